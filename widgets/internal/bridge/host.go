@@ -1,0 +1,65 @@
+// Package bridge is the one narrow link between widgets and whatever runs
+// them: a notebook's host process, widgetstest, or a plain program.
+package bridge
+
+import "context"
+
+// WidgetMIME is the key of a bundle whose value is the id of a live widget.
+// The bundle's other entries are that widget's still form.
+const WidgetMIME = "application/vnd.gamebook.widget"
+
+// Host is what widgets need from whatever runs them. Its signatures use
+// standard types alone, so that the kernel can satisfy it without importing
+// this package. "The cell" is the one that owns the calling goroutine. Every
+// method is safe for concurrent use.
+type Host interface {
+	// Context is done when the calling goroutine's work must stop: its cell
+	// is run again or deleted or, outside a service, interrupted.
+	Context() context.Context
+
+	// Go starts a service, such as an actor or a listener, on a goroutine that
+	// belongs to the cell. ctx is done when the cell is run again or deleted,
+	// and the host then waits a short while for run to return. An interrupt
+	// leaves services running. kind names it in notices: "actor", "listener".
+	Go(kind string, run func(ctx context.Context))
+
+	// Turn runs f, a service's handling of one message, at a time when no cell
+	// is replacing code or moving values. awaited says that another goroutine,
+	// which may be in a turn of its own, is waiting for this one. Turns of
+	// different services run concurrently. f may panic or call runtime.Goexit.
+	Turn(awaited bool, f func())
+
+	// Yield must be called before waiting for a service. It lets turns go on if
+	// the caller's cell is holding them back.
+	Yield()
+
+	// Track registers a service that holds the user's values. After a type has
+	// changed, and while no turn runs, the host calls roots; that passes move a
+	// pointer to each variable that may hold such a value, and move rewrites it
+	// in place. redefined is called, outside any turn, after a cell has replaced
+	// code; it must not block.
+	Track(roots func(move func(pointer any)), redefined func()) (untrack func())
+
+	// Panicked shows a recovered panic in the cell, with the user's frames. Call
+	// it from the deferred function that recovered, while the stack still
+	// stands. where completes "panic in ...".
+	Panicked(where string, value any)
+
+	// Notice shows a quiet remark in the cell, apart from its output.
+	Notice(text string)
+
+	// Display shows a bundle, which maps MIME types to text (base64 for
+	// image/png), in the cell. result marks the value of a last expression.
+	// update replaces what was shown; a front end may rebuild its view for that.
+	Display(bundle map[string]string, result bool) (update func(bundle map[string]string))
+
+	// Publish sends a JSON message to the views of a widget in every tab. It
+	// may block while the front end is busy, so never call it from a turn.
+	Publish(widget string, message []byte)
+
+	// Markdown converts Markdown to HTML in which raw HTML stays text.
+	Markdown(source string) string
+
+	// HasTabs reports whether a browser tab can ever come.
+	HasTabs() bool
+}

@@ -1,0 +1,138 @@
+// Package toolchain finds the Go toolchain and the C compiler that build cells.
+package toolchain
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+// goVariable names the go command to use in place of the one on PATH.
+const goVariable = "GAMEBOOK_GO"
+
+// Toolchain is a Go installation of the version that built this program, and
+// a C compiler to link with.
+type Toolchain struct {
+	Go      string // absolute path of the go command
+	CC      string // absolute path of the C compiler
+	Version string // such as "go1.26.8"
+	Root    string // GOROOT
+	ToolDir string // holds compile and link
+
+	ccCommand string   // CC with any arguments that the user gave it
+	settings  []string // NAME=value, for the tools
+}
+
+// Find locates the tools. Its errors name the cause and the cure.
+func Find(ctx context.Context) (*Toolchain, error) {
+	if err := checkPlatform(runtime.GOOS, runtime.GOARCH); err != nil {
+		return nil, err
+	}
+	goCommand, err := findGo()
+	if err != nil {
+		return nil, err
+	}
+	t := &Toolchain{Go: goCommand, Version: strings.Fields(runtime.Version())[0]}
+	t.Version, _, _ = strings.Cut(t.Version, "-")
+	// Export data and object files are only read by the version that wrote them.
+	t.settings = []string{"GOTOOLCHAIN=" + t.Version, "CGO_ENABLED=1", "GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH}
+
+	env, err := t.goEnv(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t.Root, t.ToolDir = env["GOROOT"], env["GOTOOLDIR"]
+	if err := t.findCC(env["CC"]); err != nil {
+		return nil, err
+	}
+	t.settings = append(t.settings, "CC="+t.ccCommand)
+	// compile and link are run directly, and do not read the go env file.
+	for _, name := range []string{"GOAMD64", "GOARM64", "GOEXPERIMENT"} {
+		if env[name] != "" {
+			t.settings = append(t.settings, name+"="+env[name])
+		}
+	}
+	return t, nil
+}
+
+func checkPlatform(goos, goarch string) error {
+	if goos == "linux" && (goarch == "amd64" || goarch == "arm64") {
+		return nil
+	}
+	return fmt.Errorf("cells cannot run on %s/%s: they load as Go plugins, which Gamebook supports on 64-bit Linux. "+
+		"Use the Docker image, or WSL on Windows", goos, goarch)
+}
+
+func findGo() (string, error) {
+	for _, name := range []string{os.Getenv(goVariable), "go"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return filepath.Abs(path)
+		}
+	}
+	return "", errors.New("the go command was not found, and cells are compiled with it. " +
+		"Install Go from https://go.dev/dl and put it on PATH")
+}
+
+func (t *Toolchain) goEnv(ctx context.Context) (map[string]string, error) {
+	cmd := t.Command(ctx, t.Go, "env", "-json")
+	cmd.Dir = string(filepath.Separator) // Outside any module, whose go.mod might ask for another Go.
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot provide %s, which built this Gamebook (%w): %s\n"+
+			"Install that version, or build Gamebook again with the Go that you have",
+			t.Go, t.Version, err, bytes.TrimSpace(stderr.Bytes()))
+	}
+	var env map[string]string
+	if err := json.Unmarshal(out, &env); err != nil {
+		return nil, fmt.Errorf("reading the output of %s env: %w", t.Go, err)
+	}
+	return env, nil
+}
+
+func (t *Toolchain) findCC(configured string) error {
+	candidates := []string{configured}
+	if configured == "gcc" { // Go's default, not a choice of the user's.
+		candidates = append(candidates, "cc", "clang")
+	}
+	for _, candidate := range candidates {
+		name, arguments, _ := strings.Cut(candidate, " ")
+		path, err := exec.LookPath(name)
+		if err != nil {
+			continue
+		}
+		if t.CC, err = filepath.Abs(path); err != nil {
+			return err
+		}
+		t.ccCommand = strings.TrimSpace(t.CC + " " + arguments)
+		return nil
+	}
+	return fmt.Errorf("no C compiler was found (looked for %s), and cells are linked with one. "+
+		"Install it: `apt install build-essential` on Debian or Ubuntu, `dnf install gcc` on Fedora",
+		strings.Join(candidates, ", "))
+}
+
+// KernelEnv is the environment with which a kernel finds these same tools,
+// whatever its PATH.
+func (t *Toolchain) KernelEnv() map[string]string {
+	return map[string]string{goVariable: t.Go, "CC": t.ccCommand}
+}
+
+// Command prepares one of the toolchain's programs to run with its settings.
+func (t *Toolchain) Command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Env = append(os.Environ(), t.settings...)
+	if t.CC != "" {
+		// The C compiler looks for its assembler and linker on PATH.
+		cmd.Env = append(cmd.Env, "PATH="+os.Getenv("PATH")+string(filepath.ListSeparator)+filepath.Dir(t.CC))
+	}
+	return cmd
+}

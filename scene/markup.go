@@ -1,0 +1,103 @@
+package scene
+
+import (
+	"math"
+	"strconv"
+	"unicode/utf8"
+)
+
+// finite reports whether the numbers fit the float32 in which browsers draw.
+func finite(numbers ...float64) bool {
+	for _, n := range numbers {
+		if math.IsNaN(n) || math.Abs(n) > math.MaxFloat32 {
+			return false
+		}
+	}
+	return true
+}
+
+func appendNumber(out []byte, n float64) []byte {
+	return strconv.AppendFloat(out, n, 'g', -1, 32)
+}
+
+func (c *Canvas) raw(markup string) {
+	c.reserve(len(markup))
+	c.out = append(c.out, markup...)
+}
+
+// escaped writes s so that it stays text in an element or an attribute. What
+// XML cannot hold becomes U+FFFD.
+func (c *Canvas) escaped(s string) {
+	c.reserve(len(s))
+	for _, r := range s {
+		switch {
+		case r == '&':
+			c.raw("&amp;")
+		case r == '<':
+			c.raw("&lt;")
+		case r == '>':
+			c.raw("&gt;")
+		case r == '"':
+			c.raw("&quot;")
+		case r == '\t' || r == '\n' || r == '\r':
+			c.raw("&#" + strconv.Itoa(int(r)) + ";")
+		case r < ' ' || r == 0xFFFE || r == 0xFFFF:
+			c.raw(string(utf8.RuneError))
+		default:
+			c.out = utf8.AppendRune(c.out, r)
+		}
+	}
+}
+
+func (c *Canvas) beginAttr(name string) {
+	c.out = append(c.out, ' ')
+	c.out = append(c.out, name...)
+	c.out = append(c.out, '=', '"')
+}
+
+// attr writes an attribute unless its value is empty.
+func (c *Canvas) attr(name, value string) {
+	if value != "" {
+		c.beginAttr(name)
+		c.escaped(value)
+		c.raw(`"`)
+	}
+}
+
+func (c *Canvas) number(name string, value float64) {
+	c.beginAttr(name)
+	c.out = append(appendNumber(c.out, value), '"')
+}
+
+// box writes a rectangle's bounds; a negative side extends the other way.
+func (c *Canvas) box(x, y, w, h float64) {
+	c.number("x", min(x, x+w))
+	c.number("y", min(y, y+h))
+	c.number("width", math.Abs(w))
+	c.number("height", math.Abs(h))
+}
+
+func (c *Canvas) paint(fill, stroke string, strokeWidth, transparency float64) {
+	hasWidth := isWidth(strokeWidth)
+	if hasWidth {
+		stroke = c.visibleStroke(stroke)
+	}
+	c.attr("fill", fill)
+	c.attr("stroke", stroke)
+	if hasWidth {
+		c.number("stroke-width", strokeWidth)
+	}
+	if transparency > 0 {
+		c.number("opacity", max(0, 1-transparency))
+	}
+}
+
+func isWidth(n float64) bool { return n > 0 && finite(n) }
+
+// visibleStroke returns the stroke of something that must have one.
+func (c *Canvas) visibleStroke(stroke string) string {
+	if stroke == "" && !c.inherited.stroke {
+		return "currentColor"
+	}
+	return stroke
+}

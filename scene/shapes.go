@@ -1,0 +1,178 @@
+package scene
+
+// A Rect is a rectangle with its top left corner at X, Y. A negative W or H
+// extends it to the left or upwards.
+type Rect struct {
+	X, Y, W, H   float64
+	Fill         string
+	Stroke       string
+	StrokeWidth  float64
+	Transparency float64
+}
+
+// Render draws the rectangle.
+func (r Rect) Render(c *Canvas) {
+	if !finite(r.X, r.Y, r.W, r.H, r.X+r.W, r.Y+r.H) {
+		return
+	}
+	c.raw("<rect")
+	c.box(r.X, r.Y, r.W, r.H)
+	c.paint(r.Fill, r.Stroke, r.StrokeWidth, r.Transparency)
+	c.raw("/>\n")
+}
+
+// A Circle is centred on X, Y. With a negative R it is left out.
+type Circle struct {
+	X, Y, R      float64
+	Fill         string
+	Stroke       string
+	StrokeWidth  float64
+	Transparency float64
+}
+
+// Render draws the circle.
+func (o Circle) Render(c *Canvas) {
+	if !finite(o.X, o.Y, o.R) || o.R < 0 {
+		return
+	}
+	c.raw("<circle")
+	c.number("cx", o.X)
+	c.number("cy", o.Y)
+	c.number("r", o.R)
+	c.paint(o.Fill, o.Stroke, o.StrokeWidth, o.Transparency)
+	c.raw("/>\n")
+}
+
+// A Line runs from X1, Y1 to X2, Y2. With no Stroke it has the colour of the
+// page's text.
+type Line struct {
+	X1, Y1, X2, Y2 float64
+	Stroke         string
+	StrokeWidth    float64
+	Transparency   float64
+}
+
+// Render draws the line.
+func (l Line) Render(c *Canvas) {
+	if !finite(l.X1, l.Y1, l.X2, l.Y2) {
+		return
+	}
+	c.raw("<line")
+	c.number("x1", l.X1)
+	c.number("y1", l.Y1)
+	c.number("x2", l.X2)
+	c.number("y2", l.Y2)
+	c.paint("", c.visibleStroke(l.Stroke), l.StrokeWidth, l.Transparency)
+	c.raw("/>\n")
+}
+
+// A Point is a place in a scene.
+type Point struct{ X, Y float64 }
+
+// A Polygon is the closed shape through its Points.
+type Polygon struct {
+	Points       []Point
+	Fill         string
+	Stroke       string
+	StrokeWidth  float64
+	Transparency float64
+}
+
+// Render draws the polygon.
+func (p Polygon) Render(c *Canvas) {
+	for _, point := range p.Points {
+		if !finite(point.X, point.Y) {
+			return
+		}
+	}
+	c.raw(`<polygon points="`)
+	for i, point := range p.Points {
+		if i > 0 {
+			c.raw(" ")
+		}
+		c.out = append(appendNumber(c.out, point.X), ',')
+		c.out = appendNumber(c.out, point.Y)
+	}
+	c.raw(`"`)
+	c.paint(p.Fill, p.Stroke, p.StrokeWidth, p.Transparency)
+	c.raw("/>\n")
+}
+
+// A Path follows the SVG path data in D, such as "M0 0 Q50 80 100 0". With no
+// Fill it is drawn as a line, since an open path may enclose nothing.
+type Path struct {
+	D            string
+	Fill         string
+	Stroke       string
+	StrokeWidth  float64
+	Transparency float64
+}
+
+// Render draws the path.
+func (p Path) Render(c *Canvas) {
+	if p.Fill == "" && !c.inherited.fill {
+		p.Fill, p.Stroke = "none", c.visibleStroke(p.Stroke)
+	}
+	c.raw("<path")
+	c.attr("d", p.D)
+	c.paint(p.Fill, p.Stroke, p.StrokeWidth, p.Transparency)
+	c.raw("/>\n")
+}
+
+// An Image is the picture at URL, fitted into a box that is placed like a
+// [Rect]. If W and H are both zero it has its own size. Only a data: URL shows
+// outside a live frame, because browsers load nothing for an SVG file.
+type Image struct {
+	X, Y, W, H   float64
+	URL          string
+	Transparency float64
+}
+
+// Render draws the image.
+func (m Image) Render(c *Canvas) {
+	if !finite(m.X, m.Y, m.W, m.H, m.X+m.W, m.Y+m.H) {
+		return
+	}
+	c.raw("<image")
+	if m.W == 0 && m.H == 0 {
+		c.number("x", m.X)
+		c.number("y", m.Y)
+	} else {
+		c.box(m.X, m.Y, m.W, m.H)
+	}
+	c.attr("href", m.URL)
+	c.paint("", "", 0, m.Transparency)
+	c.raw("/>\n")
+}
+
+// A Group draws its Objects moved by X, Y. They take its paint where they have
+// none of their own, and fade together by its Transparency.
+type Group struct {
+	X, Y         float64
+	Objects      []Renderer
+	Fill         string
+	Stroke       string
+	StrokeWidth  float64
+	Transparency float64
+}
+
+// Render draws the group.
+func (g Group) Render(c *Canvas) {
+	if !finite(g.X, g.Y) {
+		return
+	}
+	c.raw("<g")
+	if g.X != 0 || g.Y != 0 {
+		c.raw(` transform="translate(`)
+		c.out = append(appendNumber(c.out, g.X), ' ')
+		c.out = append(appendNumber(c.out, g.Y), ')', '"')
+	}
+	c.paint(g.Fill, g.Stroke, g.StrokeWidth, g.Transparency)
+	c.raw(">\n")
+	outer := c.inherited
+	c.inherited.fill = outer.fill || g.Fill != ""
+	c.inherited.stroke = outer.stroke || g.Stroke != "" || isWidth(g.StrokeWidth)
+	c.Draw(g.Objects...)
+	c.inherited = outer
+	c.raw("</g>\n")
+}

@@ -1,0 +1,146 @@
+// Package actor runs a game as a value that handles one message at a time.
+//
+//	type Game struct{ y, dy float64 }
+//
+//	func (g *Game) Handle(c *actor.Context, msg any) {
+//		switch msg.(type) {
+//		case widgets.KeyDown:
+//			g.dy = -3
+//		case widgets.Tick:
+//			g.dy += 0.2
+//			g.y = min(g.y+g.dy, 95)
+//		}
+//	}
+//
+//	func (g *Game) View() any {
+//		return scene.New(200, 100, scene.Circle{X: 50, Y: g.y, R: 5})
+//	}
+//
+//	keys := widgets.NewKeyboard()
+//	game := actor.Start(&Game{}, keys, widgets.Interval(time.Second/60))
+//	widgets.Show(keys, game)
+//
+// Init, Handle, View and the functions given to [Call] and [Do] all run on the
+// actor's goroutine, so the state needs no lock as long as nothing else touches
+// it. In a notebook, redefined code takes over between two messages.
+//
+// A panic in Init, Handle or View is shown once; the state stays as the panic
+// left it and the actor goes on. After three in five seconds the actor pauses,
+// keeping its messages, until a cell redefines code.
+package actor
+
+import (
+	"errors"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+
+	"github.com/gamebook/gamebook/widgets"
+	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/service"
+)
+
+// A Handler is an actor's state. Handle gets the events of its sources, the
+// messages sent to it and those of its timers, in the order of their times. To
+// change the state it needs a pointer receiver.
+type Handler interface {
+	Handle(c *Context, msg any)
+}
+
+// An Initializer is a Handler that prepares itself. Init runs once, before the
+// first message.
+type Initializer interface {
+	Init(c *Context)
+}
+
+// A Viewer is a Handler with something to show. View is called after Init, each
+// message, each [Call] or [Do] and each redefinition of code. Its result is drawn
+// at once, as by [widgets.Frame.Render], so it may share memory with the state.
+type Viewer interface {
+	View() any
+}
+
+// widget is unexported so that Actor exports no field.
+type widget = live.Ref
+
+// An Actor is a running Handler, and displays as its view. Its methods are safe
+// for concurrent use. Make one with [Start].
+type Actor struct {
+	widget
+	service *service.Service
+	frame   *widgets.Frame
+
+	// The rest belongs to turns. The host may put a value of another type into
+	// handler between two of them, so nothing is remembered about it.
+	handler  Handler
+	context  Context
+	mistakes []string
+}
+
+// Start runs h as an actor that is subscribed to the sources, and returns after
+// Init and the first View. The actor runs until it is stopped, or the calling
+// cell is run again or deleted; its last picture stays.
+//
+// Mistakes that compile, such as a View with the wrong result type, get a
+// notice. Start panics if h or a source is nil.
+func Start(h Handler, sources ...widgets.Source) *Actor {
+	if v := reflect.ValueOf(h); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
+		panic(errors.New("actor: Start needs a Handler such as &Game{}, got nil"))
+	}
+	a := &Actor{service: service.New("actor", mailbox.FeedsOf(sources)), frame: widgets.NewFrame(), handler: h}
+	a.widget = live.RefTo(live.Of(a.frame))
+	a.context.box = a.service.Box
+	a.context.random = rand.New(&a.context.generator)
+	a.context.Seed(rand.Uint64())
+	a.service.Start(service.Behavior{
+		Begin:     a.begin,
+		Handle:    a.handle,
+		Redefined: a.reportMistakes,
+		Changed:   a.draw,
+		Roots:     func(move func(any)) { move(&a.handler) },
+	})
+	return a
+}
+
+// Send queues msg for Handle and returns. A stopped actor ignores it.
+//
+// With 65,536 messages waiting, Send waits for room. If none comes in a second,
+// messages are dropped, with a notice, until the actor catches up.
+func (a *Actor) Send(msg any) { a.service.Send(msg) }
+
+// Stop ends the actor and drops the messages that it has not begun to handle.
+// It waits up to a second for the one in hand, unless the actor itself is the
+// caller. Stopping again does nothing.
+func (a *Actor) Stop() { a.service.Stop() }
+
+func (a *Actor) begin() {
+	a.reportMistakes()
+	if h, ok := a.handler.(Initializer); ok {
+		a.service.Guard("Init", func() { h.Init(&a.context) })
+	}
+}
+
+func (a *Actor) handle(msg any) {
+	a.service.Guard("Handle", func() { a.handler.Handle(&a.context, msg) })
+}
+
+func (a *Actor) draw() {
+	h, ok := a.handler.(Viewer)
+	if !ok {
+		a.frame.Clear()
+		return
+	}
+	a.service.Guard("View", func() { a.frame.Render(h.View()) })
+}
+
+// reportMistakes gives a notice for each mistake that is new.
+func (a *Actor) reportMistakes() {
+	found := mistakesOf(reflect.TypeOf(a.handler))
+	for _, mistake := range found {
+		if !slices.Contains(a.mistakes, mistake) {
+			a.service.Notice(mistake)
+		}
+	}
+	a.mistakes = found
+}

@@ -1,0 +1,69 @@
+package actor
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/gamebook/gamebook/widgets/internal/readable"
+	"github.com/gamebook/gamebook/widgets/internal/service"
+)
+
+// ErrStopped is the error of a [Call] or [Do] whose actor has stopped.
+var ErrStopped = service.ErrStopped
+
+// Call runs f on the actor's state, after the messages already sent, redraws the
+// view and returns f's result. An actor that is paused after panics runs f ahead
+// of the messages that it is keeping. The result should share no memory that the
+// actor goes on changing.
+//
+// Call fails if the state is not an H, if f panics, if the actor stops, if the
+// caller's [widgets.Context] is done, or if it would wait for ever because an
+// actor is calling itself, directly or through other actors.
+func Call[H Handler, R any](a *Actor, f func(H) R) (R, error) {
+	var result, zero R
+	if f == nil {
+		return zero, Do[H](a, nil)
+	}
+	if err := Do(a, func(h H) { result = f(h) }); err != nil {
+		return zero, err // f may still be running, so result must not be read
+	}
+	return result, nil
+}
+
+// Do is like [Call] for a function with no result.
+func Do[H Handler](a *Actor, f func(H)) error {
+	if f == nil {
+		return errors.New("actor: a call needs a function, got nil")
+	}
+	return a.call(func(handler Handler) error {
+		h, ok := handler.(H)
+		if !ok {
+			return mismatch(reflect.TypeFor[H](), reflect.TypeOf(handler))
+		}
+		f(h)
+		return nil
+	})
+}
+
+func (a *Actor) call(f func(Handler) error) error {
+	if a == nil || a.service == nil {
+		return errors.New("actor: a call needs an actor made by Start, got nil or a zero value")
+	}
+	return a.service.Call(func() (err error) {
+		defer func() {
+			if value := recover(); value != nil {
+				err = fmt.Errorf("actor: the called function panicked: %s", readable.Value(value))
+			}
+		}()
+		return f(a.handler)
+	})
+}
+
+func mismatch(wanted, actual reflect.Type) error {
+	want, have := readable.Type(wanted), readable.Type(actual)
+	if want == have {
+		return fmt.Errorf("actor: the function takes another version of %s than the actor has; run the cell that makes the call again", want)
+	}
+	return fmt.Errorf("actor: the function takes a %s, but the actor's state is a %s", want, have)
+}

@@ -1,0 +1,145 @@
+// The view of a frame: the newest picture, drawn once per animation frame.
+
+/** @import { Part, Transport, View } from "./transport.js" */
+import { patchChildren } from "./patch.js";
+import { nested } from "./transport.js";
+
+/**
+ * The place of one part on the page.
+ * @typedef {{element: HTMLElement, part?: Part, scope: string, control?: View}} Slot
+ */
+
+/**
+ * What recently removed views showed. JupyterLab rebuilds a view when its still
+ * form is updated, and the new one would be blank until the host has answered.
+ * @type {Map<string, Part[]>}
+ */
+const lastShown = new Map();
+const rememberMs = 5000;
+
+const parser = new DOMParser();
+let slotCount = 0;
+
+/**
+ * @param {Slot} slot
+ * @param {string} source
+ */
+function drawSVG({ element, scope }, source) {
+  const parsed = parser.parseFromString(source, "image/svg+xml");
+  const error = parsed.querySelector("parsererror");
+  if (error) {
+    element.textContent = `The picture is malformed. ${error.textContent}`;
+    return;
+  }
+  patchChildren(element, parsed, scope);
+  const viewBox = parsed.documentElement.getAttribute("viewBox") ?? "";
+  const [, , width = "0", height = "0"] = viewBox.split(" ");
+  element.style.setProperty("--width", width);
+  element.style.setProperty("--height", height);
+}
+
+/**
+ * @param {Slot} slot
+ * @param {Part} part
+ */
+function drawPart(slot, { kind, data }) {
+  const { element } = slot;
+  if (kind === "svg") {
+    drawSVG(slot, data);
+  } else if (kind === "html") {
+    const parsed = parser.parseFromString(data, "text/html");
+    patchChildren(element, parsed.body, slot.scope);
+  } else if (kind === "png") {
+    const image =
+      element.querySelector("img") ?? element.appendChild(new Image());
+    image.alt = "";
+    image.src = `data:image/png;base64,${data}`;
+  } else {
+    element.textContent = data;
+  }
+}
+
+/** @param {Slot} slot */
+function empty(slot) {
+  slot.control?.remove();
+  slot.control = undefined;
+  slot.element.replaceChildren();
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {string} id
+ * @param {Transport} transport
+ * @param {(parent: HTMLElement, id: string, transport: Transport) => View} mountControl
+ * @returns {View}
+ */
+export function mountFrame(parent, id, transport, mountControl) {
+  const root = document.createElement("div");
+  root.className = "gamebook-frame";
+  parent.append(root);
+  /** @type {Slot[]} */
+  const slots = [];
+  let newest = lastShown.get(id) ?? [];
+  let request = 0;
+  let ended = false;
+
+  function addSlot() {
+    const element = root.appendChild(document.createElement("div"));
+    /** @type {Slot} */
+    const slot = { element, scope: `gamebook${++slotCount}-` };
+    slots.push(slot);
+    return slot;
+  }
+
+  /**
+   * @param {Slot} slot
+   * @param {Part} part
+   */
+  function fill(slot, part) {
+    const sameKind = slot.part?.kind === part.kind;
+    if (sameKind && slot.part?.data === part.data) return;
+    if (!sameKind || slot.control) {
+      empty(slot);
+      slot.element.dataset.kind = part.kind;
+    }
+    slot.part = part;
+    if (part.kind !== "control") {
+      drawPart(slot, part);
+      return;
+    }
+    const link = nested(transport, part.data);
+    slot.control = mountControl(slot.element, part.data, link);
+    if (ended) slot.control.end();
+  }
+
+  function draw() {
+    request = 0;
+    for (const slot of slots.splice(newest.length)) {
+      empty(slot);
+      slot.element.remove();
+    }
+    for (const [i, part] of newest.entries()) fill(slots[i] ?? addSlot(), part);
+  }
+
+  transport.listen((message) => {
+    if (message.type !== "picture") return;
+    newest = message.parts;
+    request ||= requestAnimationFrame(draw);
+  });
+  draw();
+  transport.send({ type: "hello" });
+
+  return {
+    end() {
+      ended = true;
+      for (const slot of slots) slot.control?.end();
+    },
+    remove() {
+      cancelAnimationFrame(request);
+      for (const slot of slots) empty(slot);
+      root.remove();
+      lastShown.set(id, newest);
+      setTimeout(() => lastShown.delete(id), rememberMs);
+    },
+  };
+}

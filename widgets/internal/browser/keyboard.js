@@ -1,0 +1,199 @@
+// The view of a keyboard: a button that, while it is on and has focus, sends
+// keys to the host and keeps them from the page.
+
+/** @import { ToHost, Transport, View } from "./transport.js" */
+
+const heartbeatMs = 4000;
+
+/** A click this soon after focus came is the one that brought it. */
+const refocusMs = 200;
+
+/** A keyboard in this tab, which all its views here have in common. */
+class Switch {
+  on = false;
+  /** @type {Map<string, {key: string, code: string}>} */
+  held = new Map();
+  /** @type {Set<{transport: Transport, refresh: () => void}>} */
+  views = new Set();
+  /** Undoes what turning on set up. */
+  whileOn = new AbortController();
+
+  /** @param {ToHost} message */
+  send(message) {
+    const [view] = this.views;
+    view?.transport.send({ ...message, hidden: document.hidden });
+  }
+
+  turnOn() {
+    if (this.on) return;
+    this.on = true;
+    this.whileOn = new AbortController();
+    const { signal } = this.whileOn;
+    // The host waits longer for a tab that says it is hidden.
+    const beat = () => this.send({ type: "on" });
+    const timer = setInterval(beat, heartbeatMs);
+    signal.addEventListener("abort", () => clearInterval(timer));
+    document.addEventListener("visibilitychange", beat, { signal });
+    addEventListener("pagehide", () => this.turnOff(), { signal });
+    beat();
+    for (const view of this.views) view.refresh();
+  }
+
+  turnOff() {
+    if (!this.on) return;
+    this.on = false;
+    this.whileOn.abort();
+    this.held.clear(); // The host releases them.
+    this.send({ type: "off" });
+    for (const view of this.views) view.refresh();
+  }
+
+  /** @param {KeyboardEvent} event */
+  press({ key, code }) {
+    if (this.held.has(code || key)) return;
+    this.held.set(code || key, { key, code });
+    this.send({ type: "down", key, code });
+  }
+
+  /** @param {{key: string, code: string}} released */
+  release({ key, code }) {
+    const pressed = this.held.get(code || key);
+    if (!pressed) return;
+    this.held.delete(code || key);
+    this.send({ type: "up", ...pressed });
+  }
+
+  releaseAll() {
+    for (const pressed of this.held.values()) this.release(pressed);
+  }
+}
+
+/** @type {Map<string, Switch>} */
+const switches = new Map();
+
+/**
+ * Reports whether a key is left to the browser, so that nobody is trapped.
+ * @param {KeyboardEvent} event
+ */
+function isForBrowser({ key, ctrlKey, metaKey }) {
+  return key === "Tab" || /^F\d+$/.test(key) || ctrlKey || metaKey;
+}
+
+/**
+ * @param {HTMLButtonElement} button
+ * @param {Switch} keys
+ */
+function listenForKeys(button, keys) {
+  button.addEventListener("keydown", (event) => {
+    if (!keys.on) {
+      // These click the button, unless JupyterLab gets them first.
+      const activates = event.key === " " || event.key === "Enter";
+      if (activates && !event.shiftKey && !isForBrowser(event)) {
+        event.stopPropagation();
+      }
+      return;
+    }
+    // macOS sends no keyup while Command is down.
+    if (event.metaKey) keys.releaseAll();
+    if (isForBrowser(event)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (event.key === "Escape") keys.turnOff();
+    else if (!event.repeat) keys.press(event);
+  });
+  button.addEventListener("keyup", (event) => {
+    if (!keys.on) return;
+    event.preventDefault(); // Or a space would click the button.
+    event.stopPropagation();
+    keys.release(event);
+  });
+  button.addEventListener("blur", () => keys.releaseAll());
+}
+
+/**
+ * A click turns the keyboard on or off, except that a click which only brings
+ * focus back leaves it on.
+ * @param {HTMLButtonElement} button
+ * @param {Switch} keys
+ */
+function listenForClicks(button, keys) {
+  let focusedAt = Number.NEGATIVE_INFINITY;
+  let bringsFocus = false;
+  button.addEventListener("focus", () => {
+    focusedAt = performance.now();
+  });
+  button.addEventListener("pointerdown", () => {
+    bringsFocus =
+      !button.matches(":focus") || performance.now() - focusedAt < refocusMs;
+  });
+  button.addEventListener("click", () => {
+    if (keys.on && !bringsFocus) keys.turnOff();
+    else keys.turnOn();
+    button.focus({ preventScroll: true });
+    bringsFocus = false;
+    focusedAt = Number.NEGATIVE_INFINITY;
+  });
+}
+
+/**
+ * @param {HTMLButtonElement} button
+ * @param {boolean} on
+ */
+function hintFor(button, on) {
+  if (button.disabled) return "";
+  if (!on) return "Off. Click to use your keys.";
+  return button.matches(":focus")
+    ? "On. Escape turns it off."
+    : "On, but your keys go elsewhere. Click to bring them back.";
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {string} id
+ * @param {Transport} transport
+ * @returns {View}
+ */
+export function mountKeyboard(parent, id, transport) {
+  const root = parent.appendChild(document.createElement("div"));
+  root.className = "gamebook-keyboard";
+  const button = root.appendChild(document.createElement("button"));
+  button.type = "button";
+  button.textContent = "Keyboard";
+  const hint = root.appendChild(document.createElement("span"));
+
+  const keys = switches.get(id) ?? new Switch();
+  function refresh() {
+    button.setAttribute("aria-pressed", String(keys.on));
+    if (keys.on) button.dataset.lmSuppressShortcuts = "true";
+    else delete button.dataset.lmSuppressShortcuts;
+    hint.textContent = hintFor(button, keys.on);
+  }
+  const view = { transport, refresh };
+  keys.views.add(view);
+  if (!switches.has(id)) {
+    switches.set(id, keys);
+    keys.send({ type: "off" }); // The page before a reload may not have got this out.
+  }
+  listenForKeys(button, keys);
+  listenForClicks(button, keys);
+  button.addEventListener("focus", refresh);
+  button.addEventListener("blur", refresh);
+  refresh();
+
+  return {
+    end() {
+      keys.turnOff();
+      button.disabled = true;
+      refresh();
+    },
+    remove() {
+      if (button.matches(":focus")) keys.releaseAll();
+      if (keys.views.size === 1) {
+        keys.turnOff();
+        switches.delete(id);
+      }
+      keys.views.delete(view);
+      root.remove();
+    },
+  };
+}

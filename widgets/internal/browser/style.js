@@ -1,0 +1,64 @@
+// Colours come from JupyterLab's theme where there is one, and otherwise from
+// the text around the widget.
+
+const css = `
+.gamebook {
+  --accent: var(--jp-brand-color1, #1976d2);
+  --faint: color-mix(in srgb, currentColor 5%, transparent);
+  --line: color-mix(in srgb, currentColor 22%, transparent);
+  color: var(--jp-content-font-color1, inherit);
+  font: var(--jp-content-font-size1, 14px) / 1.4 var(--jp-content-font-family, system-ui, sans-serif);
+  padding: 3px;
+}
+.gamebook-frame { display: grid; grid-template-columns: minmax(0, 1fr); contain: paint; padding: 1px; }
+.gamebook-frame > :not([data-kind="text"]) { margin: 3px 0; }
+.gamebook-frame > [data-kind="text"] {
+  font-family: var(--jp-code-font-family, ui-monospace, monospace);
+  font-size: var(--jp-code-font-size, 13px);
+  min-height: 1lh;
+  overflow-wrap: anywhere;
+  white-space: pre-wrap;
+}
+.gamebook-frame > [data-kind="svg"] > svg {
+  background: var(--faint);
+  border-radius: 4px;
+  box-shadow: 0 0 0 1px var(--line);
+  display: block;
+  height: auto;
+  width: min(100%, var(--width) * 2px, var(--width) / var(--height) * 80vh);
+}
+.gamebook-frame img { display: block; max-width: 100%; }
+.gamebook-frame > [data-kind="html"] > :first-child { margin-top: 0; }
+.gamebook-frame > [data-kind="html"] > :last-child { margin-bottom: 0; }
+.gamebook-frame a { color: var(--jp-content-link-color, var(--accent)); }
+.gamebook-frame table { border-collapse: collapse; }
+.gamebook-frame :is(th, td) { border-bottom: 1px solid var(--line); padding: 2px 10px; }
+.gamebook-keyboard { align-items: center; display: flex; flex-wrap: wrap; gap: 4px 12px; }
+.gamebook-frame .gamebook-keyboard { padding: 3px; }
+.gamebook-keyboard > button {
+  background: var(--faint);
+  border: 1px solid var(--line);
+  border-radius: 6px;
+  color: inherit;
+  cursor: pointer;
+  font: inherit;
+  font-weight: 600;
+  padding: 6px 16px;
+}
+.gamebook-keyboard > button[aria-pressed="true"] { border-color: var(--accent); box-shadow: inset 0 0 0 1px var(--accent); }
+.gamebook-keyboard > button[aria-pressed="true"]:focus { background: #1565c0; color: #fff; }
+.gamebook-keyboard > button:focus-visible { outline: 2px solid var(--accent); outline-offset: 1px; }
+.gamebook-keyboard > button:disabled { cursor: default; }
+.gamebook-keyboard > span, .gamebook-ended { opacity: 0.75; }
+.gamebook[data-ended] > :is(.gamebook-frame, .gamebook-keyboard) { opacity: 0.5; }
+`;
+
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(css);
+
+/** Gives the page the widgets' rules, once. */
+export function addStyle() {
+  if (!document.adoptedStyleSheets.includes(sheet)) {
+    document.adoptedStyleSheets.push(sheet);
+  }
+}

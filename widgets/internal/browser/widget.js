@@ -1,0 +1,54 @@
+// Puts a widget of any kind on the page, whatever its transport.
+
+/** @import { Transport, View } from "./transport.js" */
+import { mountFrame } from "./frame.js";
+import { mountKeyboard } from "./keyboard.js";
+import { addStyle } from "./style.js";
+
+/**
+ * @param {HTMLElement} parent
+ * @param {string} id the widget's kind, a dash, and a unique part
+ * @param {Transport} transport
+ * @returns {View}
+ */
+function mountView(parent, id, transport) {
+  return id.startsWith("keyboard-")
+    ? mountKeyboard(parent, id, transport)
+    : mountFrame(parent, id, transport, mountView);
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {string} id
+ * @param {Transport} transport
+ * @returns {{end: (reason: string) => void, remove: () => void}}
+ */
+export function mount(parent, id, transport) {
+  const root = document.createElement("div");
+  root.className = "gamebook";
+  parent.append(root);
+  addStyle();
+  const view = mountView(root, id, transport);
+  const notice = document.createElement("div");
+  notice.className = "gamebook-ended";
+  notice.setAttribute("role", "status");
+
+  /** @param {string} reason */
+  function end(reason) {
+    view.end();
+    notice.textContent = `Ended: ${reason}`;
+    root.dataset.ended = "";
+    root.append(notice);
+  }
+  transport.listen((message) => {
+    if (message.type === "gone") end("run the cell again to bring it back");
+  });
+
+  return {
+    end,
+    remove() {
+      view.remove();
+      root.remove();
+    },
+  };
+}

@@ -1,0 +1,131 @@
+// Package hosted joins the widgets of a process to a notebook's host. It holds
+// all that only the host needs, so that cells do not link it.
+package hosted
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gamebook/gamebook/widgets"
+	"github.com/gamebook/gamebook/widgets/internal/bridge"
+	"github.com/gamebook/gamebook/widgets/internal/browser"
+	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/readable"
+)
+
+// Widgets is the host's side of the widgets. It is safe for concurrent use.
+type Widgets struct {
+	host   bridge.Host
+	detach func()
+
+	sending sync.Mutex // keeps pictures and still forms in order; taken before mu
+
+	mu       sync.Mutex // never held while using the host or a widget
+	channels map[string]*channel
+	pinned   map[*display]bool // displays whose cell is current
+	retired  []*display        // the last few others
+	recent   []*display        // displays since a cell last ended
+	dirty    []*channel
+	pumping  bool
+}
+
+// Attach makes h the host of all widgets in the process.
+func Attach(h bridge.Host) *Widgets {
+	w := &Widgets{host: h, channels: map[string]*channel{}, pinned: map[*display]bool{}}
+	detachHost := bridge.Attach(h)
+	detachFrontEnd := live.Attach(func(p live.Picture) { w.show(p, false) })
+	w.detach = func() {
+		detachFrontEnd()
+		detachHost()
+	}
+	return w
+}
+
+// Module returns the browser code as one ES module, for anywidget's _esm.
+func (*Widgets) Module() string { return browser.Module() }
+
+// Result displays the values of a cell's last expression. Unlike in Show, a
+// string is quoted, and a func(), such as the result of Listen, is left out. It
+// panics if drawing a value does.
+func (w *Widgets) Result(values ...any) {
+	var pictures []live.Picture
+	for _, v := range values {
+		switch v := v.(type) {
+		case func():
+		case string:
+			pictures = append(pictures, live.Picture{Text: readable.Value(v)})
+		case widgets.Markdown:
+			pictures = append(pictures, live.CaptureMarkdown(string(v)))
+		default:
+			pictures = append(pictures, live.Capture(v))
+		}
+	}
+	if len(pictures) > 1 && allText(pictures) {
+		texts := make([]string, len(pictures))
+		for i, p := range pictures {
+			texts[i] = p.Text
+		}
+		pictures = []live.Picture{{Text: strings.Join(texts, ", ")}}
+	}
+	for _, p := range pictures {
+		w.show(p, true)
+	}
+}
+
+func allText(pictures []live.Picture) bool {
+	return !slices.ContainsFunc(pictures, func(p live.Picture) bool { return p.Format != live.Text })
+}
+
+// Receive takes one JSON message from a view of the widget. It does not block,
+// and drops a message that is malformed or too long.
+func (w *Widgets) Receive(widget string, message []byte) {
+	m, ok := decode(message)
+	if !ok {
+		return
+	}
+	if m.Type == hello {
+		w.greet(widget)
+		return
+	}
+	if target := w.find(widget, m.To); target != nil {
+		target.Input(m.input())
+	}
+}
+
+// find returns the displayed widget or, if nested is set, that control within
+// it. A view can reach nothing else.
+func (w *Widgets) find(id, nested string) *live.Widget {
+	w.mu.Lock()
+	c := w.channels[id]
+	w.mu.Unlock()
+	if c == nil {
+		return nil
+	}
+	widget := c.widget.Value()
+	if widget == nil || nested == "" {
+		return widget
+	}
+	for _, p := range widget.Pictures() {
+		if p.Format == live.Nested && p.Widget.ID() == nested {
+			return p.Widget
+		}
+	}
+	return nil
+}
+
+// CellEnded publishes the pictures that are pending, and refreshes the still
+// form of each widget that has changed since it was displayed by this cell. As
+// cells run one at a time, that is any display since the last call.
+func (w *Widgets) CellEnded() {
+	w.flush()
+	w.sending.Lock()
+	defer w.sending.Unlock()
+	w.mu.Lock()
+	recent := w.recent
+	w.recent = nil
+	w.mu.Unlock()
+	for _, d := range recent {
+		w.refresh(d)
+	}
+}

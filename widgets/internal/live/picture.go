@@ -1,0 +1,91 @@
+// Package live holds what widgets show and carries what tabs do to them,
+// whatever the transport. It is linked into every cell, so encodings are left
+// to the packages that attach a front end.
+package live
+
+import (
+	"fmt"
+	"image"
+	"image/draw"
+	"reflect"
+
+	"github.com/gamebook/gamebook/scene"
+	"github.com/gamebook/gamebook/widgets/internal/readable"
+)
+
+const (
+	maxTextBytes = 1 << 20
+	maxPixels    = 4096 * 4096
+)
+
+// A Format says how a Picture is to be shown.
+type Format int
+
+// The formats of a Picture.
+const (
+	Text Format = iota
+	Markdown
+	SVG
+	Pixels
+	Nested
+)
+
+// A Picture is how a value looked at one moment. It shares no memory with the
+// value, and equal pictures look the same.
+type Picture struct {
+	Format        Format
+	Text          string  // the content of Text and Markdown; a caption for SVG and Pixels
+	Data          string  // the SVG document, or the bytes of an image.NRGBA
+	Width, Height int     // of Pixels
+	Widget        *Widget // of Nested
+}
+
+// Capture draws v now. It panics if one of v's methods for drawing does.
+func Capture(v any) Picture {
+	if r := reflect.ValueOf(v); r.Kind() == reflect.Pointer && r.IsNil() {
+		return Picture{Text: readable.Value(v)}
+	}
+	switch v := v.(type) {
+	case holder:
+		return Picture{Format: Nested, Widget: Of(v)}
+	case scene.Scene:
+		w, h := v.Size()
+		return Picture{Format: SVG, Text: fmt.Sprintf("[scene %v×%v]", w, h), Data: scene.SVG(v)}
+	case image.Image:
+		return captureImage(v)
+	case string:
+		return Picture{Text: readable.Cut(v, maxTextBytes)}
+	default:
+		return Picture{Text: readable.Value(v)}
+	}
+}
+
+// CaptureMarkdown returns the picture of Markdown source.
+func CaptureMarkdown(source string) Picture {
+	return Picture{Format: Markdown, Text: readable.Cut(source, maxTextBytes)}
+}
+
+func captureImage(source image.Image) Picture {
+	bounds := source.Bounds()
+	w, h := bounds.Dx(), bounds.Dy()
+	caption := fmt.Sprintf("[image %d×%d]", w, h)
+	if w <= 0 || h <= 0 {
+		return Picture{Text: caption}
+	}
+	if w > maxPixels/h {
+		return Picture{Text: fmt.Sprintf("%s is past the limit of %d pixels", caption, maxPixels)}
+	}
+	pixels := image.NewNRGBA(image.Rect(0, 0, w, h))
+	draw.Draw(pixels, pixels.Rect, source, bounds.Min, draw.Src)
+	return Picture{Format: Pixels, Text: caption, Data: string(pixels.Pix), Width: w, Height: h}
+}
+
+// Plain returns p as plain text.
+func (p Picture) Plain() string {
+	if p.Format == Nested {
+		return p.Widget.Plain(p.Widget.Pictures())
+	}
+	return p.Text
+}
+
+func (p Picture) size() int { return len(p.Text) + len(p.Data) }

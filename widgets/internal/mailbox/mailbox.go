@@ -1,0 +1,249 @@
+// Package mailbox merges input, messages, ticks and timers into one bounded
+// sequence, in the order of their times, for a single reader. It starts no
+// goroutine: ticks and timers are plain state that the reader waits on.
+package mailbox
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+	"time"
+)
+
+// The limits of one mailbox.
+const (
+	MaxInputs   = 4096
+	MaxMessages = 65_536
+	MaxTimers   = 65_536
+)
+
+// A Kind says what an Item is.
+type Kind int
+
+// The kinds of Item.
+const (
+	Message Kind = iota // sent, or from a timer or an interval
+	Input               // from a control
+	Work                // a Task
+	Nudge               // Mailbox.Nudge was called
+)
+
+// An Item is one thing for the reader to do.
+type Item struct {
+	Kind  Kind
+	Value any
+	Task  *Task
+
+	stamp stamp
+	opens any // what an Input begins, which a later one ends
+	timer uint64
+}
+
+// A Task is work for the reader, for which somebody waits.
+type Task struct {
+	Run  func()        // nil if it only marks a place in the queue
+	Done chan struct{} // closed by the reader
+}
+
+// NewTask returns a task that is not done.
+func NewTask(run func()) *Task { return &Task{Run: run, Done: make(chan struct{})} }
+
+// A stamp orders items by time, and then by when they were made.
+type stamp struct {
+	at     time.Time
+	serial uint64
+}
+
+func (s stamp) compare(other stamp) int {
+	return cmp.Or(s.at.Compare(other.at), cmp.Compare(s.serial, other.serial))
+}
+
+// A Mailbox is safe for concurrent use, but only one goroutine may Wait.
+type Mailbox struct {
+	// Served says that the reader is a service, which carries out Tasks.
+	Served bool
+
+	wake   chan struct{}
+	closed chan struct{}
+
+	subscribing sync.Mutex // taken before a feed's lock, which is taken before mu
+	feeds       []Feed
+
+	mu        sync.Mutex
+	queue     []Item
+	queued    [Work + 1]int // by kind
+	room      chan struct{} // closed when a full mailbox has room again
+	serial    uint64
+	intervals []*interval
+	timers    []Item // soonest first
+	lastTimer uint64
+	held      bool
+	nudged    bool
+}
+
+// New returns an empty mailbox.
+func New() *Mailbox {
+	return &Mailbox{wake: make(chan struct{}, 1), closed: make(chan struct{})}
+}
+
+// Close ends the subscriptions and drops all that was not taken.
+func (m *Mailbox) Close() {
+	m.subscribing.Lock()
+	defer m.subscribing.Unlock()
+	if m.isClosed() {
+		return
+	}
+	for _, feed := range m.feeds {
+		feed.Detach(m)
+	}
+	m.feeds = nil
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	close(m.closed)
+	m.queue, m.queued, m.timers, m.nudged = nil, [Work + 1]int{}, nil, false
+}
+
+// Closed is closed by Close.
+func (m *Mailbox) Closed() <-chan struct{} { return m.closed }
+
+func (m *Mailbox) isClosed() bool {
+	select {
+	case <-m.closed:
+		return true
+	default:
+		return false
+	}
+}
+
+func (m *Mailbox) signal() {
+	select {
+	case m.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (m *Mailbox) newStamp(at time.Time) stamp {
+	m.serial++
+	return stamp{at, m.serial}
+}
+
+func (m *Mailbox) push(item Item) {
+	if m.isClosed() {
+		return
+	}
+	item.stamp = m.newStamp(time.Now())
+	m.queue = append(m.queue, item)
+	m.queued[item.Kind]++
+	m.signal()
+}
+
+func (m *Mailbox) remove(i int) Item {
+	item := m.queue[i]
+	if i == 0 {
+		m.queue[0] = Item{}
+		m.queue = m.queue[1:]
+	} else {
+		m.queue = slices.Delete(m.queue, i, i+1)
+	}
+	m.queued[item.Kind]--
+	if m.room != nil && m.queued[Message] < MaxMessages {
+		close(m.room)
+		m.room = nil
+	}
+	return item
+}
+
+// Send queues a message and returns nil. If the mailbox is full it returns
+// instead a channel that is closed when there is room.
+func (m *Mailbox) Send(message any) (room <-chan struct{}) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.queued[Message] < MaxMessages {
+		m.push(Item{Kind: Message, Value: message})
+		return nil
+	}
+	if m.room == nil {
+		m.room = make(chan struct{})
+	}
+	return m.room
+}
+
+// Begin queues input that begins something, such as the press of a key. what
+// identifies it, and must be comparable. The control bounds how many things can
+// have begun without ending.
+func (m *Mailbox) Begin(what, event any) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.push(Item{Kind: Input, Value: event, opens: what})
+}
+
+// End queues the input that ends what. If its beginning is itself waiting past
+// MaxInputs, both are dropped, so the reader never sees one without the other.
+func (m *Mailbox) End(what, event any) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	excess := m.queued[Input] - MaxInputs
+	for i := len(m.queue) - 1; excess > 0; i-- {
+		if m.queue[i].Kind != Input {
+			continue
+		}
+		if m.queue[i].opens == what {
+			m.remove(i)
+			return
+		}
+		excess--
+	}
+	m.push(Item{Kind: Input, Value: event})
+}
+
+// Post queues a task behind all that is there.
+func (m *Mailbox) Post(task *Task) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.push(Item{Kind: Work, Task: task})
+}
+
+// Withdraw removes a task unless the reader has taken it.
+func (m *Mailbox) Withdraw(task *Task) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if i := slices.IndexFunc(m.queue, func(item Item) bool { return item.Task == task }); i >= 0 {
+		m.remove(i)
+	}
+}
+
+// Awaited reports whether somebody is waiting for the reader to get on.
+func (m *Mailbox) Awaited() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.queued[Work] > 0 || m.room != nil
+}
+
+// Hold keeps everything but tasks and nudges from the reader, or stops doing so.
+func (m *Mailbox) Hold(held bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.held = held
+	m.signal()
+}
+
+// Nudge makes a Nudge the next item. Several are merged into one.
+func (m *Mailbox) Nudge() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.nudged = !m.isClosed()
+	m.signal()
+}
+
+// Visit passes visit a pointer to each waiting message, those of timers too.
+func (m *Mailbox) Visit(visit func(pointer any)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, items := range [][]Item{m.queue, m.timers} {
+		for i := range items {
+			if items[i].Kind == Message {
+				visit(&items[i].Value)
+			}
+		}
+	}
+}

@@ -1,0 +1,125 @@
+package service
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+)
+
+// The ways in which a Call fails, apart from its caller's context.
+var (
+	ErrStopped = errors.New("actor: the actor has stopped")
+	ErrCycle   = errors.New("actor: the call would wait for ever: the actor is calling itself, or an actor that is waiting for it")
+)
+
+// Call runs f in a turn, after what is queued, and waits for it. f must not
+// panic. If Call fails, f either never runs or has begun.
+func (s *Service) Call(f func() error) error {
+	started := make(chan struct{})
+	err := ErrStopped // stands if f ends the goroutine
+	task := mailbox.NewTask(func() {
+		close(started)
+		err = f()
+	})
+	forget, ok := s.recordWait(task.Done)
+	if !ok {
+		return ErrCycle
+	}
+	defer forget()
+	s.Box.Post(task)
+	s.host.Yield()
+	ctx := s.host.Context()
+	select {
+	case <-task.Done:
+		return err
+	case <-ctx.Done():
+		s.Box.Withdraw(task)
+		return fmt.Errorf("actor: the call was given up: %w", context.Cause(ctx))
+	case <-s.Box.Closed():
+	}
+	if isClosed(started) { // f itself may have stopped the service
+		select {
+		case <-task.Done:
+			return err
+		case <-time.After(patience):
+		}
+	}
+	return ErrStopped
+}
+
+// A wait says that a service can do nothing until another has closed over.
+type wait struct {
+	on   *Service
+	over <-chan struct{}
+}
+
+// registry finds the service that a goroutine runs. Goroutines are told apart
+// by number, because anything inherited would also mark those that a handler
+// merely starts, and they may call its actor.
+var registry struct {
+	sync.Mutex
+	byGoroutine map[string]*Service
+}
+
+func goroutineNumber() string {
+	var buffer [40]byte
+	header := buffer[:runtime.Stack(buffer[:], false)] // "goroutine 7 [running]:"
+	number, _, _ := bytes.Cut(bytes.TrimPrefix(header, []byte("goroutine ")), []byte(" "))
+	return string(number)
+}
+
+func (s *Service) register() (unregister func()) {
+	number := goroutineNumber()
+	registry.Lock()
+	defer registry.Unlock()
+	if registry.byGoroutine == nil {
+		registry.byGoroutine = map[string]*Service{}
+	}
+	registry.byGoroutine[number] = s
+	return func() {
+		registry.Lock()
+		defer registry.Unlock()
+		delete(registry.byGoroutine, number)
+	}
+}
+
+// recordWait notes that the calling goroutine is going to wait for s to close
+// over. ok is false if s is that goroutine, or is waiting for it.
+func (s *Service) recordWait(over <-chan struct{}) (forget func(), ok bool) {
+	number := goroutineNumber()
+	registry.Lock()
+	defer registry.Unlock()
+	caller := registry.byGoroutine[number]
+	if caller == nil {
+		return func() {}, true
+	}
+	for next := s; next != nil; next = next.waiting.on {
+		if next == caller {
+			return nil, false
+		}
+		if isClosed(next.waiting.over) {
+			break
+		}
+	}
+	caller.waiting = wait{on: s, over: over}
+	return func() {
+		registry.Lock()
+		defer registry.Unlock()
+		caller.waiting = wait{}
+	}, true
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,61 @@
+package service
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/gamebook/gamebook/widgets/internal/readable"
+)
+
+const (
+	panicsToPause = 3
+	panicWindow   = 5 * time.Second
+	maxRemembered = 16
+)
+
+// panics is what has gone wrong since code was last redefined.
+type panics struct {
+	recent []time.Time
+	shown  []string
+	paused bool
+}
+
+// Guard runs the user's code in a turn. A panic is shown, unless the same one
+// has been, and too many of them pause the service. where completes "panic in".
+func (s *Service) Guard(where string, f func()) {
+	defer func() {
+		value := recover()
+		if value == nil {
+			return
+		}
+		if s.panics.isNew(where + ": " + readable.Value(value)) {
+			s.host.Panicked(where, value)
+		}
+		if s.panics.mustPause(time.Now()) {
+			s.Box.Hold(true)
+			s.Notice(fmt.Sprintf("The %s is paused after %d panics in %v. It goes on when a cell redefines code.",
+				s.kind, panicsToPause, panicWindow))
+		}
+	}()
+	f()
+}
+
+func (p *panics) isNew(description string) bool {
+	if slices.Contains(p.shown, description) {
+		return false
+	}
+	p.shown = append(p.shown, description)
+	p.shown = p.shown[max(0, len(p.shown)-maxRemembered):]
+	return true
+}
+
+func (p *panics) mustPause(now time.Time) bool {
+	if p.paused {
+		return false
+	}
+	p.recent = slices.DeleteFunc(p.recent, func(t time.Time) bool { return now.Sub(t) > panicWindow })
+	p.recent = append(p.recent, now)
+	p.paused = len(p.recent) >= panicsToPause
+	return p.paused
+}

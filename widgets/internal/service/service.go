@@ -1,0 +1,189 @@
+// Package service runs actors and listeners: one goroutine that reads a mailbox
+// in the host's turns and survives the panics of the user's code.
+package service
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/gamebook/gamebook/widgets/internal/bridge"
+	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+)
+
+// patience is how long Stop and Send wait for a service that may be stuck.
+const patience = time.Second
+
+// Behavior is what a service does. All but Roots are called in a turn on the
+// service's goroutine, and run the user's code through Guard. Only Handle is
+// required.
+type Behavior struct {
+	Begin     func()
+	Handle    func(message any)
+	Redefined func()
+	// Changed is called after each of those, and after a task.
+	Changed func()
+	// Roots passes move the variables that hold the user's values.
+	Roots func(move func(pointer any))
+}
+
+// A Service is a running actor or listener.
+type Service struct {
+	Box *mailbox.Mailbox
+
+	kind     string
+	host     bridge.Host
+	behavior Behavior
+	begun    chan struct{}
+	ended    chan struct{}
+	dropping atomic.Bool
+	panics   panics
+	waiting  wait // guarded by registry
+}
+
+// New returns a service that is subscribed to the feeds and yet to be started.
+// kind names it in notices.
+func New(kind string, feeds []mailbox.Feed) *Service {
+	s := &Service{
+		Box:   mailbox.New(),
+		kind:  kind,
+		host:  bridge.Current(),
+		begun: make(chan struct{}),
+		ended: make(chan struct{}),
+	}
+	s.Box.Served = true
+	s.Box.Subscribe(feeds...)
+	return s
+}
+
+// Start starts the service, and waits for Begin if there is one.
+func (s *Service) Start(behavior Behavior) {
+	s.behavior = behavior
+	untrack := s.host.Track(s.roots, s.Box.Nudge)
+	if behavior.Begin != nil {
+		// Recorded first, so that Begin cannot call its starter unnoticed.
+		forget, _ := s.recordWait(s.begun)
+		defer forget()
+	}
+	s.host.Go(s.kind, func(ctx context.Context) {
+		defer close(s.ended)
+		defer untrack()
+		s.run(ctx)
+	})
+	if behavior.Begin != nil {
+		s.host.Yield()
+		select {
+		case <-s.begun:
+		case <-s.ended:
+		case <-s.host.Context().Done():
+		}
+	}
+}
+
+func (s *Service) roots(move func(pointer any)) {
+	if s.behavior.Roots != nil {
+		s.behavior.Roots(move)
+	}
+	s.Box.Visit(move)
+}
+
+func (s *Service) run(ctx context.Context) {
+	defer s.register()()
+	defer s.Box.Close()
+	// Callers and sources are let go even if the user's code is stuck.
+	defer context.AfterFunc(ctx, s.Box.Close)()
+
+	if s.behavior.Begin != nil {
+		s.host.Turn(true, func() {
+			s.behavior.Begin()
+			call(s.behavior.Changed)
+		})
+	}
+	close(s.begun)
+	turn := func() {
+		if ctx.Err() == nil {
+			s.step()
+		}
+	}
+	for s.Box.Wait(ctx.Done()) {
+		s.host.Turn(s.Box.Awaited(), turn)
+	}
+}
+
+// step takes its item inside the turn, so that the host can move the message
+// until the last moment.
+func (s *Service) step() {
+	item, ok := s.Box.Take()
+	if !ok {
+		return
+	}
+	switch item.Kind {
+	case mailbox.Nudge:
+		s.panics = panics{}
+		s.Box.Hold(false)
+		call(s.behavior.Redefined)
+	case mailbox.Work:
+		defer close(item.Task.Done)
+		if item.Task.Run == nil {
+			return
+		}
+		item.Task.Run()
+	default:
+		s.behavior.Handle(item.Value)
+	}
+	call(s.behavior.Changed)
+}
+
+func call(f func()) {
+	if f != nil {
+		f()
+	}
+}
+
+// Notice shows a remark in the calling goroutine's cell.
+func (s *Service) Notice(text string) { s.host.Notice(text) }
+
+// Send queues a message. It waits for room in a full mailbox, but not for a
+// service that makes none: then messages are dropped, with one notice.
+func (s *Service) Send(message any) {
+	for {
+		room := s.Box.Send(message)
+		if room == nil {
+			s.dropping.Store(false)
+			return
+		}
+		if s.dropping.Load() {
+			return
+		}
+		s.host.Yield()
+		select {
+		case <-room:
+		case <-s.Box.Closed():
+			return
+		case <-s.host.Context().Done():
+			return
+		case <-time.After(patience):
+			if !s.dropping.Swap(true) {
+				s.Notice(fmt.Sprintf("The %s is at its limit of %d waiting messages. Further ones are dropped until it catches up.",
+					s.kind, mailbox.MaxMessages))
+			}
+			return
+		}
+	}
+}
+
+// Stop ends the service, and gives the message in hand a moment to finish.
+func (s *Service) Stop() {
+	s.Box.Close()
+	forget, ok := s.recordWait(s.ended)
+	if !ok {
+		return
+	}
+	defer forget()
+	s.host.Yield()
+	select {
+	case <-s.ended:
+	case <-time.After(patience):
+	}
+}

@@ -1,0 +1,151 @@
+package widgets
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+)
+
+const (
+	maxTabs     = 1024
+	maxHeldKeys = 32
+)
+
+// A Keyboard is a button with which each tab turns its keys on and off, and a
+// [Source] of [Status], [KeyDown] and [KeyUp].
+//
+// A new subscriber first gets a Status for each tab that is on, in the order in
+// which they came. A tab that closes or reloads turns off. Every KeyDown is
+// followed by its KeyUp, at the latest when the button loses focus or just
+// before the tab turns off. Make a Keyboard with [NewKeyboard].
+type Keyboard struct {
+	widget
+	source
+}
+
+// NewKeyboard returns a keyboard that is off in every tab. Display it with
+// [Show], or as the last expression of a cell.
+func NewKeyboard() *Keyboard {
+	k := &keyboard{}
+	return &Keyboard{live.RefTo(live.NewControl("keyboard", k.input)), mailbox.RefTo(k)}
+}
+
+// keyboard turns whatever tabs say into a well-formed sequence of events.
+type keyboard struct {
+	mailbox.Hub
+	mu   sync.Mutex
+	tabs []*keyboardTab // those that are on, oldest first
+}
+
+type keyboardTab struct {
+	origin Origin
+	held   []*KeyDown
+	lease  *time.Timer
+}
+
+func (*keyboard) NeedsTab() bool { return true }
+
+func (k *keyboard) Attach(m *mailbox.Mailbox) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.Hub.Attach(m)
+	for _, tab := range k.tabs {
+		m.Begin(tab, Status{Origin: tab.origin, Enabled: true})
+	}
+}
+
+func (k *keyboard) input(in live.Input) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	tab := k.find(Origin(in.Origin))
+	// A press turns a tab back on that was taken for closed while it slept.
+	if tab == nil && (in.Action == live.On || in.Action == live.Down) {
+		tab = k.turnOn(Origin(in.Origin))
+	}
+	if tab == nil {
+		return
+	}
+	k.renew(tab, in.Lease)
+	held := slices.IndexFunc(tab.held, func(key *KeyDown) bool {
+		return key.Code == in.Code && (in.Code != "" || key.Key == in.Key)
+	})
+	switch {
+	case in.Action == live.Off:
+		k.turnOff(tab)
+	case in.Action == live.Down && held < 0 && len(tab.held) < maxHeldKeys:
+		key := &KeyDown{Origin: tab.origin, Key: in.Key, Code: in.Code}
+		tab.held = append(tab.held, key)
+		k.begin(key, *key)
+	case in.Action == live.Up && held >= 0:
+		k.release(tab, held)
+	}
+}
+
+func (k *keyboard) find(origin Origin) *keyboardTab {
+	for _, tab := range k.tabs {
+		if tab.origin == origin {
+			return tab
+		}
+	}
+	return nil
+}
+
+func (k *keyboard) turnOn(origin Origin) *keyboardTab {
+	if len(k.tabs) >= maxTabs {
+		return nil
+	}
+	tab := &keyboardTab{origin: origin}
+	k.tabs = append(k.tabs, tab)
+	k.begin(tab, Status{Origin: origin, Enabled: true})
+	return tab
+}
+
+func (k *keyboard) turnOff(tab *keyboardTab) {
+	k.renew(tab, 0)
+	for len(tab.held) > 0 {
+		k.release(tab, 0)
+	}
+	k.tabs = slices.DeleteFunc(k.tabs, func(other *keyboardTab) bool { return other == tab })
+	k.end(tab, Status{Origin: tab.origin})
+}
+
+func (k *keyboard) release(tab *keyboardTab, i int) {
+	key := tab.held[i]
+	tab.held = slices.Delete(tab.held, i, i+1)
+	k.end(key, KeyUp(*key))
+}
+
+// renew turns the tab off unless it is heard from within the lease.
+func (k *keyboard) renew(tab *keyboardTab, lease time.Duration) {
+	if tab.lease != nil {
+		tab.lease.Stop()
+		tab.lease = nil
+	}
+	if lease == 0 {
+		return
+	}
+	var timer *time.Timer
+	timer = time.AfterFunc(lease, func() {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		if tab.lease == timer {
+			k.turnOff(tab)
+		}
+	})
+	tab.lease = timer
+}
+
+func (k *keyboard) begin(what any, e Event) {
+	for _, m := range k.Subscribers() {
+		m.Begin(what, e)
+	}
+}
+
+func (k *keyboard) end(what any, e Event) {
+	for _, m := range k.Subscribers() {
+		m.End(what, e)
+	}
+}

@@ -1,0 +1,58 @@
+// Package widgets shows values in a notebook and brings back what people do.
+//
+//	frame := widgets.NewFrame()
+//	keys := widgets.NewKeyboard()
+//	widgets.Show(keys, frame)
+//
+//	x := 0.0
+//	widgets.Listen(func(e widgets.Event) {
+//		if key, ok := e.(widgets.KeyDown); ok && key.Key == "ArrowRight" {
+//			x += 10
+//		}
+//		frame.Render(scene.New(200, 100, scene.Circle{X: x, Y: 50, R: 5}))
+//	}, keys)
+//
+// A [Frame] is an output that changes in place. A [Source], such as a [Keyboard]
+// or an [Interval], emits events, which [Stream] hands to a loop and [Listen] to
+// a function in the background. Package actor builds a game on these, and
+// package widgetstest plays one in a test.
+//
+// Everything here is safe for concurrent use, and works outside a notebook too.
+package widgets
+
+import (
+	"context"
+
+	"github.com/gamebook/gamebook/widgets/internal/bridge"
+	"github.com/gamebook/gamebook/widgets/internal/live"
+)
+
+// Markdown is text that is displayed as Markdown.
+type Markdown string
+
+// Show displays each value below the calling cell, as it is now:
+//
+//   - a frame, a keyboard or an actor live, in every tab;
+//   - a scene.Scene or an image.Image as a picture;
+//   - [Markdown] formatted, and a string as plain text;
+//   - an error or a fmt.Stringer as it describes itself;
+//   - anything else as readable Go, shortened if it is huge.
+//
+// Outside a notebook it prints a line of text for each.
+func Show(values ...any) {
+	for _, v := range values {
+		live.Show(capture(v))
+	}
+}
+
+func capture(v any) live.Picture {
+	if source, ok := v.(Markdown); ok {
+		return live.CaptureMarkdown(string(source))
+	}
+	return live.Capture(v)
+}
+
+// Context returns a context that is done when the calling goroutine's work must
+// stop: its cell is run again or deleted or, unless the goroutine belongs to an
+// actor or a listener, interrupted. Outside a notebook it is never done.
+func Context() context.Context { return bridge.Current().Context() }

@@ -60,8 +60,9 @@ func (s stamp) compare(other stamp) int {
 
 // A Mailbox is safe for concurrent use, but only one goroutine may Wait.
 type Mailbox struct {
-	// Served says that the reader is a service, which carries out Tasks.
-	Served bool
+	// Ended is set if the reader is a service, which carries out Tasks, and is
+	// closed when that has ended.
+	Ended <-chan struct{}
 
 	wake   chan struct{}
 	closed chan struct{}

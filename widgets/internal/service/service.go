@@ -52,7 +52,7 @@ func New(kind string, feeds []mailbox.Feed) *Service {
 		begun: make(chan struct{}),
 		ended: make(chan struct{}),
 	}
-	s.Box.Served = true
+	s.Box.Ended = s.ended
 	s.Box.Subscribe(feeds...)
 	return s
 }

@@ -1,0 +1,182 @@
+// Package widgetstest is a fake browser, with which a test plays a game.
+//
+//	func TestPaddle(t *testing.T) {
+//		keys, clock := widgets.NewKeyboard(), widgetstest.NewClock(t, time.Second/30)
+//		game := actor.Start(&Game{}, keys, clock)
+//		defer game.Stop()
+//
+//		tab := widgetstest.NewTab(t)
+//		tab.Enable(keys)
+//		tab.KeyDown(keys, "ArrowDown")
+//		clock.Advance(10)
+//		if y := tab.View(game).Elements("rect")[0].Number("y"); y != 40 {
+//			t.Errorf("the paddle is at %v, want 40", y)
+//		}
+//	}
+//
+// An action returns once every actor and listener that it reaches has handled
+// it and drawn its view. For a loop over a [widgets.Stream], a real interval or
+// a timer, use [Tab.Wait].
+//
+// Tabs talk to the widgets that they are given and to nothing else, whether or
+// not those are displayed. So they work alike in go test, under
+// testing/synctest, and in a notebook while other games run. Use them on the
+// test's own goroutine, since they fail the test with Fatal.
+package widgetstest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/gamebook/gamebook/widgets"
+	"github.com/gamebook/gamebook/widgets/internal/bridge"
+	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+)
+
+const defaultTimeout = 10 * time.Second
+
+var tabsOpened atomic.Int64
+
+// A Tab is one tab of the fake browser.
+type Tab struct {
+	// Timeout is how long Wait and each action may take before the test fails.
+	// NewTab sets it to ten seconds.
+	Timeout time.Duration
+
+	t       testing.TB
+	origin  widgets.Origin
+	enabled []*widgets.Keyboard
+	closed  bool
+}
+
+// NewTab opens a tab with an origin of its own, and closes it when the test
+// ends. While any is open, a [widgets.Stream] of controls waits for input even
+// where no real tab can come.
+func NewTab(t testing.TB) *Tab {
+	tab := &Tab{Timeout: defaultTimeout, t: t, origin: widgets.Origin(fmt.Sprintf("test-tab-%d", tabsOpened.Add(1)))}
+	live.CountFakeTabs(1)
+	t.Cleanup(tab.Close)
+	return tab
+}
+
+// Origin returns the origin of the tab's events.
+func (tab *Tab) Origin() widgets.Origin { return tab.origin }
+
+// Enable turns the keyboard on in this tab, if it is off.
+func (tab *Tab) Enable(keys *widgets.Keyboard) {
+	tab.t.Helper()
+	if !slices.Contains(tab.enabled, keys) {
+		tab.act(keys, live.On, "")
+		tab.enabled = append(tab.enabled, keys)
+	}
+}
+
+// Disable releases the keys that this tab holds and turns its keyboard off.
+func (tab *Tab) Disable(keys *widgets.Keyboard) {
+	tab.t.Helper()
+	tab.enabled = slices.DeleteFunc(tab.enabled, func(other *widgets.Keyboard) bool { return other == keys })
+	tab.act(keys, live.Off, "")
+}
+
+// KeyDown presses and holds a key, such as "w", " " or "ArrowUp". The event's
+// Code is that of a US keyboard for letters, digits and space, and otherwise the
+// key itself. The keyboard must be on in this tab.
+func (tab *Tab) KeyDown(keys *widgets.Keyboard, key string) {
+	tab.t.Helper()
+	tab.requireEnabled(keys)
+	tab.act(keys, live.Down, key)
+}
+
+// KeyUp releases a key, if it is held. The keyboard must be on in this tab.
+func (tab *Tab) KeyUp(keys *widgets.Keyboard, key string) {
+	tab.t.Helper()
+	tab.requireEnabled(keys)
+	tab.act(keys, live.Up, key)
+}
+
+// Press presses and releases a key.
+func (tab *Tab) Press(keys *widgets.Keyboard, key string) {
+	tab.t.Helper()
+	tab.KeyDown(keys, key)
+	tab.KeyUp(keys, key)
+}
+
+// Reload turns the tab's keyboards off and keeps its origin.
+func (tab *Tab) Reload() {
+	tab.t.Helper()
+	for len(tab.enabled) > 0 {
+		tab.Disable(tab.enabled[0])
+	}
+}
+
+// Close turns the tab's keyboards off for good. Closing again does nothing.
+func (tab *Tab) Close() {
+	tab.t.Helper()
+	if tab.closed {
+		return
+	}
+	defer func() {
+		tab.closed = true
+		live.CountFakeTabs(-1)
+	}()
+	tab.Reload()
+}
+
+func (tab *Tab) requireEnabled(keys *widgets.Keyboard) {
+	tab.t.Helper()
+	if !tab.closed && !slices.Contains(tab.enabled, keys) {
+		tab.t.Fatal("widgetstest: the keyboard is off in this tab; call Enable first")
+	}
+}
+
+func (tab *Tab) act(keys *widgets.Keyboard, action live.Action, key string) {
+	tab.t.Helper()
+	if tab.closed {
+		tab.t.Fatal("widgetstest: the tab is closed")
+	}
+	subscribers := mailbox.FeedOf(keys).(interface{ Subscribers() []*mailbox.Mailbox })
+	live.Of(keys).Input(live.Input{Action: action, Origin: string(tab.origin), Key: key, Code: codeOf(key)})
+	settle(tab.t, subscribers.Subscribers(), tab.Timeout)
+}
+
+func codeOf(key string) string {
+	upper := strings.ToUpper(key)
+	switch {
+	case key == " ":
+		return "Space"
+	case len(key) == 1 && "A" <= upper && upper <= "Z":
+		return "Key" + upper
+	case len(key) == 1 && "0" <= key && key <= "9":
+		return "Digit" + key
+	default:
+		return key
+	}
+}
+
+// settle waits until the actors and listeners among the subscribers have handled
+// what is in their mailboxes.
+func settle(t testing.TB, subscribers []*mailbox.Mailbox, timeout time.Duration) {
+	t.Helper()
+	host := bridge.Current()
+	for _, box := range subscribers {
+		if box.Ended == nil {
+			continue
+		}
+		marker := mailbox.NewTask(nil)
+		box.Post(marker)
+		host.Yield()
+		select {
+		case <-marker.Done:
+		case <-box.Ended:
+		case <-host.Context().Done():
+			t.Fatal("widgetstest: the cell was stopped")
+		case <-time.After(timeout):
+			t.Fatalf("widgetstest: an actor or a listener has not handled the event after %v", timeout)
+		}
+	}
+}

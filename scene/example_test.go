@@ -1,0 +1,55 @@
+package scene_test
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gamebook/gamebook/scene"
+)
+
+type Ball struct{ X, Y, DX float64 }
+
+func (b *Ball) Render(c *scene.Canvas) {
+	c.Draw(scene.Circle{X: b.X, Y: b.Y, R: 8, Fill: "tomato"})
+}
+
+func (b *Ball) Step(s scene.Scene) {
+	if w, _ := s.Size(); b.X+b.DX > w {
+		b.DX = -b.DX
+	}
+	b.X += b.DX
+}
+
+// printElements prints the elements of s that have the given name.
+func printElements(s scene.Scene, name string) {
+	for line := range strings.Lines(scene.SVG(s)) {
+		if strings.HasPrefix(line, "<"+name) {
+			fmt.Print(line)
+		}
+	}
+}
+
+func Example() {
+	court := scene.New(400, 200)
+	ball := &Ball{X: 399, Y: 100, DX: 3}
+	ball.Step(court)
+	printElements(court.Add(ball), "circle")
+	// Output: <circle cx="396" cy="100" r="8" fill="tomato"/>
+}
+
+func ExampleAll() {
+	bricks := []scene.Rect{{W: 9, H: 4}, {X: 10, W: 9, H: 4}}
+	printElements(scene.New(20, 10, scene.All(bricks)), "rect")
+	// Output:
+	// <rect x="0" y="0" width="9" height="4"/>
+	// <rect x="10" y="0" width="9" height="4"/>
+}
+
+type Egg struct{}
+
+func (Egg) Render(c *scene.Canvas) { c.SVG().Ellipse(5, 5, 3, 4) }
+
+func ExampleCanvas_SVG() {
+	printElements(scene.New(10, 10, Egg{}), "ellipse")
+	// Output: <ellipse cx="5.00" cy="5.00" rx="3.00" ry="4.00" />
+}

@@ -1,0 +1,208 @@
+package scene_test
+
+import (
+	"encoding/xml"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/gamebook/gamebook/scene"
+)
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // the command line overrides it
+	m.Run()
+}
+
+type drawing func(c *scene.Canvas)
+
+func (d drawing) Render(c *scene.Canvas) { d(c) }
+
+// markup returns what the objects add to an empty document, on one line.
+func markup(objects ...scene.Renderer) string {
+	_, body, _ := strings.Cut(scene.SVG(scene.New(100, 50, objects...)), "</style>")
+	return strings.ReplaceAll(strings.TrimSuffix(body, "</svg>\n"), "\n", "")
+}
+
+func TestMarkup(t *testing.T) {
+	nan, inf := math.NaN(), math.Inf(1)
+	const text = `font-size="10" text-anchor="%s" dominant-baseline="central"`
+	middle, start, end := fmt.Sprintf(text, "middle"), fmt.Sprintf(text, "start"), fmt.Sprintf(text, "end")
+	tests := map[string]struct {
+		object scene.Renderer
+		want   string
+	}{
+		"rect":           {scene.Rect{X: 1, Y: 2.5, W: 3, H: 4, Fill: "red"}, `<rect x="1" y="2.5" width="3" height="4" fill="red"/>`},
+		"negative sides": {scene.Rect{X: 10, Y: 10, W: -3, H: -4}, `<rect x="7" y="6" width="3" height="4"/>`},
+		"paint": {
+			scene.Circle{R: 0.001, Stroke: "blue", StrokeWidth: 2, Transparency: 0.25},
+			`<circle cx="0" cy="0" r="0.001" stroke="blue" stroke-width="2" opacity="0.75"/>`,
+		},
+		"width alone":     {scene.Circle{StrokeWidth: 2}, `<circle cx="0" cy="0" r="0" stroke="currentColor" stroke-width="2"/>`},
+		"bad paint":       {scene.Circle{StrokeWidth: nan, Transparency: inf}, `<circle cx="0" cy="0" r="0" opacity="0"/>`},
+		"negative radius": {scene.Circle{R: -1}, ``},
+		"NaN":             {scene.Rect{X: nan}, ``},
+		"too large":       {scene.Line{X2: 1e300}, ``},
+		"infinite corner": {scene.Polygon{Points: []scene.Point{{X: inf}}}, ``},
+		"line":            {scene.Line{X2: 5}, `<line x1="0" y1="0" x2="5" y2="0" stroke="currentColor"/>`},
+		"polygon":         {scene.Polygon{Points: []scene.Point{{X: 1, Y: 2}, {X: 3, Y: 4}}}, `<polygon points="1,2 3,4"/>`},
+		"open path":       {scene.Path{D: "M0 0H9"}, `<path d="M0 0H9" fill="none" stroke="currentColor"/>`},
+		"filled path":     {scene.Path{D: "M0 0H9V9", Fill: "red"}, `<path d="M0 0H9V9" fill="red"/>`},
+		"image":           {scene.Image{URL: "a?b&c"}, `<image x="0" y="0" href="a?b&amp;c"/>`},
+		"text":            {scene.Text{Y: 20, Size: 10, Text: "a<b"}, `<text x="0" y="20" ` + middle + `>a&lt;b</text>`},
+		"top left": {
+			scene.Text{Size: 10, Text: "a  b", Align: scene.AlignLeft | scene.AlignTop},
+			`<text x="0" y="5" ` + start + ` xml:space="preserve">a  b</text>`,
+		},
+		"lines": {
+			scene.Text{Y: 50, Size: 10, Text: "a\nb", Align: scene.AlignRight | scene.AlignBottom},
+			`<text x="0" y="33" ` + end + `>a</text><text x="0" y="45" ` + end + `>b</text>`,
+		},
+		"group": {
+			scene.Group{X: 1, Y: 2, Stroke: "red", Objects: []scene.Renderer{scene.Line{}}},
+			`<g transform="translate(1 2)" stroke="red"><line x1="0" y1="0" x2="0" y2="0"/></g>`,
+		},
+		"nil":          {nil, ``},
+		"nil pointer":  {(*scene.Rect)(nil), ``},
+		"nil function": {drawing(nil), ``},
+		"nested scene": {scene.New(1, 1, scene.Circle{R: 1}), `<circle cx="0" cy="0" r="1"/>`},
+		"all":          {scene.All([]*scene.Circle{{R: 1}, nil, {R: 2}}), `<circle cx="0" cy="0" r="1"/><circle cx="0" cy="0" r="2"/>`},
+		"free drawing": {drawing(func(c *scene.Canvas) { c.SVG().Title("a&b") }), `<title>a&amp;b</title>`},
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			if got := markup(test.object); got != test.want {
+				t.Errorf("got  %s\nwant %s", got, test.want)
+			}
+		})
+	}
+}
+
+func TestStagesShareNothing(t *testing.T) {
+	objects := append(make([]scene.Renderer, 0, 8), scene.Circle{R: 1})
+	base := scene.New(10, 10, objects...)
+	first := base.Add(scene.Circle{R: 2})
+	base.Add(scene.Circle{R: 3})
+	objects[0] = nil
+	if got, want := markup(first), markup(scene.Circle{R: 1}, scene.Circle{R: 2}); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	var itself, twice drawing
+	itself = func(c *scene.Canvas) { c.Draw(itself) }
+	depth := 0
+	twice = func(c *scene.Canvas) {
+		if depth++; depth < 60 {
+			c.Draw(twice, twice)
+		}
+		depth--
+	}
+	endless := drawing(func(c *scene.Canvas) {
+		for {
+			scene.Rect{}.Render(c)
+		}
+	})
+	tests := map[string]scene.Scene{
+		"got nil":                    (*scene.Stage)(nil),
+		"got NaN by 1":               scene.New(math.NaN(), 1),
+		"got 1 by -1":                scene.New(1, -1),
+		"does it draw itself?":       scene.New(1, 1, itself),
+		"limit of 200000 objects":    scene.New(1, 1, twice),
+		"limit of 16 MiB":            scene.New(1, 1, endless),
+		"element <g> closed by":      scene.New(1, 1, drawing(func(c *scene.Canvas) { c.SVG().Gid("open") })),
+		"<circle> has two r attribu": scene.New(1, 1, drawing(func(c *scene.Canvas) { c.SVG().Circle(0, 0, 1, `r="2"`) })),
+	}
+	for want, s := range tests {
+		t.Run(want, func(t *testing.T) {
+			defer func() {
+				if err, _ := recover().(error); err == nil || !strings.Contains(err.Error(), want) {
+					t.Errorf("got the panic %v", err)
+				}
+			}()
+			scene.SVG(s)
+		})
+	}
+}
+
+func anyShape(t *rapid.T, depth int) scene.Renderer {
+	n := func() float64 {
+		return rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{math.NaN(), math.Inf(-1), 3e38})).Draw(t, "number")
+	}
+	s := func() string {
+		pieces := rapid.SampledFrom([]string{`"`, "<", "&", "]]>", "\x00", "\xff", "\uffff", "\n", "\r", "'", "é", `"/><script>`})
+		return strings.Join(rapid.SliceOfN(pieces, 0, 4).Draw(t, "string"), "")
+	}
+	switch rapid.IntRange(0, 7).Draw(t, "kind") {
+	case 0:
+		return scene.Rect{X: n(), Y: n(), W: n(), H: n(), Fill: s(), Stroke: s(), StrokeWidth: n(), Transparency: n()}
+	case 1:
+		return scene.Circle{X: n(), R: n(), Fill: s()}
+	case 2:
+		return scene.Text{Y: n(), Size: n(), Text: s(), Fill: s(), Align: scene.Align(rapid.Byte().Draw(t, "align"))}
+	case 3:
+		return scene.Line{X1: n(), Y2: n(), Stroke: s()}
+	case 4:
+		return scene.Polygon{Points: []scene.Point{{X: n(), Y: n()}}, Fill: s()}
+	case 5:
+		return scene.Path{D: s()}
+	case 6:
+		return scene.Image{X: n(), W: n(), URL: s()}
+	}
+	if depth == 0 {
+		return nil
+	}
+	return scene.Group{X: n(), Fill: s(), Objects: []scene.Renderer{anyShape(t, depth-1), anyShape(t, depth-1)}}
+}
+
+func TestSVGIsAlwaysWellFormed(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		document := scene.SVG(scene.New(100, 50, anyShape(t, 3), anyShape(t, 3), anyShape(t, 3)))
+		for _, bad := range []string{"NaN", "Inf", "<script"} {
+			if strings.Contains(document, bad) {
+				t.Fatalf("%s in %s", bad, document)
+			}
+		}
+		for decoder := xml.NewDecoder(strings.NewReader(document)); ; {
+			if _, err := decoder.Token(); errors.Is(err, io.EOF) {
+				return
+			} else if err != nil {
+				t.Fatalf("%v in %s", err, document)
+			}
+		}
+	})
+}
+
+func TestStringsSurviveAsText(t *testing.T) {
+	const awkward = "\"'<&>\t]]>é"
+	var parsed struct {
+		Text struct {
+			Fill    string `xml:"fill,attr"`
+			Content string `xml:",chardata"`
+		} `xml:"text"`
+	}
+	if err := xml.Unmarshal([]byte(scene.SVG(scene.New(1, 1, scene.Text{Text: awkward, Fill: awkward}))), &parsed); err != nil {
+		t.Fatal(err)
+	}
+	if parsed.Text.Fill != awkward || parsed.Text.Content != awkward {
+		t.Errorf("got %q, want %q twice", parsed.Text, awkward)
+	}
+}
+
+func BenchmarkThousandShapes(b *testing.B) {
+	balls := make([]scene.Circle, 1000)
+	for i := range balls {
+		balls[i] = scene.Circle{X: float64(i) / 3, Y: float64(i) / 7, R: 2, Fill: "tomato"}
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		scene.SVG(scene.New(400, 200, scene.All(balls)))
+	}
+}

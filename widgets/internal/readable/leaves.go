@@ -31,7 +31,10 @@ func split(s string, limit int) (kept, remark string) {
 // Type returns the name of t as a notebook would write it.
 func Type(t reflect.Type) string {
 	name := strings.ReplaceAll(t.String(), "interface {}", "any")
-	name = strings.ReplaceAll(name, "[]uint8", "[]byte")
+	return withoutMain(strings.ReplaceAll(name, "[]uint8", "[]byte"))
+}
+
+func withoutMain(name string) string {
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(name, "main.")

@@ -12,11 +12,12 @@ import (
 )
 
 const (
-	maxElements = 100    // of one slice, array or map
-	maxValues   = 2000   // in all
-	maxDepth    = 20     // of values within values
-	maxString   = 10_000 // bytes of one string
-	maxSorted   = 10_000 // entries of a map among which the first are found
+	maxElements = 100     // of one slice, array or map
+	maxValues   = 2000    // in all
+	maxDepth    = 12      // of values within values
+	maxString   = 10_000  // bytes of one string
+	maxText     = 100_000 // bytes of strings in all
+	maxSorted   = 10_000  // entries of a map among which the first are found
 )
 
 // Value returns v as readable Go. An error or a Stringer describes itself,
@@ -44,8 +45,8 @@ type reference struct {
 }
 
 type printer struct {
-	values, depth int
-	visiting      map[reference]bool
+	values, text, depth int
+	visiting            map[reference]bool
 }
 
 func (p *printer) value(v reflect.Value, at place) node {
@@ -60,10 +61,10 @@ func (p *printer) value(v reflect.Value, at place) node {
 		return nilOf(v.Type(), at)
 	}
 	if text, ok := ownDescription(v); ok {
-		return node{head: Cut(text, maxString)}
+		return p.leaf(Cut(text, maxString))
 	}
 	if text, ok := scalar(v); ok {
-		return node{head: text}
+		return p.leaf(text)
 	}
 	if p.depth >= maxDepth {
 		return node{head: ellipsis}
@@ -78,6 +79,11 @@ func (p *printer) value(v reflect.Value, at place) node {
 		defer delete(p.visiting, ref)
 	}
 	return p.composite(v, at)
+}
+
+func (p *printer) leaf(text string) node {
+	p.text += len(text)
+	return node{head: text}
 }
 
 func (p *printer) composite(v reflect.Value, at place) node {
@@ -103,7 +109,7 @@ func (p *printer) composite(v reflect.Value, at place) node {
 func (p *printer) items(count int, item func(i int) node) []node {
 	var items []node
 	for i := range count {
-		if i >= maxElements || p.values >= maxValues {
+		if i >= maxElements || p.values >= maxValues || p.text >= maxText {
 			return append(items, node{head: fmt.Sprintf("%s %d more", ellipsis, count-i)})
 		}
 		items = append(items, item(i))

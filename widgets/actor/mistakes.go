@@ -48,28 +48,40 @@ func copyMistake(t reflect.Type, method string) string {
 }
 
 // losesChanges reports whether t is a struct that has the interface's method on
-// its value, and has state but nowhere that such a method could keep a change.
+// its value, although it seems to hold state: a number, a bool, or nothing but
+// plain data. What the method assigns cannot be seen from here.
 func losesChanges(t, iface reflect.Type) bool {
-	return t.Kind() == reflect.Struct && t.Size() > 0 && t.Implements(iface) && isSelfContained(t)
+	if t.Kind() != reflect.Struct || t.Size() == 0 || !t.Implements(iface) {
+		return false
+	}
+	for field := range t.Fields() {
+		if field.Anonymous && field.Type.Implements(iface) && !losesChanges(field.Type, iface) {
+			return false // the method may be this field's
+		}
+	}
+	return holds(t, isNumberOrBool) || !holds(t, isReference)
 }
 
-func isSelfContained(t reflect.Type) bool {
+// holds reports whether a copy of a t includes a value of such a kind.
+func holds(t reflect.Type, matches func(reflect.Kind) bool) bool {
 	switch t.Kind() {
 	case reflect.Struct:
-		for i := range t.NumField() {
-			if !isSelfContained(t.Field(i).Type) {
-				return false
+		for field := range t.Fields() {
+			if holds(field.Type, matches) {
+				return true
 			}
 		}
-		return true
-	case reflect.Array:
-		return isSelfContained(t.Elem())
-	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Chan, reflect.Func, reflect.Interface, reflect.UnsafePointer:
 		return false
+	case reflect.Array:
+		return holds(t.Elem(), matches)
 	default:
-		return true
+		return matches(t.Kind())
 	}
 }
+
+func isNumberOrBool(k reflect.Kind) bool { return reflect.Bool <= k && k <= reflect.Complex128 }
+
+func isReference(k reflect.Kind) bool { return k != reflect.String && !isNumberOrBool(k) }
 
 // visitTypes visits t and the types of which it is made.
 func visitTypes(t reflect.Type, seen map[reflect.Type]bool, visit func(reflect.Type)) {
@@ -80,8 +92,8 @@ func visitTypes(t reflect.Type, seen map[reflect.Type]bool, visit func(reflect.T
 	visit(t)
 	switch t.Kind() {
 	case reflect.Struct:
-		for i := range t.NumField() {
-			visitTypes(t.Field(i).Type, seen, visit)
+		for field := range t.Fields() {
+			visitTypes(field.Type, seen, visit)
 		}
 	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
 		visitTypes(t.Elem(), seen, visit)

@@ -2,7 +2,9 @@ package service
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gamebook/gamebook/widgets/internal/readable"
@@ -29,7 +31,7 @@ func (s *Service) Guard(where string, f func()) {
 		if value == nil {
 			return
 		}
-		if s.panics.isNew(where + ": " + readable.Value(value)) {
+		if s.panics.isNew(identify(value)) {
 			s.host.Panicked(where, value)
 		}
 		if s.panics.mustPause(time.Now()) {
@@ -39,6 +41,26 @@ func (s *Service) Guard(where string, f func()) {
 		}
 	}()
 	f()
+}
+
+// identify tells one panic from another by where it was raised and what it
+// says. A runtime error's text is left out, as it may hold a changing index.
+// Only the deferred function that recovered may call it.
+func identify(value any) string {
+	text := ""
+	if _, ok := value.(runtime.Error); !ok {
+		text = readable.Value(value)
+	}
+	var callers [16]uintptr
+	const skip = 3 // Callers, identify and the deferred function
+	frames := runtime.CallersFrames(callers[:runtime.Callers(skip, callers[:])])
+	for {
+		frame, more := frames.Next()
+		inRuntime := strings.HasPrefix(frame.Function, "runtime.") || strings.HasPrefix(frame.Function, "internal/runtime/")
+		if !inRuntime || !more {
+			return fmt.Sprintf("%s:%d: %s", frame.File, frame.Line, text)
+		}
+	}
 }
 
 func (p *panics) isNew(description string) bool {

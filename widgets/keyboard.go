@@ -30,12 +30,15 @@ type Keyboard struct {
 // [Show], or as the last expression of a cell.
 func NewKeyboard() *Keyboard {
 	k := &keyboard{}
-	return &Keyboard{live.RefTo(live.NewControl("keyboard", k.input)), mailbox.RefTo(k)}
+	k.control = live.NewControl("keyboard", k.input)
+	return &Keyboard{live.RefTo(k.control), mailbox.RefTo(k)}
 }
 
 // keyboard turns whatever tabs say into a well-formed sequence of events.
 type keyboard struct {
 	mailbox.Hub
+	control *live.Widget // held so that the button works while anything subscribes
+
 	mu   sync.Mutex
 	tabs []*keyboardTab // those that are on, oldest first
 }

@@ -36,7 +36,7 @@ func (tab *Tab) Wait(widget any, ok func(View) bool) View {
 	tab.t.Helper()
 	picture := live.Capture(widget)
 	if picture.Format != live.Nested {
-		tab.t.Fatalf("widgetstest: Wait needs a frame or an actor, got a %T", widget)
+		tab.t.Fatalf("widgetstest: Wait needs a frame or an actor, got %T", widget)
 	}
 	changed := make(chan struct{}, 1)
 	defer picture.Widget.Watch(func() {

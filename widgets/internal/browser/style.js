@@ -25,7 +25,7 @@ const css = `
   box-shadow: 0 0 0 1px var(--line);
   display: block;
   height: auto;
-  width: min(100%, var(--width) * 2px, var(--width) / var(--height) * 80vh);
+  width: min(100%, max(var(--width) * 2px, 400px), var(--width) / var(--height) * 80vh);
 }
 .gamebook-frame img { display: block; max-width: 100%; }
 .gamebook-frame > [data-kind="html"] > :first-child { margin-top: 0; }

@@ -88,13 +88,18 @@ func (w *Widgets) Receive(widget string, message []byte) {
 		w.greet(widget)
 		return
 	}
-	if target := w.find(widget, m.To); target != nil {
+	target := w.find(widget, m.To)
+	if target == nil && (m.Type == live.Off || m.Type == live.Up) {
+		// A view lets go of a control only after that has left the frame.
+		target = w.find(m.To, "")
+	}
+	if target != nil {
 		target.Input(m.input())
 	}
 }
 
 // find returns the displayed widget or, if nested is set, that control within
-// it. A view can reach nothing else.
+// it.
 func (w *Widgets) find(id, nested string) *live.Widget {
 	w.mu.Lock()
 	c := w.channels[id]

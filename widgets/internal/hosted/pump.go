@@ -147,6 +147,9 @@ func (w *Widgets) partsOf(c *channel, pictures []live.Picture) []part {
 	parts := make([]part, len(pictures))
 	converted := map[live.Picture]part{}
 	for i, p := range pictures {
+		if p.Format == live.Nested {
+			w.open(p.Widget) // so that Receive still finds it once it has left the frame
+		}
 		if p.Format != live.Markdown && p.Format != live.Pixels {
 			parts[i] = w.partOf(p)
 			continue

@@ -1,0 +1,168 @@
+package browser_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/go-rod/rod/lib/input"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/gamebook/gamebook/widgets"
+)
+
+const pressed = `document.querySelector("button").ariaPressed`
+
+type ear struct {
+	t      *testing.T
+	events chan widgets.Event
+}
+
+func listen(t *testing.T, keys *widgets.Keyboard) ear {
+	e := ear{t, make(chan widgets.Event, 100)}
+	t.Cleanup(widgets.Listen(func(event widgets.Event) { e.events <- event }, keys))
+	return e
+}
+
+// next waits for less time than a silent tab is given, so that an event which
+// comes is one that the tab sent.
+func (e ear) next() widgets.Event {
+	e.t.Helper()
+	select {
+	case event := <-e.events:
+		return event
+	case <-time.After(10 * time.Second):
+		e.t.Fatal("no event came")
+		return nil
+	}
+}
+
+func (e ear) expect(events ...widgets.Event) {
+	e.t.Helper()
+	for _, want := range events {
+		if got := e.next(); got != want {
+			e.t.Fatalf("got %#v, want %#v", got, want)
+		}
+	}
+}
+
+func (e ear) turnOn(page tab) widgets.Origin {
+	e.t.Helper()
+	page.MustActivate().MustElement("button").MustClick()
+	status, _ := e.next().(widgets.Status)
+	if !status.Enabled {
+		e.t.Fatal("the keyboard did not turn on")
+	}
+	return status.Origin
+}
+
+func (p tab) hold(key input.Key) {
+	p.t.Helper()
+	if err := p.Keyboard.Press(key); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+func TestKeysStayOutOfThePage(t *testing.T) {
+	keys := widgets.NewKeyboard()
+	page := newNotebook(t, keys).open()
+	heard := listen(t, keys)
+	origin := heard.turnOn(page)
+	for key, want := range map[input.Key]widgets.KeyDown{
+		input.Space:     {Origin: origin, Key: " ", Code: "Space"},
+		input.ArrowDown: {Origin: origin, Key: "ArrowDown", Code: "ArrowDown"},
+		input.KeyA:      {Origin: origin, Key: "a", Code: "KeyA"},
+	} {
+		page.hold(key)
+		page.Keyboard.MustType(key) // repeats the key, and releases it
+		heard.expect(want, widgets.KeyUp(want))
+	}
+	page.expect(`[`+pressed+`, scrollY, leakedKeys.length]`, "true,0,0")
+	page.expect(`document.activeElement.dataset.lmSuppressShortcuts`, "true")
+
+	page.Keyboard.MustType(input.Escape, input.KeyB)
+	heard.expect(widgets.Status{Origin: origin})
+	page.expect(`[`+pressed+`, leakedKeys]`, "false,b")
+
+	page.Keyboard.MustType(input.Space)
+	heard.expect(widgets.Status{Origin: origin, Enabled: true})
+	page.MustElement("button").MustClick()
+	heard.expect(widgets.Status{Origin: origin})
+}
+
+func TestBlurReleasesKeysAndLeavesItOn(t *testing.T) {
+	keys := widgets.NewKeyboard()
+	page := newNotebook(t, keys).open()
+	heard := listen(t, keys)
+	w := widgets.KeyDown{Origin: heard.turnOn(page), Key: "w", Code: "KeyW"}
+	page.hold(input.KeyW)
+	page.Mouse.MustMoveTo(500, 500).MustClick(proto.InputMouseButtonLeft)
+	heard.expect(w, widgets.KeyUp(w))
+
+	page.MustElement("button").MustClick()
+	page.Keyboard.MustType(input.KeyW)
+	heard.expect(w, widgets.KeyUp(w))
+}
+
+func TestOriginsFollowTabs(t *testing.T) {
+	keys := widgets.NewKeyboard()
+	n := newNotebook(t, keys)
+	first, heard := n.open(), listen(t, keys)
+	origin := heard.turnOn(first)
+
+	w := widgets.KeyDown{Origin: origin, Key: "w", Code: "KeyW"}
+	first.hold(input.KeyW)
+	first.MustEval(`() => { window.ready = false }`)
+	first.MustReload()
+	heard.expect(w, widgets.KeyUp(w), widgets.Status{Origin: origin})
+	first.await(`window.ready`)
+	if again := heard.turnOn(first); again != origin {
+		t.Errorf("a reload changed the origin from %s to %s", origin, again)
+	}
+
+	opened := first.MustWaitOpen()
+	first.MustEval(`() => { open(location.href) }`) // copies sessionStorage, as duplicating does
+	duplicate := n.adopt(opened())
+	other := heard.turnOn(duplicate)
+	if other == origin {
+		t.Error("a duplicated tab has the same origin")
+	}
+	duplicate.MustClose()
+	heard.expect(widgets.Status{Origin: other})
+}
+
+func TestViewsOfOneKeyboardAgree(t *testing.T) {
+	keys, frame := widgets.NewKeyboard(), widgets.NewFrame()
+	frame.Render(keys)
+	page := newNotebook(t, frame, keys).open()
+	heard := listen(t, keys)
+	page.await(`document.querySelectorAll("button").length === 2`)
+	origin := heard.turnOn(page)
+	page.expect(`document.querySelectorAll("[aria-pressed=true]").length`, "2")
+
+	page.MustEval(`() => views[1].remove()`)
+	page.Keyboard.MustType(input.KeyW)
+	w := widgets.KeyDown{Origin: origin, Key: "w", Code: "KeyW"}
+	heard.expect(w, widgets.KeyUp(w))
+	frame.Clear()
+	heard.expect(widgets.Status{Origin: origin})
+}
+
+func TestHeartbeatOnlyWhileOn(t *testing.T) {
+	keys := widgets.NewKeyboard()
+	page := newNotebook(t, keys).open()
+	heard := listen(t, keys)
+	page.MustEval(`() => {
+		window.beats = new Map();
+		window.setInterval = (beat) => { beats.set(1, beat); return 1 };
+		window.clearInterval = (id) => beats.delete(id);
+	}`)
+	heard.turnOn(page)
+	page.MustEval(`() => {
+		XMLHttpRequest.prototype.send = (body) => { window.sent = JSON.parse(body) };
+		Object.defineProperty(document, "hidden", { value: true });
+		beats.get(1)();
+	}`)
+	page.expect(`[sent.type, sent.hidden]`, "on,true")
+	page.Keyboard.MustType(input.Escape)
+	page.expect(`beats.size`, "0")
+}

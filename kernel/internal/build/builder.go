@@ -1,0 +1,100 @@
+// Package build turns Go source into the host program and the plugins that it
+// loads, by running the compiler and the linker directly.
+package build
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+
+	"github.com/gamebook/gamebook/kernel/internal/toolchain"
+)
+
+// Builder builds for one notebook. It is not safe for concurrent use.
+type Builder struct {
+	tools    *toolchain.Toolchain
+	files    fs.FS
+	cache    string
+	dir      string // scratch space
+	home     string
+	packages map[string]*Package
+}
+
+// Progress receives one line about slow work. Each replaces the one before.
+type Progress func(text string)
+
+// New prepares to build in the scratch folder dir. files are Gamebook's
+// sources, and home is the notebook's folder.
+func New(ctx context.Context, tools *toolchain.Toolchain, files fs.FS, dir, home string) (*Builder, error) {
+	cache, err := toolchain.CacheDir()
+	if err != nil {
+		return nil, err
+	}
+	b := &Builder{tools: tools, files: files, cache: cache, dir: dir, home: home, packages: map[string]*Package{}}
+	return b, b.prepare(ctx)
+}
+
+// prepare writes the files that building needs, keeping an existing go.mod.
+func (b *Builder) prepare(ctx context.Context) error {
+	lib, err := unpackLibrary(ctx, b.files, b.cache)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(b.dir, 0o700); err != nil {
+		return err
+	}
+	if _, err := os.Stat(b.path("go.mod")); err != nil {
+		if err := writeModule(b.dir, b.tools.Version, lib, b.home); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(b.path(linkerScript), []byte(quickLinker), 0o600)
+}
+
+func (b *Builder) path(name string) string { return filepath.Join(b.dir, name) }
+
+// command prepares a tool. Cancelling ctx also ends what the tool started.
+func (b *Builder) command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := b.tools.Command(ctx, program, args...)
+	cmd.Dir = b.dir
+	cmd.Env = append(cmd.Env, "GOWORK=off", "TMPDIR="+b.dir)
+	endWithChildren(cmd)
+	return cmd
+}
+
+// ToolError is the failure of a tool, with what it printed.
+type ToolError struct {
+	Tool   string
+	Output string
+}
+
+func (e *ToolError) Error() string { return e.Tool + " failed: " + e.Output }
+
+func (b *Builder) runTool(ctx context.Context, tool string, args ...string) error {
+	cmd := b.command(ctx, filepath.Join(b.tools.ToolDir, tool), args...)
+	// The tools are short-lived, and a quarter of their time went to the collector.
+	cmd.Env = append(cmd.Env, "GOGC=off", "GOMEMLIMIT=1GiB")
+	output, err := cmd.CombinedOutput()
+	return toolError(ctx, tool, output, err)
+}
+
+func toolError(ctx context.Context, tool string, output []byte, err error) error {
+	output = bytes.TrimSpace(output)
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case bytes.Contains(bytes.ToLower(output), []byte(syscall.ENOSPC.Error())):
+		return fmt.Errorf("%s failed: %w", tool, syscall.ENOSPC)
+	case len(output) == 0 || !errors.As(err, new(*exec.ExitError)):
+		return fmt.Errorf("%s failed: %w", tool, err)
+	}
+	return &ToolError{tool, string(output)}
+}

@@ -1,0 +1,82 @@
+package build
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gamebook/gamebook/kernel/internal/mark"
+)
+
+const (
+	hostPackage    = Module + "/kernel/internal/host"
+	widgetsPackage = Module + "/widgets/internal/hosted"
+)
+
+// HostImports are the packages that every host has initialised: its own, and
+// those so common that loading them apart would slow most first cells.
+var HostImports = []string{
+	hostPackage, widgetsPackage,
+	Module + "/scene", Module + "/widgets", Module + "/widgets/actor", Module + "/widgets/widgetstest",
+	hostPackage + "/celltest", "runtime/cgo",
+	"bufio", "cmp", "container/heap", "container/list", "image/color", "maps", "math/rand", "math/rand/v2", "slices", "sort", "text/tabwriter",
+}
+
+// hostSource joins the host to the widgets. It is not a package of the module
+// because no package may import both internal trees. The host's package main
+// shares its names with the cells', so it declares nothing else.
+func hostSource() string {
+	var source strings.Builder
+	fmt.Fprintf(&source, "package main\nimport %q\nimport %q\n", hostPackage, widgetsPackage)
+	for _, path := range HostImports {
+		fmt.Fprintf(&source, "import _ %q\n", path)
+	}
+	source.WriteString("func main() { h := host.New(); h.Serve(hosted.Attach(h)) }\n")
+	return source.String()
+}
+
+// Host returns the host program, building it unless the cache has it.
+//
+// It is linked from the same archives as the cells, so the standard packages
+// are built once and not twice. Those only run in a position-independent program.
+func (b *Builder) Host(ctx context.Context, progress Progress) (string, error) {
+	if err := b.Need(ctx, HostImports, progress); err != nil {
+		return "", err
+	}
+	parts := []string{hostSource()}
+	for _, p := range b.WithDependencies(HostImports) {
+		parts = append(parts, p.BuildID)
+	}
+	dir := filepath.Join(b.cache, "host", mark.Hash(parts...))
+	entries, _ := os.ReadDir(dir) // No folder means no host yet.
+	intact := func(entry os.DirEntry) bool { return checksum(filepath.Join(dir, entry.Name())) == entry.Name() }
+	if i := slices.IndexFunc(entries, intact); i >= 0 {
+		return filepath.Join(dir, entries[i].Name()), nil
+	}
+
+	archive, err := b.compile(ctx, "main", hostSource(), HostImports)
+	if err != nil {
+		return "", err
+	}
+	if err := b.link(ctx, archive, b.path("host"), "-buildmode=pie", "-linkmode=external", "-extld", b.tools.CC); err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	program := filepath.Join(dir, checksum(b.path("host")))
+	return program, os.Rename(b.path("host"), program)
+}
+
+// checksum is the name under which a host is cached, so that a damaged one is
+// never started.
+func checksum(path string) string {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return ""
+	}
+	return "gamebook-host-" + mark.Hash(string(data))
+}

@@ -1,0 +1,72 @@
+package build
+
+import (
+	"fmt"
+	"go/importer"
+	"go/token"
+	"go/types"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// NewImporter returns an importer of the packages that Need has built. It
+// remembers what it has read, so a package that changes needs a new one.
+func (b *Builder) NewImporter(fset *token.FileSet) types.Importer {
+	return importer.ForCompiler(fset, "gc", func(path string) (io.ReadCloser, error) {
+		p := b.packages[path]
+		if p == nil {
+			return nil, fmt.Errorf("package %s is not built", path)
+		}
+		return os.Open(p.Export)
+	})
+}
+
+// preferred settles the names that several standard packages share.
+var preferred = []string{"math/rand/v2", "text/template", "text/scanner", "runtime/pprof", "encoding/json"}
+
+// KnownPackages maps names to the packages that import themselves: the
+// standard ones and Gamebook's.
+func (b *Builder) KnownPackages() map[string]string {
+	known := map[string]string{}
+	add := func(importPath string) {
+		name := path.Base(strings.TrimSuffix(importPath, "/v2"))
+		if other, taken := known[name]; !taken || len(importPath) < len(other) {
+			known[name] = importPath
+		}
+	}
+	for _, dir := range publicPackages(os.DirFS(filepath.Join(b.tools.Root, "src")), ".") {
+		add(dir)
+	}
+	for _, importPath := range preferred {
+		known[path.Base(strings.TrimSuffix(importPath, "/v2"))] = importPath
+	}
+	for _, dir := range slices.Concat(publicPackages(b.files, "scene"), publicPackages(b.files, "widgets")) {
+		known[path.Base(dir)] = Module + "/" + dir
+	}
+	return known
+}
+
+// notImportable are folders that hold no package for programs on this platform.
+var notImportable = []string{"internal", "vendor", "testdata", "cmd", "builtin", "arena", "simd", "js", "jsontext", "secret", "boring", "fipsonly", "msan", "asan", "race"}
+
+func publicPackages(files fs.FS, root string) []string {
+	var dirs []string
+	// An unreadable folder has no packages to offer.
+	_ = fs.WalkDir(files, root, func(name string, entry fs.DirEntry, err error) error {
+		switch dir := path.Dir(name); {
+		case err != nil:
+			return fs.SkipDir
+		case entry.IsDir() && (slices.Contains(notImportable, entry.Name()) || strings.HasPrefix(entry.Name(), "_")):
+			return fs.SkipDir
+		case strings.HasSuffix(name, ".go") && dir != "." && !slices.Contains(dirs, dir):
+			dirs = append(dirs, dir)
+		}
+		return nil
+	})
+	return dirs
+}

@@ -1,0 +1,120 @@
+package build
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+
+	"github.com/gamebook/gamebook/kernel/internal/mark"
+	"github.com/gamebook/gamebook/kernel/internal/toolchain"
+)
+
+// Module is the path of Gamebook's own module.
+const Module = "github.com/gamebook/gamebook"
+
+// libraryDirs hold what cells and the host import.
+var libraryDirs = []string{"scene", "widgets", "kernel/internal/host"}
+
+// library is Gamebook's packages for cells, as a module on disk.
+type library struct {
+	dir      string
+	requires []*modfile.Require
+	sums     []byte
+}
+
+// unpackLibrary writes the library under cache, in a folder named after its
+// content. It mends any file that differs, so a damaged copy is never built.
+func unpackLibrary(ctx context.Context, files fs.FS, cache string) (*library, error) {
+	contents, err := readLibrary(files)
+	if err != nil {
+		return nil, fmt.Errorf("reading the embedded sources: %w", err)
+	}
+	lib := &library{}
+	if contents["go.mod"], lib.requires, err = trimModule(files, contents); err != nil {
+		return nil, err
+	}
+	if lib.sums, err = fs.ReadFile(files, "go.sum"); err != nil {
+		return nil, err
+	}
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(contents)) {
+		parts = append(parts, name, string(contents[name]))
+	}
+	lib.dir = filepath.Join(cache, "library", mark.Hash(parts...))
+	if err := os.MkdirAll(lib.dir, 0o700); err != nil {
+		return nil, err
+	}
+	unlock, err := toolchain.Lock(ctx, filepath.Join(lib.dir, "lock"))
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	for name, content := range contents {
+		target := filepath.Join(lib.dir, name)
+		if present, err := os.ReadFile(target); err == nil && bytes.Equal(present, content) {
+			continue
+		}
+		if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+			return nil, err
+		}
+		if err := os.WriteFile(target, content, 0o600); err != nil {
+			return nil, err
+		}
+	}
+	return lib, nil
+}
+
+func readLibrary(files fs.FS) (map[string][]byte, error) {
+	contents := map[string][]byte{}
+	for _, dir := range libraryDirs {
+		err := fs.WalkDir(files, dir, func(name string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+				return err
+			case entry.IsDir() && path.Base(name) == "testdata":
+				return fs.SkipDir
+			case !entry.IsDir() && !strings.HasSuffix(name, "_test.go"):
+				contents[name], err = fs.ReadFile(files, name)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return contents, nil
+}
+
+// trimModule keeps only the requirements that the library imports, so that the
+// kernel's own put no floor under the versions that a notebook can choose.
+func trimModule(files fs.FS, contents map[string][]byte) ([]byte, []*modfile.Require, error) {
+	data, err := fs.ReadFile(files, "go.mod")
+	if err != nil {
+		return nil, nil, err
+	}
+	whole, err := modfile.Parse("go.mod", data, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	text := fmt.Appendf(nil, "module %s\n\ngo %s\n\n", Module, whole.Go.Version)
+	var kept []*modfile.Require
+	for _, require := range whole.Require {
+		for _, content := range contents {
+			if bytes.Contains(content, []byte(`"`+require.Mod.Path)) {
+				kept = append(kept, require)
+				text = fmt.Appendf(text, "require %s %s\n", require.Mod.Path, require.Mod.Version)
+				break
+			}
+		}
+	}
+	return text, kept, nil
+}

@@ -1,0 +1,235 @@
+package notebook
+
+import (
+	"go/ast"
+	"slices"
+	"strings"
+
+	"github.com/gamebook/gamebook/kernel/internal/cell"
+	"github.com/gamebook/gamebook/kernel/internal/gotext"
+)
+
+// Update is a cell that compiles.
+type Update struct {
+	// Next is the notebook with the cell in it.
+	Next *Notebook
+	// Checked has the cell's declarations, and the older ones that they affect.
+	*Checked
+	// Declared are the cell's own declarations, apart from variables.
+	Declared []*Decl
+	Entry    *Entry
+	// Imports are the packages that the cell asks for, used or not.
+	Imports []string
+	Notices []string
+}
+
+// Apply checks a cell against the notebook. Its error is a cell.Errors.
+func (n *Notebook) Apply(c *cell.Cell, cellID string, packages Packages) (*Update, error) {
+	source, err := gotext.Parse(n.fset, c.Source)
+	if err != nil {
+		return nil, err
+	}
+	if err := refuseDirectives(source); err != nil {
+		return nil, err
+	}
+	a := application{before: n, source: source, cellID: cellID, packages: packages}
+	if c.HasPackage && slices.ContainsFunc(declsOf(source), func(d *Decl) bool { return d.Key() == "main" }) {
+		trial := a
+		trial.before, trial.alone = New(n.fset), true
+		_, err := trial.run()
+		a.alone = err == nil
+	}
+	return a.run()
+}
+
+// refuseDirectives names the directives that a cell would otherwise lose silently.
+func refuseDirectives(source *gotext.Source) error {
+	for _, group := range source.File.Comments {
+		for _, comment := range group.List {
+			switch directive, _, _ := strings.Cut(comment.Text, " "); directive {
+			case "//go:embed":
+				return cell.Errorf(source.Position(comment.Pos()), "a cell cannot use go:embed: read the file with os.ReadFile")
+			case "//go:linkname":
+				return cell.Errorf(source.Position(comment.Pos()), "a cell cannot use go:linkname: put that code in a package")
+			}
+		}
+	}
+	return nil
+}
+
+// An application is one cell on its way into a notebook.
+type application struct {
+	before   *Notebook
+	source   *gotext.Source
+	cellID   string
+	packages Packages
+	alone    bool // it is a whole program, which sees no earlier name
+}
+
+// run checks the cell in two steps. The statements come first, because they
+// give the variables their types; then the functions, which may use those
+// variables. Either step can show that the first must be done again.
+func (a application) run() (*Update, error) {
+	earlier := a.before
+	if a.alone {
+		earlier = nil
+	}
+	names, err := newResolver(a.source, a.packages, earlier)
+	if err != nil {
+		return nil, err
+	}
+	knownAside := map[string]*Decl{}
+	for {
+		resolved, err := names.resolve(a.before.fset)
+		if err != nil {
+			return nil, err
+		}
+		d, err := a.draft(resolved, knownAside)
+		if err != nil {
+			return nil, err
+		}
+		entry, errs := d.checkEntry()
+		if names.settle(resolved, entry.lookup) {
+			continue
+		}
+		if len(errs) > 0 {
+			return nil, errs
+		}
+		checked, err := d.checkDeclarations(entry)
+		if err != nil {
+			return nil, err
+		}
+		if d.setAsideUnder(entry, knownAside) {
+			continue
+		}
+		if err := d.refuseMissing(entry); err != nil {
+			return nil, err
+		}
+		d.next.imports = a.before.imports.plus(names.own)
+		notices := slices.Concat(describeChanges(a.before, d.next, d.affected), lostChanges(d.declared, checked.Info))
+		return &Update{d.next, checked, d.declared, entry, names.paths, notices}, nil
+	}
+}
+
+// A draft is the notebook with a cell's declarations in it, not yet checked.
+type draft struct {
+	application
+	resolved *gotext.Source
+	next     *Notebook
+	declared []*Decl
+	affected []*Decl // older declarations to check again
+}
+
+func (a application) draft(resolved *gotext.Source, knownAside map[string]*Decl) (*draft, error) {
+	d := &draft{application: a, resolved: resolved, next: a.before.clone()}
+	d.declared = slices.DeleteFunc(declsOf(resolved), func(d *Decl) bool { return d.Name == cell.Entry })
+	d.next.number(d.declared, a.cellID)
+	changed, err := d.declare()
+	if err != nil {
+		return nil, err
+	}
+	for _, older := range d.next.affectedBy(append(changed, d.next.stale...)) {
+		if !d.isNew(older) {
+			d.next.decls[older.Key()] = older.with(func(d *Decl) { d.setAside = "" })
+			if known := knownAside[older.Key()]; known != nil {
+				d.next.decls[older.Key()] = known
+			}
+			d.affected = append(d.affected, d.next.decls[older.Key()])
+		}
+	}
+	d.next.stale = nil
+	return d, nil
+}
+
+func (d *draft) isNew(decl *Decl) bool { return decl.order > d.before.count }
+
+// declare puts the cell's declarations in, and returns the names that change.
+func (d *draft) declare() (changed []string, err error) {
+	firstAt := map[string]*ast.Ident{}
+	claim := func(key string, id *ast.Ident) {
+		if first := firstAt[key]; first != nil && err == nil {
+			err = redeclared(d.resolved, id, first)
+		}
+		changed = append(changed, key)
+	}
+	for _, decl := range d.declared {
+		if decl.Kind == Type {
+			d.next.decls[decl.Key()] = decl
+		}
+	}
+	touched, redefined := map[string]bool{}, map[string]bool{}
+	for _, decl := range d.declared {
+		if decl.Kind == Method {
+			decl.Receiver = d.next.unalias(decl.Receiver)
+			touched[decl.Receiver] = true
+		} else if decl.Kind == Type {
+			touched[decl.Name], redefined[decl.Name] = true, true
+		}
+		claim(decl.Key(), decl.Ident)
+		firstAt[decl.Key()] = decl.Ident
+	}
+	for _, stmt := range entryOf(d.resolved.File).Body.List {
+		for _, id := range DeclaredBy(stmt) {
+			claim(id.Name, id)
+		}
+	}
+	for key, older := range d.before.decls {
+		if older.Kind == Method && (older.CellID == d.cellID && touched[older.Receiver] || d.alone && redefined[older.Receiver]) {
+			delete(d.next.decls, key)
+			changed = append(changed, older.Receiver)
+		}
+	}
+	for _, decl := range d.declared {
+		if delete(d.next.decls, decl.Key()); !decl.Once {
+			d.next.decls[decl.Key()] = decl
+		}
+	}
+	return changed, err
+}
+
+func redeclared(source *gotext.Source, id, first *ast.Ident) error {
+	return cell.Errorf(source.Position(id.Pos()), "%s is declared twice in this cell, also on line %d",
+		(&Decl{Name: id.Name}).Title(), source.Position(first.Pos()).Line)
+}
+
+// unalias follows aliases from one notebook type to another.
+func (n *Notebook) unalias(name string) string {
+	for range len(n.decls) { // Bounded, since a cycle is not reported until later.
+		d := n.decls[name]
+		if d == nil || d.Kind != Type {
+			break
+		}
+		spec := d.Node.(*ast.GenDecl).Specs[0].(*ast.TypeSpec)
+		if !spec.Assign.IsValid() || n.decls[baseName(spec.Type)] == nil {
+			break
+		}
+		name = baseName(spec.Type)
+	}
+	return name
+}
+
+// checkDeclarations adds the cell's variables, and checks all but its statements.
+func (d *draft) checkDeclarations(entry *Entry) (*Checked, error) {
+	variables, err := d.declareVariables(entry)
+	if err != nil {
+		return nil, err
+	}
+	d.affected = slices.DeleteFunc(d.affected, func(older *Decl) bool { return d.isNew(d.next.decls[older.Key()]) })
+	checked, errs := d.next.check(checkRequest{full: slices.Concat(d.affected, d.declared, variables), isNew: d.isNew, packages: d.packages})
+	if len(errs) > 0 {
+		return nil, errs
+	}
+	return checked, nil
+}
+
+// setAsideUnder reports whether entry was checked against a declaration that
+// has been set aside since, and notes those.
+func (d *draft) setAsideUnder(entry *Entry, known map[string]*Decl) (found bool) {
+	for _, older := range d.affected {
+		key := older.Key()
+		if now := d.next.decls[key]; now.setAside != "" && !now.Link && known[key] == nil && entry.relies(older) {
+			known[key], found = now, true
+		}
+	}
+	return found
+}

@@ -1,0 +1,209 @@
+package notebook
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/gamebook/gamebook/kernel/internal/cell"
+	"github.com/gamebook/gamebook/kernel/internal/gotext"
+)
+
+// Entry is what a cell runs: its statements and its variables' initialisers.
+// It was checked with the variables that the cell found, so its objects are
+// not those of the Update's own Checked.
+type Entry struct {
+	*Checked
+	Source *gotext.Source
+	Func   *ast.FuncDecl
+	// ByDependency says that the cell has declarations alone, which run in
+	// the order of Info.InitOrder.
+	ByDependency bool
+	// Variables tells which notebook variable an object of Info is. One that
+	// the same cell replaces with another type is absent, and stays local.
+	Variables map[types.Object]*Decl
+	// Declared are the variables that the cell leaves in the notebook.
+	Declared []Variable
+
+	names []written // in order; a name may come several times
+}
+
+// Variable is a notebook variable that a cell declares.
+type Variable struct {
+	*Decl
+	// Before is what had the name until then, or nil.
+	Before *Decl
+}
+
+// Reassigns reports whether v is a variable that was there already.
+func (v Variable) Reassigns() bool { return v.Before != nil && v.Before.Lineage == v.Lineage }
+
+// declaresOnly reports whether the initialisers of a cell follow Go's order.
+// "var x = x + 1" is no cycle in a notebook, so it makes a cell run as written.
+func declaresOnly(entry *ast.FuncDecl) bool {
+	seen := map[string]bool{}
+	for _, stmt := range entry.Body.List {
+		if _, ok := stmt.(*ast.DeclStmt); !ok {
+			return false
+		}
+		for _, w := range declaredBy(stmt) {
+			if seen[w.ident.Name] || slices.ContainsFunc(w.values, func(value ast.Expr) bool { return readsEarlier(value, w.ident.Name) }) {
+				return false
+			}
+			seen[w.ident.Name] = true
+		}
+	}
+	return true
+}
+
+func readsEarlier(value ast.Expr, name string) (found bool) {
+	ast.PreorderStack(value, nil, func(n ast.Node, stack []ast.Node) bool {
+		if id, ok := n.(*ast.Ident); ok && id.Name == name && id.Obj == nil { //nolint:staticcheck // See lexicalScope.
+			isMember := false
+			if len(stack) > 0 {
+				selector, isSelector := stack[len(stack)-1].(*ast.SelectorExpr)
+				pair, isPair := stack[len(stack)-1].(*ast.KeyValueExpr)
+				isMember = isSelector && selector.Sel == id || isPair && pair.Key == id
+			}
+			found = found || !isMember
+		}
+		return true
+	})
+	return found
+}
+
+func (d *draft) checkEntry() (*Entry, cell.Errors) {
+	fn := entryOf(d.resolved.File)
+	e := &Entry{Source: d.resolved, Func: fn, ByDependency: declaresOnly(fn), Variables: map[types.Object]*Decl{}}
+	for _, stmt := range fn.Body.List {
+		e.names = append(e.names, declaredBy(stmt)...)
+	}
+	req := checkRequest{
+		full: slices.Concat(d.affected, d.declared), isNew: d.isNew, packages: d.packages,
+		noBodies: !e.ByDependency || len(fn.Body.List) == 0, allowed: e.allows,
+		mentioned: newLexicalScope(d.resolved.File).mentions(fn, nil),
+	}
+	view := d.next.clone()
+	if e.ByDependency {
+		for _, stmt := range fn.Body.List {
+			req.extra = append(req.extra, stmt.(*ast.DeclStmt).Decl)
+		}
+		// An older variable of the same name stays in view under another, to compare types.
+		for _, w := range e.names {
+			req.full = slices.DeleteFunc(req.full, func(older *Decl) bool { return older.Key() == w.ident.Name })
+			delete(view.decls, w.ident.Name)
+			if former := d.former(w.ident.Name); former != nil {
+				view.decls[former.Key()] = former
+				req.full = append(req.full, former)
+			}
+		}
+	} else {
+		nested := *fn
+		nested.Body = nestRedeclarations(fn.Body)
+		req.extra = []ast.Decl{&nested}
+	}
+	var errs cell.Errors
+	e.Checked, errs = view.check(req)
+	if e.ByDependency && len(e.names) == 0 && len(fn.Body.List) == 0 {
+		errs = nil // The next step finds them, with those in the bodies.
+	}
+	return e, errs
+}
+
+// nestRedeclarations opens a block wherever Go would refuse to declare a name again.
+func nestRedeclarations(block *ast.BlockStmt) *ast.BlockStmt {
+	seen := map[string]bool{}
+	for i, stmt := range block.List {
+		idents, repeats := DeclaredBy(stmt), 0
+		for _, id := range idents {
+			if seen[id.Name] {
+				repeats++
+			}
+		}
+		_, isVar := Unlabel(stmt).(*ast.DeclStmt)
+		if repeats > 0 && (isVar || repeats == len(idents)) {
+			rest := nestRedeclarations(&ast.BlockStmt{Lbrace: stmt.Pos(), List: block.List[i:], Rbrace: block.Rbrace})
+			return &ast.BlockStmt{Lbrace: block.Lbrace, List: append(slices.Clone(block.List[:i]), rest), Rbrace: block.Rbrace}
+		}
+		for _, id := range idents {
+			seen[id.Name] = true
+		}
+	}
+	return block
+}
+
+// allows lets a notebook variable go unused, and a last expression stand alone.
+func (e *Entry) allows(err types.Error) bool {
+	if strings.HasPrefix(err.Msg, "declared and not used") {
+		return slices.ContainsFunc(e.names, func(w written) bool { return w.ident.Pos() == err.Pos })
+	}
+	last := e.LastExpression()
+	return last != nil && strings.HasSuffix(err.Msg, " is not used") && last.Pos() <= err.Pos && err.Pos <= ast.Unparen(last).Pos()
+}
+
+// LastExpression returns the expression that ends the cell's statements, or nil.
+func (e *Entry) LastExpression() ast.Expr {
+	if list := e.Func.Body.List; len(list) > 0 {
+		if last, ok := list[len(list)-1].(*ast.ExprStmt); ok {
+			return last.X
+		}
+	}
+	return nil
+}
+
+// final returns the object that a name has at the end of the cell, if the cell declares it.
+func (e *Entry) final(name string) (types.Object, written) {
+	for _, w := range slices.Backward(e.names) {
+		if obj := e.Info.Defs[w.ident]; obj != nil && w.ident.Name == name {
+			return obj, w
+		}
+	}
+	return nil, written{}
+}
+
+// lookup finds what a name of the cell refers to, even in code that has errors.
+func (e *Entry) lookup(id *ast.Ident) types.Object {
+	if !e.ByDependency && e.Func.Pos() <= id.Pos() && id.Pos() < e.Func.End() {
+		for _, w := range slices.Backward(e.names) {
+			if obj := e.Info.Defs[w.ident]; obj != nil && w.ident.Name == id.Name && w.node.End() <= id.Pos() {
+				return obj
+			}
+		}
+	} else if obj, _ := e.final(id.Name); obj != nil {
+		return obj
+	}
+	return e.Package.Scope().Lookup(id.Name)
+}
+
+// relies reports whether the entry has statements, and was checked with d in view.
+func (e *Entry) relies(d *Decl) bool { return len(e.Func.Body.List) > 0 && e.Info.Defs[d.Ident] != nil }
+
+// refuseMissing stops a cell before it reads a variable that has no value.
+func (d *draft) refuseMissing(e *Entry) error {
+	for n := range ast.Preorder(e.Func) {
+		id, ok := n.(*ast.Ident)
+		if !ok || e.Info.Uses[id] == nil || !gotext.IsOwn(e.Info.Uses[id]) || !gotext.IsTopLevel(e.Info.Uses[id]) {
+			continue
+		}
+		if older := d.before.decls[id.Name]; older != nil && older.Missing != "" && e.Info.Uses[id].Pos() == older.Ident.Pos() {
+			return cell.Errorf(e.Source.Position(id.Pos()), "%s", older.Missing)
+		}
+	}
+	return nil
+}
+
+// Tests returns the functions that go test would run: those that the cell
+// declares, or else all of the notebook's.
+func (u *Update) Tests(prefix string) []*Decl {
+	isTest := func(d *Decl) bool {
+		rest, ok := strings.CutPrefix(d.Name, prefix)
+		return ok && d.Kind == Func && d.Name != "TestMain" && (rest == "" || !token.IsIdentifier(rest) || rest[0] == '_' || token.IsExported(rest))
+	}
+	others := func(d *Decl) bool { return !isTest(d) }
+	if slices.ContainsFunc(u.Declared, isTest) {
+		return slices.DeleteFunc(slices.Clone(u.Declared), others)
+	}
+	return slices.DeleteFunc(u.Next.Decls(), others)
+}

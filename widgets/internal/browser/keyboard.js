@@ -13,7 +13,7 @@ class Switch {
   on = false;
   /** @type {Map<string, {key: string, code: string}>} */
   held = new Map();
-  /** @type {Set<{transport: Transport, refresh: () => void}>} */
+  /** @type {Set<{transport: Transport, button: HTMLElement, refresh: () => void}>} */
   views = new Set();
   /** Undoes what turning on set up. */
   whileOn = new AbortController();
@@ -70,6 +70,32 @@ class Switch {
 
 /** @type {Map<string, Switch>} */
 const switches = new Map();
+
+/**
+ * Gives focus to the keyboard that is nearest to a picture, if that is on and
+ * within a screen of it. Players click on a game, which would send their keys
+ * to the notebook.
+ * @param {Element} picture
+ */
+export function focusKeyboardNear(picture) {
+  const from = picture.getBoundingClientRect();
+  let nearest;
+  let least = innerHeight;
+  for (const keys of switches.values()) {
+    for (const { button } of keys.views) {
+      const to = button.getBoundingClientRect();
+      const gap = Math.hypot(
+        Math.max(0, to.left - from.right, from.left - to.right),
+        Math.max(0, to.top - from.bottom, from.top - to.bottom),
+      );
+      if (to.width > 0 && gap < least) {
+        least = gap;
+        nearest = keys.on ? button : undefined;
+      }
+    }
+  }
+  nearest?.focus({ preventScroll: true });
+}
 
 /**
  * Reports whether a key is left to the browser, so that nobody is trapped.
@@ -168,7 +194,7 @@ export function mountKeyboard(parent, id, transport) {
     else delete button.dataset.lmSuppressShortcuts;
     hint.textContent = hintFor(button, keys.on);
   }
-  const view = { transport, refresh };
+  const view = { transport, button, refresh };
   keys.views.add(view);
   if (!switches.has(id)) {
     switches.set(id, keys);

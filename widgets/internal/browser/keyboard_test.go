@@ -103,6 +103,21 @@ func TestBlurReleasesKeysAndLeavesItOn(t *testing.T) {
 	heard.expect(w, widgets.KeyUp(w))
 }
 
+func TestClickOnAPictureKeepsTheKeys(t *testing.T) {
+	keys, frame := widgets.NewKeyboard(), widgets.NewFrame()
+	frame.Render(court(120))
+	page := newNotebook(t, keys, frame).open()
+	heard := listen(t, keys)
+	page.MustElement("circle").MustClick()
+	page.expect(`document.activeElement.localName`, "body")
+
+	down := widgets.KeyDown{Origin: heard.turnOn(page), Key: "ArrowDown", Code: "ArrowDown"}
+	page.MustElement("circle").MustClick()
+	page.Keyboard.MustType(input.ArrowDown)
+	heard.expect(down, widgets.KeyUp(down))
+	page.expect(`[scrollY, leakedKeys.length]`, "0,0")
+}
+
 func TestOriginsFollowTabs(t *testing.T) {
 	keys := widgets.NewKeyboard()
 	n := newNotebook(t, keys)

@@ -2,7 +2,7 @@
 
 /** @import { Transport, View } from "./transport.js" */
 import { mountFrame } from "./frame.js";
-import { mountKeyboard } from "./keyboard.js";
+import { focusKeyboardNear, mountKeyboard } from "./keyboard.js";
 import { addStyle } from "./style.js";
 
 /**
@@ -29,6 +29,12 @@ export function mount(parent, id, transport) {
   parent.append(root);
   addStyle();
   const view = mountView(root, id, transport);
+  root.addEventListener("click", ({ target }) => {
+    const picture =
+      target instanceof Element &&
+      target.closest('[data-kind="svg"], [data-kind="png"]');
+    if (picture) focusKeyboardNear(picture);
+  });
   const notice = document.createElement("div");
   notice.className = "gamebook-ended";
   notice.setAttribute("role", "status");

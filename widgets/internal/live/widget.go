@@ -194,8 +194,8 @@ func (w *Widget) Plain(pictures []Picture) string {
 	return strings.Join(lines, "\n")
 }
 
-// A Ref, embedded in a public type, makes that type display as a widget without
-// giving it any exported method.
+// A Ref makes a public type that embeds it display as a widget, without giving
+// it any exported method.
 type Ref struct{ w *Widget }
 
 // RefTo returns the Ref of w.

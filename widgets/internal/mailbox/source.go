@@ -18,8 +18,8 @@ type Feed interface {
 // A Source is a value that embeds a Ref.
 type Source interface{ feed() Feed }
 
-// A Ref, embedded in a public type, makes that type a Source without giving it
-// any exported method.
+// A Ref makes a public type that embeds it a Source, without giving it any
+// exported method.
 type Ref struct{ f Feed }
 
 // RefTo returns the Ref of f.

@@ -18,8 +18,9 @@ type interval struct {
 // take returns the tick that is due. Later ones stay on the original grid of
 // times, so nothing drifts, but those too far in the past are skipped.
 func (in *interval) take(now time.Time) any {
-	late := now.Sub(in.due) / in.every
-	in.due = in.due.Add(in.every * max(1, late-maxLateTicks+2))
+	overdue := int64(now.Sub(in.due) / in.every) // ticks behind this one
+	skipped := max(0, overdue-(maxLateTicks-1))
+	in.due = in.due.Add(in.every * time.Duration(1+skipped))
 	in.n++
 	return in.tick(in.n - 1)
 }

@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# Provides the tools of .ci/test, which sources this at the top of the repository.
+
+# conda-forge has no Dockerfile linter.
+npm_tools=dockerfile-utils@0.16.3
+
+# The name follows the list, so that a changed list is installed afresh.
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/gamebook-tools/$(sha256sum <<<"$(<.ci/tools.txt) $npm_tools" | cut -c 1-12)
+
+die() {
+  echo ".ci/test: $*" >&2
+  exit 1
+}
+
+install_tools() {
+  echo "Installing the test tools in $tools"
+  rm -rf "$tools"
+  micromamba create --yes --quiet --prefix "$tools" --override-channels --channel conda-forge --file .ci/tools.txt
+  PATH=$tools/bin:$PATH npm install --global --prefix "$tools" --ignore-scripts --loglevel error "$npm_tools"
+  touch "$tools/ready"
+}
+
+use_tools() {
+  command -v go >/dev/null || die "Go is not on PATH."
+  command -v micromamba >/dev/null || die "the test tools come from conda-forge. Put micromamba, a single file, on PATH."
+  mkdir -p "$(dirname "$tools")"
+  # Tests set JupyterLab up in empty home folders. With this, they do not download it each time.
+  export CONDA_PKGS_DIRS=${CONDA_PKGS_DIRS:-$(dirname "$tools")/packages}
+  (
+    flock 9
+    [[ -e $tools/ready ]] || install_tools
+  ) 9>"$tools.lock"
+  export PATH=$tools/bin:$PATH
+}
+
+use_chromium() {
+  local name
+  for name in chromium chromium-browser google-chrome google-chrome-stable; do
+    command -v "$name" >/dev/null && return
+  done
+  if ((EUID != 0)) || ! command -v apt-get >/dev/null; then
+    die "the browser tests need Chromium or Chrome on PATH. On Debian: sudo apt install chromium"
+  fi
+  echo "Installing Chromium"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium fonts-dejavu-core >/dev/null
+}

@@ -1,0 +1,61 @@
+package lab
+
+import (
+	"errors"
+	"os/exec"
+	"slices"
+)
+
+// An installer is a program that can make a Python environment with JupyterLab in it.
+type installer struct {
+	name     string
+	path     string
+	commands func(path string, env environment) [][]string
+	hint     string // what to check when it fails
+}
+
+var (
+	// On conda-forge, jupyter-collaboration 4.2 solves only with Python 3.14.
+	condaPackages = []string{"python=3.14", "jupyterlab=4.6", "jupyter-collaboration=4.2", "anywidget=0.11"}
+	pipPackages   = []string{"jupyterlab>=4.4,<5", "jupyter-collaboration>=4.1,<5", "anywidget>=0.9,<1"}
+)
+
+func condaCommands(conda string, env environment) [][]string {
+	create := []string{conda, "create", "--yes", "--prefix", env.dir, "--override-channels", "--channel", "conda-forge"}
+	return [][]string{slices.Concat(create, condaPackages)}
+}
+
+func uvCommands(uv string, env environment) [][]string {
+	return [][]string{
+		{uv, "venv", "--no-project", "--python", ">=3.10", env.dir},
+		slices.Concat([]string{uv, "pip", "install", "--python", env.python()}, pipPackages),
+	}
+}
+
+func venvCommands(python string, env environment) [][]string {
+	return [][]string{
+		{python, "-I", "-m", "venv", env.dir},
+		slices.Concat([]string{env.python(), "-I", "-m", "pip", "install", "--no-input"}, pipPackages),
+	}
+}
+
+// findInstaller returns the first that is on PATH.
+func findInstaller() (installer, error) {
+	const condaHint = "Check that conda-forge can be reached and that the disk has 2 GB free"
+	for _, i := range []installer{
+		{name: "micromamba", commands: condaCommands, hint: condaHint},
+		{name: "mamba", commands: condaCommands, hint: condaHint},
+		{name: "conda", commands: condaCommands, hint: condaHint},
+		{name: "uv", commands: uvCommands, hint: "Check that PyPI can be reached, or install micromamba"},
+		{name: "python3", commands: venvCommands, hint: "Check that PyPI can be reached and that Python is 3.10 or later " +
+			"with its venv module (`apt install python3-venv`), or install micromamba"},
+	} {
+		var err error
+		if i.path, err = exec.LookPath(i.name); err == nil {
+			return i, nil
+		}
+	}
+	return installer{}, errors.New("JupyterLab cannot be set up: none of micromamba, mamba, conda, uv or python3 is on PATH. " +
+		"Install one; micromamba is a single file (https://mamba.readthedocs.io). " +
+		"Or use a Jupyter that you have, with `gamebook install`")
+}

@@ -26,6 +26,9 @@ type Builder struct {
 	packages map[string]*Package
 }
 
+// tempDir is a folder of its own, since the go command ignores a go.mod in $TMPDIR.
+const tempDir = "tmp"
+
 // Progress receives one line about slow work. Each replaces the one before.
 type Progress func(text string)
 
@@ -46,7 +49,7 @@ func (b *Builder) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(b.dir, 0o700); err != nil {
+	if err := os.MkdirAll(b.path(tempDir), 0o700); err != nil {
 		return err
 	}
 	if _, err := os.Stat(b.path("go.mod")); err != nil {
@@ -63,7 +66,7 @@ func (b *Builder) path(name string) string { return filepath.Join(b.dir, name) }
 func (b *Builder) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := b.tools.Command(ctx, program, args...)
 	cmd.Dir = b.dir
-	cmd.Env = append(cmd.Env, "GOWORK=off", "TMPDIR="+b.dir)
+	cmd.Env = append(cmd.Env, "GOWORK=off", "TMPDIR="+b.path(tempDir))
 	endWithChildren(cmd)
 	return cmd
 }

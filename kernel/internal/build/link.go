@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/objfile"
 )
 
@@ -32,14 +33,14 @@ type Cell struct {
 
 // Plugin builds a cell and returns its file. The packages that it imports
 // must be initialised by Initializer, since a cell runs no initialiser.
-func (b *Builder) Plugin(ctx context.Context, c Cell) (string, error) {
+func (b *Builder) Plugin(ctx context.Context, c *Cell) (*protocol.Plugin, error) {
 	// Every cell is package main, so that unexported names work across cells.
 	archive, err := b.compile(ctx, "main", c.Source+objfile.WrapperSample, c.Imports)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if err := editFile(archive, func(data []byte) error { return objfile.Disguise(data, c.StubMethods) }); err != nil {
-		return "", err
+		return nil, err
 	}
 	var script strings.Builder
 	fmt.Fprintf(&script, "{ global: %q;", c.Name+".Cell")
@@ -48,17 +49,13 @@ func (b *Builder) Plugin(ctx context.Context, c Cell) (string, error) {
 	}
 	script.WriteString(" local: main.*; };\n")
 	if err := os.WriteFile(b.path("symbols.map"), []byte(script.String()), 0o600); err != nil {
-		return "", err
+		return nil, err
 	}
-	plugin, err := b.linkPlugin(ctx, c.Name, archive, "-Wl,--version-script=symbols.map")
-	if err != nil {
-		return "", err
-	}
-	return plugin, editFile(plugin, objfile.CleanFunctionNames)
+	return b.linkPlugin(ctx, c.Name, archive, "-Wl,--version-script=symbols.map")
 }
 
 // Initializer builds a plugin that initialises packages when it is loaded.
-func (b *Builder) Initializer(ctx context.Context, name string, paths []string) (string, error) {
+func (b *Builder) Initializer(ctx context.Context, name string, paths []string) (*protocol.Plugin, error) {
 	// Without "plugin" the linker drops the initialisers of large maps that
 	// nothing in this plugin reads.
 	paths = append([]string{"plugin"}, paths...)
@@ -68,7 +65,7 @@ func (b *Builder) Initializer(ctx context.Context, name string, paths []string) 
 	}
 	archive, err := b.compile(ctx, name, source, paths)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	return b.linkPlugin(ctx, name, archive, "")
 }
@@ -90,11 +87,15 @@ func (b *Builder) compile(ctx context.Context, packagePath, source string, impor
 		"-trimpath", b.dir, "-importcfg", "importcfg", "-o", "generated.a", "generated.go")
 }
 
-func (b *Builder) linkPlugin(ctx context.Context, name, archive, flag string) (string, error) {
-	plugin := b.path(name + ".so")
+func (b *Builder) linkPlugin(ctx context.Context, name, archive, flag string) (*protocol.Plugin, error) {
+	plugin := &protocol.Plugin{Path: b.path(name + ".so")}
 	// norelro leaves the relocated pointers writable, for host/load.
-	return plugin, b.link(ctx, archive, plugin, "-buildmode=plugin", "-pluginpath", name,
+	err := b.link(ctx, archive, plugin.Path, "-buildmode=plugin", "-pluginpath", name,
 		"-extld", "/bin/sh "+linkerScript, "-extldflags", "-Wl,-z,norelro "+flag)
+	if err != nil {
+		return nil, err
+	}
+	return plugin, editFile(plugin.Path, func(data []byte) error { return objfile.Finish(data, plugin) })
 }
 
 func (b *Builder) link(ctx context.Context, archive, output string, flags ...string) error {

@@ -202,5 +202,6 @@ func (b *Builder) goCommand(ctx context.Context, args []string, report func(line
 		}
 	}
 	_, drainErr := io.Copy(io.Discard, pipe)
-	return stdout.Bytes(), toolError(ctx, "go "+args[0], stderr.Bytes(), errors.Join(cmd.Wait(), drainErr))
+	err = errors.Join(cmd.Wait(), drainErr) // Only now is stdout whole.
+	return stdout.Bytes(), toolError(ctx, "go "+args[0], stderr.Bytes(), err)
 }

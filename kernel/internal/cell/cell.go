@@ -10,6 +10,7 @@ import (
 	"go/token"
 	"strings"
 
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/mark"
 )
 
@@ -44,7 +45,7 @@ type Magic struct {
 
 // FileName is the File of the cell with an execution count, which front ends
 // show in brackets beside it.
-func FileName(count int) string { return fmt.Sprintf("cell[%d]", count) }
+func FileName(count int) string { return fmt.Sprintf("%s%d]", protocol.CellFilePrefix, count) }
 
 // Parse reads a cell. Its error is an Errors.
 func Parse(file, text string) (*Cell, error) {

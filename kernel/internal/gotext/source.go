@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/parser"
+	"go/scanner"
 	"go/token"
 	"slices"
 	"strings"
@@ -33,9 +34,10 @@ func Parse(fset *token.FileSet, text string) (*Source, error) {
 func (s *Source) Position(pos token.Pos) token.Position { return s.lines.Position(pos) }
 
 // Slice returns the text of a node.
-func (s *Source) Slice(n ast.Node) string { return s.between(n.Pos(), n.End()) }
+func (s *Source) Slice(n ast.Node) string { return s.Between(n.Pos(), n.End()) }
 
-func (s *Source) between(from, to token.Pos) string {
+// Between returns the text from one position to another.
+func (s *Source) Between(from, to token.Pos) string {
 	return s.Text[s.lines.Offset(from):s.lines.Offset(to)]
 }
 
@@ -88,13 +90,30 @@ func (e *Editor) Render(from, to token.Pos) string {
 	slices.SortStableFunc(inside, func(a, b edit) int { return cmp.Or(cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to)) })
 	var out strings.Builder
 	for _, change := range inside {
-		out.WriteString(e.between(from, change.from))
+		out.WriteString(e.Between(from, change.from))
 		out.WriteString(change.text)
 		from = change.to
 	}
-	out.WriteString(e.between(from, to))
+	out.WriteString(e.Between(from, to))
 	return out.String()
 }
 
 // Node renders one node.
 func (e *Editor) Node(n ast.Node) string { return e.Render(n.Pos(), n.End()) }
+
+// Compact returns Go text on one line, without its comments and layout.
+func Compact(text string) string {
+	var lexer scanner.Scanner
+	lexer.Init(token.NewFileSet().AddFile("", -1, len(text)), []byte(text), nil, 0)
+	var words []string
+	for {
+		switch _, kind, word := lexer.Scan(); {
+		case kind == token.EOF:
+			return strings.TrimSuffix(strings.Join(words, " "), " ;")
+		case kind.IsLiteral():
+			words = append(words, word)
+		default:
+			words = append(words, kind.String())
+		}
+	}
+}

@@ -21,6 +21,8 @@ type Update struct {
 	// Imports are the packages that the cell asks for, used or not.
 	Imports []string
 	Notices []string
+	// IsProgram says that the cell is a whole program, which compiles alone.
+	IsProgram bool
 }
 
 // Apply checks a cell against the notebook. Its error is a cell.Errors.
@@ -107,7 +109,7 @@ func (a application) run() (*Update, error) {
 		}
 		d.next.imports = a.before.imports.plus(names.own)
 		notices := slices.Concat(describeChanges(a.before, d.next, d.affected), lostChanges(d.declared, checked.Info))
-		return &Update{d.next, checked, d.declared, entry, names.paths, notices}, nil
+		return &Update{d.next, checked, d.declared, entry, names.paths, notices, a.alone}, nil
 	}
 }
 
@@ -214,7 +216,10 @@ func (d *draft) checkDeclarations(entry *Entry) (*Checked, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.affected = slices.DeleteFunc(d.affected, func(older *Decl) bool { return d.isNew(d.next.decls[older.Key()]) })
+	d.affected = slices.DeleteFunc(d.affected, func(older *Decl) bool {
+		now := d.next.decls[older.Key()]
+		return now == nil || d.isNew(now)
+	})
 	checked, errs := d.next.check(checkRequest{full: slices.Concat(d.affected, d.declared, variables), isNew: d.isNew, packages: d.packages})
 	if len(errs) > 0 {
 		return nil, errs

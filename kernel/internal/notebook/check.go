@@ -110,7 +110,7 @@ func (n *Notebook) checkOnce(full []*Decl, req checkRequest) (*Checked, []types.
 		}
 		names = append(append(names, d.header...), d.body...)
 	}
-	file.Decls = append(append(file.Decls, req.extra...), importDecl(names))
+	file.Decls = append(append(file.Decls, req.extra...), importDecls(names)...)
 
 	var errs []types.Error
 	config := types.Config{
@@ -174,17 +174,15 @@ func withoutBody(decl ast.Decl) ast.Decl {
 	return &bare
 }
 
-// importDecl imports the packages among names.
-func importDecl(names []string) ast.Decl {
-	decl := &ast.GenDecl{Tok: token.IMPORT}
+// importDecls imports the packages among names.
+func importDecls(names []string) []ast.Decl {
+	var decls []ast.Decl
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		if path, ok := mark.ImportPath(name); ok {
-			decl.Specs = append(decl.Specs, &ast.ImportSpec{
-				Name: ast.NewIdent(name),
-				Path: &ast.BasicLit{Kind: token.STRING, Value: strconv.Quote(path)},
-			})
+			spec := &ast.ImportSpec{Name: ast.NewIdent(name), Path: &ast.BasicLit{Kind: token.STRING, Value: strconv.Quote(path)}}
+			decls = append(decls, &ast.GenDecl{Tok: token.IMPORT, Specs: []ast.Spec{spec}})
 		}
 	}
-	return decl
+	return decls
 }

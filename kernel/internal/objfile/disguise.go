@@ -2,9 +2,7 @@ package objfile
 
 import (
 	"bytes"
-	"debug/elf"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -63,33 +61,4 @@ func cleanNameRecord(record []byte) {
 	name, rest := record[1+width:][:length], record[1+width:][length:]
 	clean := mark.Clean(string(name))
 	copy(record[1:], append(append(binary.AppendUvarint(nil, uint64(len(clean))), clean...), rest...))
-}
-
-// CleanFunctionNames cuts the marks from the names that stack traces and
-// runtime.FuncForPC read in a linked plugin, in place.
-func CleanFunctionNames(plugin []byte) error {
-	file, err := elf.NewFile(bytes.NewReader(plugin))
-	if err != nil {
-		return err
-	}
-	section := file.Section(".gopclntab")
-	if section == nil {
-		section = file.Section(".data.rel.ro.gopclntab")
-	}
-	if section == nil {
-		return errors.New("the plugin has no table of functions")
-	}
-	// The table's header gives the offset of the names, then of what follows them.
-	const namesAt = 8 + 3*8
-	table := plugin[section.Offset:][:section.Size]
-	start, end := binary.LittleEndian.Uint64(table[namesAt:]), binary.LittleEndian.Uint64(table[namesAt+8:])
-	if start > end || end > section.Size {
-		return errFormat
-	}
-	for name := range bytes.SplitSeq(table[start:end], []byte{0}) {
-		if bytes.Contains(name, []byte(mark.Open)) {
-			copy(name, mark.Clean(string(name))+"\x00")
-		}
-	}
-	return nil
 }

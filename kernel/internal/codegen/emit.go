@@ -1,0 +1,144 @@
+package codegen
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gamebook/gamebook/kernel/internal/build"
+	"github.com/gamebook/gamebook/kernel/internal/cell"
+	"github.com/gamebook/gamebook/kernel/internal/mark"
+	"github.com/gamebook/gamebook/kernel/internal/notebook"
+)
+
+// generatedLines starts text that is in no cell.
+const generatedLines = "\n//line generated.go:1\n"
+
+// An emission is a plugin's source in the making.
+type emission struct {
+	*Program
+	plugin *build.Cell
+
+	code, install, types, variables strings.Builder
+}
+
+// emit writes the plugin for entry and the stale units, and counts it as loaded.
+func (p *Program) emit(entry *unit, stale []string) (*build.Cell, error) {
+	methods := p.methodsByType()
+	keys := p.reach(slices.Concat(stale, entry.bodyRefs, entry.typeLinks), func(u *unit) []string {
+		if u.body != "" && !p.lacksBody(u) {
+			return u.headRefs
+		}
+		return slices.Concat(u.headRefs, methods[u.key], u.bodyRefs, u.typeLinks)
+	})
+	var units []*unit
+	for _, key := range keys {
+		if p.units[key] == nil {
+			return nil, fmt.Errorf("this cell reaches code that uses %s, which did not outlast its cell", mark.Clean(key))
+		}
+		units = append(units, p.units[key])
+	}
+
+	p.plugins++
+	e := &emission{Program: p, plugin: &build.Cell{Name: fmt.Sprint("cell", p.plugins), StubMethods: map[string]bool{}}}
+	for _, u := range e.genericsInOrder(units) {
+		if err := e.guard(u); err != nil {
+			return nil, err
+		}
+		e.write(u)
+	}
+	fmt.Fprintf(&e.code, "\nfunc %s() {%s\n}\n", cell.Entry, e.spell(entry.body, mark.Hash(e.plugin.Name, p.fingerprint(entry))))
+	fmt.Fprintf(&e.code, "%s//go:linkname Cell %s.Cell\nfunc Cell() %[3]sPlugin {\nreturn %[3]sPlugin{\nRun: %s,\n"+
+		"Install: func() {\n%s},\nTypes: []any{\n%s},\nVariables: []%[3]sVariable{\n%[7]s},\n}\n}\n",
+		generatedLines, e.plugin.Name, cellrt, cell.Entry, &e.install, &e.types, &e.variables)
+
+	source := "package main\n\nimport _ \"unsafe\"\n"
+	for _, alias := range mark.Imports(e.code.String()) {
+		path, _ := mark.ImportPath(alias) // Imports found it.
+		source += fmt.Sprintf("import %s %q\n", alias, path)
+		e.plugin.Imports = append(e.plugin.Imports, path)
+	}
+	e.plugin.Source = source + e.code.String()
+	return e.plugin, nil
+}
+
+func (p *Program) lacksBody(u *unit) bool { return p.loaded[u.shared] != u.fingerprint }
+
+// spell fills in the placeholders of text, whose own tag is given.
+func (p *Program) spell(text, tag string) string {
+	return expand(text, func(key string) string {
+		if key == "" {
+			return tag
+		}
+		return p.units[key].symbol
+	})
+}
+
+// genericsInOrder puts first the generics that declare types, in the order of
+// their numbers. The compiler numbers local types through the whole file, and
+// makes the number part of their names, so it must be the same in every plugin.
+func (e *emission) genericsInOrder(units []*unit) []*unit {
+	base := func(u *unit) int {
+		if !u.isGeneric || u.localTypes == 0 {
+			return e.localEnd
+		}
+		if _, ok := e.localBase[u.version]; !ok {
+			e.localBase[u.version] = e.localEnd
+			e.localEnd += u.localTypes
+		}
+		return e.localBase[u.version]
+	}
+	for _, u := range units {
+		base(u)
+	}
+	slices.SortStableFunc(units, func(a, b *unit) int { return cmp.Compare(base(a), base(b)) })
+	next := 0
+	for i, u := range units {
+		if base(u) == e.localEnd {
+			break
+		}
+		padded := *u
+		padded.head = fmt.Sprintf("%sfunc _() {%s}\n%s", generatedLines, strings.Repeat("type _ int;", base(u)-next), u.head)
+		units[i], next = &padded, base(u)+u.localTypes
+	}
+	return units
+}
+
+// guard refuses a unit that gives a loaded symbol another meaning. A type's
+// symbol comes from its text and its layout from the type checker, so a fault
+// in either shows here and not as a wrong answer.
+func (e *emission) guard(u *unit) error {
+	symbol := cmp.Or(u.shared, u.symbol)
+	if u.layout == "" {
+		return nil
+	}
+	if known, ok := e.meanings[symbol]; ok && known != u.layout {
+		return fmt.Errorf("%s would get a second meaning in the running notebook, which is a fault in Gamebook: restart the kernel", mark.Clean(u.key))
+	}
+	e.meanings[symbol] = u.layout
+	return nil
+}
+
+func (e *emission) write(u *unit) {
+	fmt.Fprintf(&e.code, "\n%s\n", e.spell(u.head, u.version))
+	if u.shared != "" {
+		e.plugin.Shared = append(e.plugin.Shared, u.shared)
+	}
+	if u.stubMethod != "" {
+		e.plugin.StubMethods[e.spell(u.stubMethod, "")] = true
+	}
+	switch {
+	case u.kind == notebook.Var:
+		fmt.Fprintf(&e.variables, "{Lineage: %q, Name: %q, Pointer: &%s},\n", u.lineage, mark.Clean(u.name), u.symbol)
+	case u.registers:
+		// Were reflect to make []T before any plugin has it, that would be another type.
+		fmt.Fprintf(&e.types, "(*%[1]s)(nil), (*[]%[1]s)(nil),\n", u.symbol)
+	case u.body != "" && e.lacksBody(u):
+		fmt.Fprintf(&e.code, "\n%s\n", e.spell(u.body, u.fingerprint))
+		fmt.Fprintf(&e.install, "%s = %s\n", u.shared, e.spell(u.implementation, u.fingerprint))
+	default:
+		return
+	}
+	e.loaded[u.loadKey()] = u.loadState()
+}

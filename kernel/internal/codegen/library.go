@@ -1,0 +1,95 @@
+package codegen
+
+import (
+	"go/ast"
+	"go/types"
+
+	"github.com/gamebook/gamebook/kernel/internal/mark"
+)
+
+// standIns replace the functions that assume a program of its own: they would
+// print to whichever cell is running, or end the host, or not wake on an interrupt.
+var standIns = map[string]string{
+	"fmt.Print":   host + "Print",
+	"fmt.Printf":  host + "Printf",
+	"fmt.Println": host + "Println",
+	"os.Exit":     host + "Exit",
+	"log.Fatal":   defaultFatals + "Fatal",
+	"log.Fatalf":  defaultFatals + "Fatalf",
+	"log.Fatalln": defaultFatals + "Fatalln",
+	"time.Sleep":  cellrt + "Sleep[" + mark.Import("time", "time") + ".Duration]",
+}
+
+var defaultFatals = host + "Fatals(" + mark.Import("log", "log") + ".Default())."
+
+// guards wrap the last argument of functions that run it on a new goroutine,
+// where a panic would end the host.
+var guards = map[string]string{
+	"(*sync.WaitGroup).Go": host + "Guard",
+	"time.AfterFunc":       host + "Guard",
+	"context.AfterFunc":    host + "Guard",
+	"(*testing.T).Run":     celltest + "Guard",
+	"(*testing.B).Run":     celltest + "Guard",
+	"testing.Benchmark":    celltest + "Guard",
+}
+
+// libraryName returns the full name of the function or method that expr
+// names, if that is a package's, or else "".
+func (p *printer) libraryName(expr ast.Expr) string {
+	selector, ok := ast.Unparen(expr).(*ast.SelectorExpr)
+	if !ok || p.isWitness || p.info.Types[selector.X].IsType() {
+		return ""
+	}
+	if fn, ok := p.info.Uses[selector.Sel].(*types.Func); ok {
+		return fn.FullName()
+	}
+	return ""
+}
+
+func (p *printer) selector(n *ast.SelectorExpr) string {
+	name := p.libraryName(n)
+	if standIn := standIns[name]; standIn != "" {
+		return p.instead(n, standIn)
+	}
+	switch name {
+	case "(*log.Logger).Fatal", "(*log.Logger).Fatalf", "(*log.Logger).Fatalln":
+		if types.NewMethodSet(p.info.TypeOf(n.X)).Lookup(nil, "Output") != nil {
+			p.wrap(n.X, host+"Fatals")
+		}
+	case "(*os.File).Write", "(*os.File).WriteString":
+		if p.isStandardStream(n.X) {
+			p.wrap(n.X, host+"Route")
+		}
+	case "(*testing.common).Cleanup", "(testing.TB).Cleanup":
+		return p.instead(n, celltest+"Cleanup("+p.node(n.X)+")")
+	}
+	return p.children(n)
+}
+
+func (p *printer) wrap(expr ast.Expr, function string) {
+	p.replaced[expr] = function + "(" + p.node(expr) + ")"
+}
+
+func (p *printer) isStandardStream(expr ast.Expr) bool {
+	selector, ok := ast.Unparen(expr).(*ast.SelectorExpr)
+	if !ok {
+		return false
+	}
+	v, ok := p.info.Uses[selector.Sel].(*types.Var)
+	return ok && !v.IsField() && v.Pkg().Path() == "os" && (v.Name() == "Stdout" || v.Name() == "Stderr")
+}
+
+func (p *printer) call(n *ast.CallExpr) string {
+	p.linkType(p.info.TypeOf(n))
+	signature, isFunc := p.info.TypeOf(n.Fun).(*types.Signature)
+	if name := p.libraryName(n.Fun); name != "" && isFunc {
+		for i, argument := range n.Args[:min(len(n.Args), signature.Params().Len())] {
+			if p.isStandardStream(argument) && signature.Params().At(i).Type().String() == "io.Writer" {
+				p.wrap(argument, host+"Route")
+			} else if guards[name] != "" && i == signature.Params().Len()-1 && !p.info.Types[argument].IsNil() {
+				p.wrap(argument, guards[name])
+			}
+		}
+	}
+	return p.children(n)
+}

@@ -1,0 +1,170 @@
+package codegen
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/gamebook/gamebook/kernel/internal/gotext"
+	"github.com/gamebook/gamebook/kernel/internal/mark"
+	"github.com/gamebook/gamebook/kernel/internal/notebook"
+)
+
+// A slot makes a function's next call new, but not one that is under way, nor
+// a closure. There, the compiler would fix constants and generic functions for
+// good. So such code gets them from a link: a generated function, with a slot
+// like any other, that the notebook checks again when they change.
+
+// linked returns what stands for a constant or an instance of a generic function.
+func (p *printer) linked(expr ast.Expr) (text string, ok bool) {
+	if !p.isLive {
+		return "", false
+	}
+	recorded := p.info.Types[expr]
+	if recorded.Value != nil {
+		// An untyped number is a shift count, whose type cannot be told.
+		isCount := isUntyped(recorded.Type) && recorded.Type.(*types.Basic).Info()&types.IsNumeric != 0
+		if spelled, ok := notebook.Spell(types.Default(recorded.Type)); ok && !isCount && p.followsConstants(expr) {
+			return p.link(expr, spelled, gotext.Compact(p.source.Slice(expr))), true
+		}
+		return p.fixed(expr), true
+	}
+	id := functionName(expr)
+	fn, isFunc := p.info.Uses[id].(*types.Func)
+	instance, isInstance := p.info.Instances[id]
+	if !isFunc || !isInstance || !gotext.IsOwn(fn) || p.isReplaced(fn) {
+		return "", false
+	}
+	signature, ok := notebook.Spell(instance.Type)
+	value := id.Name + "["
+	for argument := range instance.TypeArgs.Types() {
+		spelled, isSpelled := notebook.Spell(argument)
+		value, ok = value+spelled+",", ok && isSpelled
+	}
+	if !ok {
+		return "", false
+	}
+	return p.link(expr, signature, value+"]"), true
+}
+
+// functionName finds f in f, pkg.f and f[T], or returns nil.
+func functionName(expr ast.Expr) *ast.Ident {
+	switch expr := ast.Unparen(expr).(type) {
+	case *ast.Ident:
+		return expr
+	case *ast.SelectorExpr:
+		return expr.Sel
+	case *ast.IndexExpr:
+		return functionName(expr.X)
+	case *ast.IndexListExpr:
+		return functionName(expr.X)
+	}
+	return nil
+}
+
+func (p *printer) link(expr ast.Expr, result, value string) string {
+	key := mark.Prefix("link"+mark.Hash(result, value), "value")
+	p.links[key] = "func " + key + "() " + result + " { return " + value + " }"
+	return p.instead(expr, ref(key)+"()")
+}
+
+// fixed prints code whose constants must stay constants.
+func (p *printer) fixed(n ast.Node) string {
+	defer func(wasLive bool) { p.isLive = wasLive }(p.isLive)
+	p.isLive = false
+	if id, ok := n.(*ast.Ident); ok {
+		return p.ident(id)
+	}
+	return p.children(n)
+}
+
+// followsConstants reports whether a constant expression uses the notebook's
+// constants, and means the same outside its function.
+func (p *printer) followsConstants(expr ast.Expr) (found bool) {
+	for n := range ast.Preorder(expr) {
+		id, ok := n.(*ast.Ident)
+		if !ok {
+			continue
+		}
+		switch obj := p.info.Uses[id].(type) {
+		case *types.PkgName:
+		case nil, *types.Var:
+			return false
+		default:
+			if gotext.IsOwn(obj) && (!gotext.IsTopLevel(obj) || p.isReplaced(obj)) {
+				return false
+			}
+			_, isConst := obj.(*types.Const)
+			found = found || isConst && gotext.IsOwn(obj)
+		}
+	}
+	return found
+}
+
+// isReplaced reports whether a variable of this cell takes obj's name.
+func (p *printer) isReplaced(obj types.Object) bool {
+	return slices.ContainsFunc(p.Entry.Declared, func(v notebook.Variable) bool { return v.Name == obj.Name() })
+}
+
+// linkType keeps the host's knowledge of a type up to date, so that values of
+// it can move. reflect cannot make instances of generics, and what it makes of
+// other types differs from what a later plugin brings.
+func (p *printer) linkType(t types.Type) {
+	if p.isLink || p.isWitness || t == nil {
+		return
+	}
+	switch t := types.Unalias(t).(type) {
+	case *types.Pointer:
+		p.linkType(t.Elem())
+		return
+	case *types.Named:
+		if t.TypeArgs().Len() == 0 {
+			return
+		}
+	case *types.Slice:
+		if named, ok := t.Elem().(*types.Named); ok && named.TypeArgs().Len() == 0 {
+			return
+		}
+	case *types.Map, *types.Struct, *types.Array, *types.Chan:
+	default:
+		return
+	}
+	mentionsOwn := false
+	spelled, ok := gotext.TypePrinter{Own: func(obj *types.TypeName) (string, bool) {
+		mentionsOwn = true
+		return obj.Name(), gotext.IsTopLevel(obj) && !p.isReplaced(obj)
+	}}.Print(t)
+	if ok && mentionsOwn {
+		key := mark.Prefix("link"+mark.Hash(spelled), "type")
+		p.links[key] = "type " + key + " = " + spelled
+		p.unit.typeLinks = append(p.unit.typeLinks, key)
+	}
+}
+
+// mayWait reports whether a function could be under way for long. Anything
+// that calls or communicates could, except by arithmetic.
+func (p *printer) mayWait(body ast.Node) bool {
+	for n := range ast.Preorder(body) {
+		switch n := n.(type) {
+		case *ast.SelectStmt, *ast.SendStmt:
+			return true
+		case *ast.UnaryExpr:
+			if n.Op == token.ARROW {
+				return true
+			}
+		case *ast.RangeStmt:
+			switch p.info.TypeOf(n.X).Underlying().(type) {
+			case *types.Chan, *types.Signature:
+				return true
+			}
+		case *ast.CallExpr:
+			fn, _ := p.info.Uses[functionName(n.Fun)].(*types.Func)
+			isArithmetic := fn != nil && fn.Pkg() != nil && fn.Pkg().Path() == "math"
+			if callee := p.info.Types[n.Fun]; !callee.IsType() && !callee.IsBuiltin() && !isArithmetic {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,259 @@
+// Package codegen writes the Go source of the plugin for a cell.
+//
+// All plugins share one process, where a symbol is bound to its first
+// definition, so a name must mean one thing for the life of the host. Each name
+// therefore carries a hash of what it means:
+//
+//   - A type's covers its definition, its methods' signatures, and the same of
+//     every type that those mention.
+//   - A variable's covers only its memory, so that adding a method moves nothing.
+//   - A function or method is a stub that calls through a slot, whose hash
+//     covers the memory of its arguments. A new body is stored in the old slot.
+//
+// A plugin holds only what its cell can reach, and whatever the host has an
+// older version of. Declarations that nothing runs cost no link.
+package codegen
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/gamebook/gamebook/kernel/internal/build"
+	"github.com/gamebook/gamebook/kernel/internal/mark"
+	"github.com/gamebook/gamebook/kernel/internal/notebook"
+)
+
+// Program is the code of a notebook, and what a host has loaded of it. It
+// never changes: each step returns a new one.
+type Program struct {
+	units map[string]*unit
+
+	loaded    map[string]string // by loadKey, to loadState
+	meanings  map[string]string // of each symbol that was loaded
+	localBase map[string]int    // by version; see genericsInOrder
+	localEnd  int
+	plugins   int
+	usage     map[string]usage // by the cell's file name
+}
+
+// New returns the program of an empty notebook.
+func New() *Program { return (&Program{units: map[string]*unit{}}).Unloaded() }
+
+// Unloaded returns the program as it stands for a new host.
+func (p *Program) Unloaded() *Program {
+	return &Program{
+		units: p.units, plugins: p.plugins,
+		loaded: map[string]string{}, meanings: map[string]string{}, localBase: map[string]int{}, usage: map[string]usage{},
+	}
+}
+
+func (p *Program) clone() *Program {
+	next := *p
+	next.units, next.loaded, next.meanings = maps.Clone(p.units), maps.Clone(p.loaded), maps.Clone(p.meanings)
+	next.localBase, next.usage = maps.Clone(p.localBase), maps.Clone(p.usage)
+	return &next
+}
+
+// Request is a checked cell, and how to run it.
+type Request struct {
+	*notebook.Update
+	File     string
+	Packages notebook.Packages
+	// Silenced leaves the last expression undisplayed.
+	Silenced bool
+	// Test runs the cell's tests after its statements; TestPattern is that of -run.
+	Test        bool
+	TestPattern string
+}
+
+// Plan is what to do for a cell.
+type Plan struct {
+	// Program and Notebook are the state once the plugin is loaded.
+	Program  *Program
+	Notebook *notebook.Notebook
+	// Plugin is nil if nothing has to run or be replaced.
+	Plugin *build.Cell
+	// Redefines says that the plugin replaces code which the host has.
+	Redefines bool
+	// Hold says that actors must wait for the cell's initialisers.
+	Hold bool
+
+	before     *Program
+	relaid     []string // keys of the types and variables whose memory is new
+	reassigned []string
+}
+
+// Plan lowers a cell.
+func (p *Program) Plan(req Request) (*Plan, error) {
+	g := &generation{Request: req, before: p, next: p.clone(), notebook: req.Next, links: map[string]string{}, fresh: map[string]bool{}}
+	entry, err := g.lower()
+	if err != nil {
+		return nil, err
+	}
+	g.name()
+	plan := &Plan{Program: g.next, Notebook: g.notebook, before: p}
+	stale := slices.DeleteFunc(g.next.stale(), func(key string) bool { return slices.Contains(g.transient, key) })
+	for _, key := range slices.Sorted(maps.Keys(g.fresh)) {
+		if was, is := p.units[key], g.next.units[key]; was != nil && is != nil && was.kind == is.kind &&
+			(is.kind == notebook.Type || is.kind == notebook.Var) && (was.layout != is.layout || was.lineage != is.lineage) {
+			plan.relaid = append(plan.relaid, key)
+		}
+	}
+	for _, v := range req.Entry.Declared {
+		if v.Reassigns() {
+			plan.reassigned = append(plan.reassigned, v.Key())
+		}
+	}
+	plan.Redefines = len(stale) > 0
+	plan.Hold = plan.Redefines && len(req.Entry.Declared) > 0 || len(plan.reassigned) > 1
+	g.next.usage[req.File] = g.usageOf(entry)
+	if entry.body != "" || plan.Redefines {
+		if plan.Plugin, err = g.next.emit(entry, stale); err != nil {
+			return nil, err
+		}
+	}
+	for _, key := range g.transient {
+		delete(g.next.units, key)
+	}
+	return plan, nil
+}
+
+// A generation is one cell on its way into a program.
+type generation struct {
+	Request
+	before, next *Program
+	notebook     *notebook.Notebook
+	missing      map[string]string // why a variable has no value
+	links        map[string]string // the declarations that lowering asked for, by key
+	fresh        map[string]bool   // keys that were lowered
+	transient    []string          // keys that do not outlast the cell
+}
+
+// lower brings the units up to date, and returns the cell's own work as one more.
+func (g *generation) lower() (*unit, error) {
+	alive := map[string]bool{}
+	g.missing = map[string]string{}
+	for _, d := range g.notebook.Decls() {
+		alive[d.Key()] = true
+		if d.Missing != "" {
+			g.missing[d.Key()] = d.Missing
+		}
+	}
+	maps.DeleteFunc(g.next.units, func(key string, _ *unit) bool { return !alive[key] })
+	for _, v := range g.Entry.Declared { // As in total := total(items).
+		if older := g.before.units[v.Key()]; older != nil && older.kind != notebook.Var {
+			g.add(older.renamed(formerKey(v.Key())), true)
+		}
+	}
+	g.lowerAll(g.Checked)
+	entry, err := g.lowerEntry()
+	if err != nil {
+		return nil, err
+	}
+	for {
+		var wanted []string
+		for _, key := range slices.Sorted(maps.Keys(g.links)) {
+			if g.next.units[key] == nil {
+				wanted = append(wanted, g.links[key])
+			}
+		}
+		if clear(g.links); len(wanted) == 0 {
+			return entry, nil
+		}
+		var linked *notebook.Checked
+		if g.notebook, linked, err = g.notebook.Link(wanted, g.Packages); err != nil {
+			return nil, fmt.Errorf("generated code does not compile, which is a fault in Gamebook: %s", mark.Clean(err.Error()))
+		}
+		g.lowerAll(linked)
+	}
+}
+
+func formerKey(key string) string { return mark.Prefix("former", key) }
+
+func (g *generation) lowerAll(checked *notebook.Checked) {
+	embedded := embeddedFields(checked.Info)
+	for _, d := range checked.Decls {
+		if d.Name != "_" {
+			g.add(g.newPrinter(d.Source, checked.Info, embedded).lower(d), d.Once)
+		}
+	}
+}
+
+func (g *generation) add(u *unit, transient bool) {
+	g.next.units[u.key], g.fresh[u.key] = u, true
+	if transient {
+		g.transient = append(g.transient, u.key)
+	}
+}
+
+// methodsByType lists the keys of each type's methods.
+func (p *Program) methodsByType() map[string][]string {
+	methods := map[string][]string{}
+	for _, key := range slices.Sorted(maps.Keys(p.units)) {
+		if u := p.units[key]; u.kind == notebook.Method {
+			methods[u.receiver] = append(methods[u.receiver], key)
+		}
+	}
+	return methods
+}
+
+// reach returns the keys that follow from roots by next, roots included, sorted.
+// A key with no unit is listed but not followed.
+func (p *Program) reach(roots []string, next func(*unit) []string) []string {
+	seen := map[string]bool{}
+	for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
+		if key := queue[0]; !seen[key] {
+			if seen[key] = true; p.units[key] != nil {
+				queue = append(queue, next(p.units[key])...)
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(seen))
+}
+
+// name gives the fresh units their versions and symbols. No other can have
+// changed, as the notebook checks again whatever uses a changed declaration.
+func (g *generation) name() {
+	methods, essences := g.next.methodsByType(), map[string]string{}
+	for key := range g.fresh {
+		u := g.next.units[key]
+		parts := []string{key}
+		for _, other := range g.next.reach([]string{key}, func(u *unit) []string { return slices.Concat(u.headRefs, methods[u.key]) }) {
+			if essences[other] == "" && g.next.units[other] != nil {
+				essences[other] = mark.Hash(other, g.next.units[other].essence())
+			}
+			parts = append(parts, essences[other])
+		}
+		switch u.version = mark.Hash(parts...); {
+		case u.kind == notebook.Type:
+			u.symbol = mark.Suffix(u.name, u.version)
+		case u.kind == notebook.Const || u.isGeneric:
+			u.symbol = mark.Prefix(u.version, u.name)
+		}
+	}
+	for key := range g.fresh {
+		g.next.units[key].fingerprint = g.next.fingerprint(g.next.units[key])
+	}
+}
+
+func (p *Program) fingerprint(u *unit) string {
+	parts := []string{u.version, u.body}
+	for _, key := range u.bodyRefs {
+		if used := p.units[key]; used != nil {
+			parts = append(parts, used.version)
+		}
+	}
+	return mark.Hash(parts...)
+}
+
+// stale lists the units of which the host has another version.
+func (p *Program) stale() []string {
+	var keys []string
+	for key, u := range p.units {
+		if state, ok := p.loaded[u.loadKey()]; ok && state != u.loadState() {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}

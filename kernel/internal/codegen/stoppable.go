@@ -1,0 +1,140 @@
+package codegen
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+)
+
+var poll = cellrt + "Poll();"
+
+// stoppable prints the loops, waits and go statements that an interrupt or a
+// panic must be able to end without ending the host.
+func (p *printer) stoppable(n ast.Node) (text string, ok bool) {
+	if p.isWitness || p.verbatim[n] {
+		return "", false
+	}
+	switch n := n.(type) {
+	case *ast.ForStmt:
+		p.replaced[n.Body] = p.polled(n.Body)
+	case *ast.RangeStmt:
+		if _, isChannel := p.info.TypeOf(n.X).Underlying().(*types.Chan); isChannel {
+			return p.rangeOverChannel(n), true
+		}
+		p.replaced[n.Body] = p.polled(n.Body)
+	case *ast.BranchStmt:
+		if n.Tok == token.GOTO {
+			return "{" + poll + p.children(n) + "}", true
+		}
+	case *ast.UnaryExpr:
+		if n.Op == token.ARROW {
+			return p.receive(n)
+		}
+	case *ast.SendStmt:
+		return p.instead(n, fmt.Sprintf("%sTo(%s).Send(%s)", cellrt, p.node(n.Chan), p.source.LineComment(n.Value.Pos())+p.node(n.Value))), true
+	case *ast.SelectStmt:
+		return p.selectStatement(n), true
+	case *ast.GoStmt:
+		return p.goStatement(n), true
+	}
+	return "", false
+}
+
+func (p *printer) polled(block *ast.BlockStmt) string { return "{" + poll + p.node(block)[1:] }
+
+// functionBody polls in a function that calls, since that may be a recursion.
+func (p *printer) functionBody(body *ast.BlockStmt) string {
+	if !p.isWitness && !p.isLink && p.mayWait(body) {
+		return p.polled(body)
+	}
+	return p.node(body)
+}
+
+func (p *printer) receive(n *ast.UnaryExpr) (text string, ok bool) {
+	function := "Receive"
+	if pair, isPair := p.info.TypeOf(n).(*types.Tuple); isPair {
+		if _, isPlainBool := pair.At(1).Type().(*types.Basic); !isPlainBool {
+			return "", false
+		}
+		function = "ReceiveOK"
+	}
+	return p.instead(n, cellrt+function+"("+p.node(n.X)+")"), true
+}
+
+func (p *printer) rangeOverChannel(n *ast.RangeStmt) string {
+	channel, value, ok, assign := p.temp("channel"), "_", p.temp("ok"), ""
+	if n.Key != nil && n.Tok == token.DEFINE {
+		value = p.node(n.Key)
+	} else if n.Key != nil {
+		value = p.temp("value")
+		assign = p.node(n.Key) + " = " + value + ";"
+	}
+	return fmt.Sprintf("for %[1]s := %[2]s; ; { %[3]s, %[4]s := %[5]sReceiveOK(%[1]s); if !%[4]s { break }; %[6]s %[7]s }",
+		channel, p.node(n.X), value, ok, cellrt, assign, p.source.LineComment(n.Body.Pos())+p.polled(n.Body))
+}
+
+func (p *printer) selectStatement(n *ast.SelectStmt) string {
+	waits := true
+	for _, clause := range n.Body.List {
+		switch comm := clause.(*ast.CommClause).Comm.(type) {
+		case nil:
+			waits = false
+		case *ast.SendStmt:
+			p.verbatim[comm] = true
+		case *ast.ExprStmt:
+			p.verbatim[ast.Unparen(comm.X)] = true
+		case *ast.AssignStmt:
+			p.verbatim[ast.Unparen(comm.Rhs[0])] = true
+		}
+	}
+	if waits {
+		// The for keeps a select that ends its function a terminating statement.
+		p.replaced[n.Body] = fmt.Sprintf("{case <-%[1]sDoom(): for { %[1]sPoll() };%s", host, p.node(n.Body)[1:])
+	}
+	return p.children(n)
+}
+
+// goStatement evaluates the function and its arguments first, as Go does.
+func (p *printer) goStatement(n *ast.GoStmt) string {
+	var first strings.Builder
+	operands := slices.Concat([]ast.Expr{n.Call.Fun}, n.Call.Args)
+	for _, operand := range slices.DeleteFunc(operands, p.isStatic) {
+		names, declaration := []string{p.temp("operand")}, " = "
+		if several, ok := p.info.TypeOf(operand).(*types.Tuple); ok {
+			for range several.Len() - 1 {
+				names = append(names, p.temp("operand"))
+			}
+		} else if spelled, ok := p.spell(p.info.TypeOf(operand)); ok && mayBeUntyped(operand) {
+			declaration = " " + spelled + declaration
+		}
+		first.WriteString("var " + strings.Join(names, ", ") + declaration + p.source.LineComment(operand.Pos()) + p.node(operand) + ";")
+		p.replaced[operand] = p.instead(operand, strings.Join(names, ", "))
+	}
+	call := p.node(n.Call)
+	p.unit.captured = append(p.unit.captured, refsOf(call)...)
+	p.unit.started = append(p.unit.started, refsOf(call)...)
+	return p.instead(n, fmt.Sprintf("{%s%s%sGo(func() {%s%s})}", &first, p.source.LineComment(n.Pos()), host, p.source.LineComment(n.Call.Pos()), call))
+}
+
+// mayBeUntyped reports whether an operand, such as a < b or 1 << n, may take
+// its type from where it is used.
+func mayBeUntyped(operand ast.Expr) bool {
+	switch ast.Unparen(operand).(type) {
+	case *ast.BinaryExpr, *ast.UnaryExpr:
+		return true
+	}
+	return false
+}
+
+// isStatic reports whether it makes no difference when an operand is evaluated.
+func (p *printer) isStatic(operand ast.Expr) bool {
+	recorded := p.info.Types[operand]
+	if _, isClosure := ast.Unparen(operand).(*ast.FuncLit); isClosure || recorded.Value != nil || recorded.IsNil() || recorded.IsBuiltin() {
+		return true
+	}
+	fn, isFunc := p.info.Uses[functionName(operand)].(*types.Func)
+	return isFunc && fn.Signature().Recv() == nil
+}

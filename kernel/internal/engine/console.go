@@ -1,0 +1,225 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+	"unicode/utf8"
+)
+
+const (
+	// batchTime is how long printed text waits for more. Jupyter's server drops
+	// messages beyond 1,000 a second.
+	batchTime = 40 * time.Millisecond
+	// maxPieces is how often a batch may switch between streams or cells and
+	// still keep their order exactly.
+	maxPieces = 16
+
+	// Where tabs show the output, one run of a cell gets no more than this.
+	maxPrinted   = 2 << 20
+	maxDisplays  = 1000
+	maxDisplayed = 64 << 20
+)
+
+// A console passes what cells show to their Outputs, in order and in batches.
+type console struct {
+	limited bool
+
+	mu          sync.Mutex
+	cells       map[string]*cellOutput
+	current     *cellOutput // of the cell that is running, or ran last
+	isRunning   bool        // in the host
+	inProgress  bool
+	unseenDeath bool
+	batch       []*piece
+	timer       *time.Timer
+}
+
+type cellOutput struct {
+	Output
+	printed, displays, displayed int
+}
+
+type piece struct {
+	to       *cellOutput
+	isStderr bool
+	text     []byte
+}
+
+func newConsole(limited bool) *console {
+	return &console{limited: limited, cells: map[string]*cellOutput{}}
+}
+
+func (c *console) begin(id string, deleted []string, out Output) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.send(true)
+	for _, id := range deleted {
+		delete(c.cells, id)
+	}
+	c.current = &cellOutput{Output: out}
+	c.cells[id] = c.current
+}
+
+func (c *console) running() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.isRunning = true
+}
+
+func (c *console) end() {
+	c.progress("")
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.isRunning = false
+	c.send(true)
+}
+
+func (c *console) flush() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.send(true)
+}
+
+// output returns nil for a deleted cell. An empty id means the current one.
+func (c *console) output(id string) *cellOutput {
+	if id == "" {
+		return c.current
+	}
+	return c.cells[id]
+}
+
+func (c *console) print(id string, isStderr bool, text []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	to := c.output(id)
+	if to == nil || len(text) == 0 || c.limited && to.printed > maxPrinted {
+		return
+	}
+	room := maxPrinted - to.printed
+	if to.printed += len(text); c.limited && len(text) > room {
+		c.add(to, isStderr, text[:room])
+		c.send(true)
+		to.Notice(fmt.Sprintf("This cell has printed %d MiB, which is the limit. The rest is left out.", maxPrinted>>20))
+		return
+	}
+	c.add(to, isStderr, text)
+	if c.timer == nil {
+		c.timer = time.AfterFunc(batchTime, func() {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.send(false)
+		})
+	}
+}
+
+func (c *console) add(to *cellOutput, isStderr bool, text []byte) {
+	for i, p := range slices.Backward(c.batch) {
+		if p.to == to && p.isStderr == isStderr && (i == len(c.batch)-1 || len(c.batch) >= maxPieces) {
+			p.text = append(p.text, text...)
+			return
+		}
+	}
+	c.batch = append(c.batch, &piece{to, isStderr, slices.Clone(text)})
+}
+
+// send passes the batch on. Unless all is set, it keeps back a character that
+// has come only in part.
+func (c *console) send(all bool) {
+	if c.timer != nil {
+		c.timer.Stop()
+	}
+	batch := c.batch
+	c.batch, c.timer = nil, nil
+	for _, p := range batch {
+		whole := len(p.text)
+		if !all {
+			whole = wholeCharacters(p.text)
+		}
+		if whole > 0 {
+			p.to.Print(p.isStderr, string(p.text[:whole]))
+		}
+		if p.text = p.text[whole:]; len(p.text) > 0 {
+			c.batch = append(c.batch, p)
+		}
+	}
+}
+
+func wholeCharacters(text []byte) int {
+	for i := len(text) - 1; i >= max(0, len(text)-utf8.UTFMax); i-- {
+		if utf8.RuneStart(text[i]) && !utf8.FullRune(text[i:]) {
+			return i
+		}
+	}
+	return len(text)
+}
+
+func (c *console) display(id string, d Display) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if to := c.output(id); to != nil {
+		size := 0
+		for _, text := range d.Bundle {
+			size += len(text)
+		}
+		if d.Update || c.admit(to, size) {
+			c.send(true)
+			to.Display(d)
+		}
+	}
+}
+
+// admit counts one more display or notice against a cell's limits.
+func (c *console) admit(to *cellOutput, size int) bool {
+	fits := func() bool { return !c.limited || to.displays <= maxDisplays && to.displayed <= maxDisplayed }
+	if !fits() {
+		return false
+	}
+	if to.displays, to.displayed = to.displays+1, to.displayed+size; !fits() {
+		c.send(true)
+		to.Notice(fmt.Sprintf("This cell is at its limit of %d displays or %d MiB of them. The rest are left out; a widgets.Frame can show one picture after another.",
+			maxDisplays, maxDisplayed>>20))
+	}
+	return fits()
+}
+
+func (c *console) notice(text string) { c.noticeTo("", text) }
+
+func (c *console) noticeTo(id, text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if to := c.output(id); to != nil && c.admit(to, len(text)) {
+		c.send(true)
+		to.Notice(text)
+	}
+}
+
+func (c *console) progress(text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if text != "" || c.inProgress {
+		c.inProgress = text != ""
+		c.current.Progress(text)
+	}
+}
+
+// died shows why the host ended between cells. Under a cell, that is the cell's error.
+func (c *console) died(report string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.isRunning && c.current != nil {
+		c.unseenDeath = true
+		c.add(c.current, true, []byte(report))
+		c.send(true)
+	}
+}
+
+// takeUnseenDeath reports, once, that a host ended while no cell was running.
+func (c *console) takeUnseenDeath() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	unseen := c.unseenDeath
+	c.unseenDeath = false
+	return unseen
+}

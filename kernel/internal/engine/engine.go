@@ -1,0 +1,163 @@
+// Package engine runs cells. It compiles each to a plugin and has a host
+// process load it, so it survives whatever a cell does. It knows nothing of
+// Jupyter.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"go/token"
+	"io"
+	"io/fs"
+	"sync/atomic"
+
+	"github.com/gamebook/gamebook/kernel/internal/build"
+	"github.com/gamebook/gamebook/kernel/internal/codegen"
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
+	"github.com/gamebook/gamebook/kernel/internal/hostproc"
+	"github.com/gamebook/gamebook/kernel/internal/notebook"
+)
+
+// Options configure an Engine.
+type Options struct {
+	// Files are the module's go.mod and go.sum, and the packages that cells import.
+	Files fs.FS
+	// Dir is the notebook's folder. Cells run in it.
+	Dir string
+	// Tabs is nil where no browser tab can come.
+	Tabs Tabs
+	// Generated, unless it is nil, receives the source of each plugin.
+	Generated io.Writer
+
+	isSelfTest bool
+}
+
+// Tabs carries messages to the views of widgets. Its methods must not block.
+type Tabs interface {
+	// Begin gives the widgets' browser code, before any is displayed.
+	Begin(module string)
+	// Publish sends JSON to every view of a widget.
+	Publish(widget string, message []byte)
+	// End says that all widgets so far are gone.
+	End(reason string)
+}
+
+// Output receives what a cell shows, also after it has ended. The engine makes
+// one call at a time.
+type Output interface {
+	Print(isStderr bool, text string)
+	Display(Display)
+	// Notice is a quiet remark from the kernel.
+	Notice(text string)
+	// Progress tells of slow work. Each call replaces the last, and "" ends them.
+	Progress(text string)
+}
+
+// Display is a picture or value.
+type Display struct {
+	ID string
+	// Bundle maps MIME types to text, which is base64 for image/png.
+	Bundle map[string]string
+	// Widget is the id of the live widget whose still form Bundle is, or empty.
+	Widget string
+	// Result marks the value of a last expression.
+	Result bool
+	// Update replaces the earlier Display with this ID.
+	Update bool
+}
+
+// Engine is one notebook's state. Receive may be called at any time; the other
+// methods, one at a time.
+type Engine struct {
+	options Options
+	console *console
+	setUp   *setUp
+
+	workspace *hostproc.Workspace
+	builder   *build.Builder
+	packages  *packages
+	host      atomic.Pointer[hostproc.Process]
+	hosts     int // started so far
+
+	fset     *token.FileSet
+	notebook *notebook.Notebook
+	program  *codegen.Program
+	texts    map[string]string // of cells, by file name
+	unnamed  int               // cells that came without an id
+}
+
+// New returns an engine that gets ready in the background. If that fails, each
+// cell tries again and reports why.
+func New(options Options) *Engine {
+	fset := token.NewFileSet()
+	e := &Engine{
+		options: options, console: newConsole(options.Tabs != nil),
+		fset: fset, notebook: notebook.New(fset), program: codegen.New(), texts: map[string]string{},
+	}
+	e.setUp = e.beginSetUp()
+	return e
+}
+
+// Close ends the host and removes the engine's files.
+func (e *Engine) Close() error {
+	e.setUp.abandon()
+	if host := e.host.Load(); host != nil {
+		host.Stop("the kernel was shut down")
+	}
+	e.console.flush()
+	if e.workspace == nil {
+		return nil
+	}
+	return e.workspace.Close()
+}
+
+// Receive passes on JSON from a view of a widget. It does not block.
+func (e *Engine) Receive(widget string, message []byte) {
+	if host := e.host.Load(); host != nil {
+		host.Offer(&protocol.Request{Widget: &protocol.WidgetMessage{Widget: widget, JSON: message}})
+	}
+}
+
+// Cell is a request to run code.
+type Cell struct {
+	Code string
+	// ID tells a cell that is run again from a new one. It may be empty.
+	ID string
+	// Count is the number by which the user knows this run.
+	Count int
+	// Deleted are the ids of cells that are gone.
+	Deleted []string
+}
+
+// Execute runs a cell to its end. Cancelling ctx interrupts it. Its error is an *Error.
+func (e *Engine) Execute(ctx context.Context, c Cell, out Output) error {
+	if c.ID == "" {
+		e.unnamed++
+		c.ID = fmt.Sprint("unnamed ", e.unnamed)
+	}
+	e.console.begin(c.ID, c.Deleted, out)
+	err := e.executeSafely(ctx, c)
+	e.console.end()
+	if err == nil {
+		return nil
+	}
+	return e.explain(err)
+}
+
+// executeSafely turns a fault of ours into an error of one cell. The state is
+// only replaced once a cell has been built, so it is whole.
+func (e *Engine) executeSafely(ctx context.Context, c Cell) (err error) {
+	defer func() {
+		if recovered := recover(); recovered != nil {
+			err = internalError(recovered)
+		}
+	}()
+	return e.execute(ctx, c)
+}
+
+// Warm builds what every notebook needs, so that the first cell is quick.
+func Warm(ctx context.Context, files fs.FS, progress func(string)) error {
+	e := New(Options{Files: files})
+	return errors.Join(e.setUp.wait(ctx, progress), e.Close())
+}

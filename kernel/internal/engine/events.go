@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"fmt"
+	"html"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/util"
+
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
+	"github.com/gamebook/gamebook/kernel/internal/hostproc"
+)
+
+// hostEvents is the hostproc.Handler of one host.
+type hostEvents struct {
+	console *console
+	tabs    Tabs
+	number  int
+}
+
+func (h *hostEvents) Raw(isStderr bool, data []byte) { h.console.print("", isStderr, data) }
+
+func (h *hostEvents) Event(host *hostproc.Process, event *protocol.Event) {
+	switch {
+	case event.Stdout != nil:
+		h.console.print(event.Cell, false, event.Stdout)
+	case event.Stderr != nil:
+		h.console.print(event.Cell, true, event.Stderr)
+	case event.Notice != "":
+		h.console.noticeTo(event.Cell, event.Notice)
+	case event.Display != nil:
+		d := event.Display
+		widget := d.Bundle[protocol.WidgetMIME]
+		delete(d.Bundle, protocol.WidgetMIME)
+		h.console.display(event.Cell, Display{fmt.Sprint(h.number, "-", d.ID), d.Bundle, widget, d.Result, d.Update})
+	case event.Markdown != nil:
+		host.Send(&protocol.Request{Answer: &protocol.Answer{ID: event.Markdown.ID, Text: markdownToHTML(event.Markdown.Text)}})
+	case h.tabs == nil:
+	case event.Hello != nil:
+		h.tabs.Begin(event.Hello.Module)
+	case event.Widget != nil:
+		h.tabs.Publish(event.Widget.Widget, event.Widget.JSON)
+	}
+}
+
+func (h *hostEvents) Ended(death *hostproc.Death) {
+	if h.tabs != nil {
+		h.tabs.End("Ended: " + death.Cause)
+	}
+	if !death.Ordered {
+		h.console.died(strings.Join(deathError(death).Lines(), "\n") + "\n")
+	}
+}
+
+// markdown has no parser for raw HTML, which therefore stays text.
+var markdown = goldmark.New(
+	goldmark.WithParser(parser.NewParser(
+		parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
+		parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
+		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
+	)),
+	goldmark.WithExtensions(extension.GFM),
+)
+
+func without(parsers []util.PrioritizedValue, unwanted any) []util.PrioritizedValue {
+	var kept []util.PrioritizedValue
+	for _, p := range parsers {
+		if fmt.Sprintf("%T", p.Value) != fmt.Sprintf("%T", unwanted) {
+			kept = append(kept, p)
+		}
+	}
+	return kept
+}
+
+func markdownToHTML(source string) string {
+	var out strings.Builder
+	if err := markdown.Convert([]byte(source), &out); err != nil {
+		return "<pre>" + html.EscapeString(source) + "</pre>"
+	}
+	return out.String()
+}

@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/gamebook/gamebook/kernel/internal/cell"
+	"github.com/gamebook/gamebook/kernel/internal/codegen"
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
+	"github.com/gamebook/gamebook/kernel/internal/notebook"
+)
+
+// stopTime is how long a host may ignore an interrupt, as it does while a
+// package's init function blocks, before it is replaced.
+const stopTime = 5 * time.Second
+
+func (e *Engine) execute(ctx context.Context, c Cell) error {
+	if host := e.host.Load(); host != nil && len(c.Deleted) > 0 {
+		host.Send(&protocol.Request{Stop: c.Deleted})
+	}
+	file := cell.FileName(c.Count)
+	parsed, err := cell.Parse(file, c.Code)
+	if len(c.Code) <= cell.MaxBytes {
+		e.texts[file] = cell.Normalize(c.Code)
+	}
+	if err != nil {
+		return err
+	}
+	request, err := e.applyMagics(ctx, parsed)
+	if err != nil {
+		return err
+	}
+	if err := e.ready(ctx); err != nil {
+		return err
+	}
+	if e.console.takeUnseenDeath() {
+		e.console.notice("The notebook's process has been started again. " + whatIsKept)
+	}
+
+	plan, run, err := e.compile(ctx, c.ID, parsed, &request)
+	if err != nil && ctx.Err() == nil {
+		// The cause may be a cache that was cleaned meanwhile.
+		if repaired, repairErr := e.builder.Repair(ctx, e.console.progress); repairErr != nil {
+			return repairErr
+		} else if repaired {
+			plan, run, err = e.compile(ctx, c.ID, parsed, &request)
+		}
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	} else if err != nil {
+		return err
+	}
+
+	e.notebook, e.program = plan.Notebook, plan.Program
+	e.packages.loaded(request.Imports)
+	e.console.progress("")
+	for _, notice := range request.Notices {
+		e.console.notice(notice)
+	}
+	return e.run(ctx, run, plan, request.Entry.Declared)
+}
+
+// compile checks and builds a cell, which changes nothing. It completes request.
+func (e *Engine) compile(ctx context.Context, id string, parsed *cell.Cell, request *codegen.Request) (*codegen.Plan, *protocol.Run, error) {
+	importer, changed, err := e.packages.forCell(ctx, e.console.progress)
+	if err != nil {
+		return nil, nil, err
+	}
+	if changed {
+		e.notebook = e.notebook.Stale()
+	}
+	if request.Update, err = e.notebook.Apply(parsed, id, importer); err != nil {
+		return nil, nil, err
+	}
+	request.Packages = importer
+	plan, err := e.program.Plan(*request)
+	if err != nil {
+		return nil, nil, err
+	}
+	run := &protocol.Run{
+		Cell: id, File: parsed.File, Hold: plan.Hold, Redefines: plan.Redefines, Program: request.IsProgram,
+		Lineages: plan.Notebook.Lineages(), SetAside: plan.Notebook.SetAsideMethods(),
+	}
+	var used []string
+	if plan.Plugin != nil {
+		used = plan.Plugin.Imports
+	}
+	if run.Packages, err = e.packages.initializer(ctx, slices.Concat(request.Imports, used), e.console.progress); err != nil || plan.Plugin == nil {
+		return plan, run, err
+	}
+	if e.options.Generated != nil {
+		fmt.Fprintf(e.options.Generated, "// Generated for %s.\n%s\n", parsed.File, plan.Plugin.Source)
+	}
+	run.Plugin, err = e.builder.Plugin(ctx, plan.Plugin)
+	return plan, run, err
+}
+
+func (e *Engine) run(ctx context.Context, run *protocol.Run, plan *codegen.Plan, variables []notebook.Variable) error {
+	host := e.host.Load()
+	e.console.running()
+	host.Send(&protocol.Request{Run: run})
+	finished, interrupted := make(chan struct{}), make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(interrupted)
+		host.Offer(&protocol.Request{Interrupt: true})
+		select {
+		case <-finished:
+		case <-time.After(stopTime):
+			host.Kill("the notebook's process ignored an interrupt and was ended")
+		}
+	})
+	done := host.Wait()
+	if close(finished); !stop() {
+		<-interrupted // So that the interrupt cannot reach the next cell.
+	}
+	if done == nil {
+		return deathError(host.Death())
+	}
+
+	var unreached []notebook.Variable
+	for i, v := range variables {
+		if !slices.Contains(done.Declared, i) {
+			unreached = append(unreached, v)
+		}
+	}
+	if len(unreached) > 0 {
+		e.notebook = e.notebook.StoppedBefore(unreached)
+	}
+	for _, notice := range plan.Notices(done.Lingering) {
+		e.console.notice(notice)
+	}
+	if done.Failure != nil {
+		return e.failureError(done.Failure)
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gamebook/gamebook/kernel/internal/build"
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
+)
+
+// packages keeps what the type checker and the host have of each package in
+// step with what is built. Both maps go from import paths to build ids.
+type packages struct {
+	builder *build.Builder
+	fset    *token.FileSet
+	known   map[string]string // names to the paths that import themselves
+
+	importer types.Importer
+	imported map[string]string
+
+	inHost       map[string]string
+	arriving     map[string]string // with the cell being built
+	requested    []string          // by any cell; a new host gets them for their side effects
+	initializers int
+}
+
+func newPackages(builder *build.Builder, fset *token.FileSet) *packages {
+	return &packages{builder: builder, fset: fset, known: builder.KnownPackages(), importer: builder.NewImporter(fset), imported: map[string]string{}}
+}
+
+func (p *packages) versions(paths []string) map[string]string {
+	versions := map[string]string{}
+	for _, pkg := range p.builder.WithDependencies(paths) {
+		versions[pkg.ImportPath] = pkg.BuildID
+	}
+	return versions
+}
+
+func (p *packages) hostStarted() { p.inHost = p.versions(build.HostImports) }
+
+// outdated lists the packages that are now built otherwise than versions says.
+func (p *packages) outdated(versions map[string]string) []string {
+	var paths []string
+	for path, id := range versions {
+		if p.builder.Package(path).BuildID != id {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
+
+// forCell returns the packages for checking one cell, and whether any that an
+// earlier cell saw has changed.
+func (p *packages) forCell(ctx context.Context, progress build.Progress) (importer *cellImporter, changed bool, err error) {
+	if err := p.builder.Refresh(ctx, progress); err != nil {
+		return nil, false, err
+	}
+	if changed = len(p.outdated(p.imported)) > 0; changed {
+		p.importer, p.imported = p.builder.NewImporter(p.fset), map[string]string{}
+	}
+	need := func(paths []string) error { return p.builder.Need(ctx, paths, progress) }
+	return &cellImporter{p, need, map[string]error{}}, changed, nil
+}
+
+// cellImporter is the notebook.Packages of one cell.
+type cellImporter struct {
+	*packages
+	need   func(paths []string) error
+	failed map[string]error
+}
+
+func (c *cellImporter) Known(name string) string { return c.known[name] }
+
+func (c *cellImporter) Prepare(paths []string) {
+	if len(paths) > 1 {
+		_ = c.need(paths) // Import tells which one failed.
+	}
+}
+
+func (c *cellImporter) Import(path string) (*types.Package, error) {
+	if path == "unsafe" {
+		return types.Unsafe, nil
+	}
+	if _, seen := c.imported[path]; !seen && c.failed[path] == nil {
+		if c.failed[path] = c.need([]string{path}); c.failed[path] == nil {
+			maps.Copy(c.imported, c.versions([]string{path}))
+		}
+	}
+	if err := c.failed[path]; err != nil {
+		return nil, err
+	}
+	return c.importer.Import(path)
+}
+
+// initializer builds the plugin that initialises those of paths that the host
+// lacks, or returns nil. It refuses while the host has an outdated package:
+// that cannot be replaced, and its old code must not run unnoticed.
+func (p *packages) initializer(ctx context.Context, paths []string, progress build.Progress) (*protocol.Plugin, error) {
+	paths = slices.Concat(paths, p.requested)
+	if err := p.builder.Need(ctx, paths, progress); err != nil {
+		return nil, err
+	}
+	if changed := p.outdated(p.inHost); len(changed) > 0 {
+		return nil, &Error{Name: "PackageChanged", Message: fmt.Sprintf(
+			"%s changed after being loaded, and a loaded package cannot be replaced. Run %%restart to use the new code. %s",
+			strings.Join(changed, ", "), whatIsKept)}
+	}
+	missing := slices.DeleteFunc(paths, func(path string) bool { _, ok := p.inHost[path]; return ok })
+	if p.arriving = p.versions(missing); len(missing) == 0 {
+		return nil, nil
+	}
+	slices.Sort(missing)
+	p.initializers++
+	return p.builder.Initializer(ctx, fmt.Sprint("packages", p.initializers), slices.Compact(missing))
+}
+
+// loaded notes that the last initializer is on its way to the host, with a
+// cell that has these imports.
+func (p *packages) loaded(imports []string) {
+	maps.Copy(p.inHost, p.arriving)
+	for _, path := range imports {
+		if !slices.Contains(p.requested, path) {
+			p.requested = append(p.requested, path)
+		}
+	}
+}

@@ -1,0 +1,197 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
+	"github.com/gamebook/gamebook/kernel/internal/host/load"
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
+	"github.com/gamebook/gamebook/kernel/internal/host/task"
+)
+
+const (
+	// noticeTime is for goroutines to act on their context before they are doomed.
+	noticeTime = 50 * time.Millisecond
+	// abandonTime is how long a doomed cell is waited for. It covers the
+	// deferred calls, and a second doom for those.
+	abandonTime = 400 * time.Millisecond
+)
+
+// An execution is one run of a cell, and all that it started.
+type execution struct {
+	*protocol.Run
+	host *Host
+
+	life     context.Context // done when the cell is run again or deleted
+	endLife  context.CancelFunc
+	work     *task.Task // its plain goroutines
+	stopWork context.CancelFunc
+	cut      chan struct{} // closed when it must end early
+
+	mu       sync.Mutex
+	over     bool
+	failure  *protocol.Failure
+	declared []int
+	services map[*service]bool
+}
+
+func (h *Host) newExecution(run *protocol.Run) *execution {
+	e := &execution{Run: run, host: h, cut: make(chan struct{}), services: map[*service]bool{}}
+	e.life, e.endLife = context.WithCancel(context.Background())
+	work, stopWork := context.WithCancel(e.life)
+	e.work, e.stopWork = task.New(work, run.File, e), stopWork
+	return e
+}
+
+func (e *execution) run() {
+	h := e.host
+	h.replace(e.Cell, e).stop()
+	if e.Packages != nil {
+		if _, err := load.Open(e.Packages); err != nil {
+			die(err)
+		}
+	}
+	var lingering []protocol.Lingering
+	if e.Plugin != nil {
+		plugin := open(e.Plugin)
+		lingering = append(h.install(e.Run, plugin), h.lingering()...)
+		e.await(plugin.Run)
+		h.gate.Release()
+	}
+	h.widgets.CellEnded()
+
+	e.mu.Lock()
+	e.over = true
+	done := &protocol.Event{Cell: e.Cell, Done: &protocol.Done{Failure: e.failure, Declared: slices.Clone(e.declared), Lingering: lingering}}
+	e.mu.Unlock()
+	// The kernel waits for both, so that it has all that the cell printed.
+	if err := h.errors.Encode(&protocol.Event{Done: &protocol.Done{}}); err != nil {
+		die(err)
+	}
+	h.send(done)
+}
+
+func open(file *protocol.Plugin) cellrt.Plugin {
+	plugin, err := load.Open(file)
+	if err != nil {
+		die(err)
+	}
+	describe, err := plugin.Lookup("Cell")
+	if err != nil {
+		die(err)
+	}
+	return describe.(func() cellrt.Plugin)()
+}
+
+// await runs the cell's own work until it returns or must end.
+func (e *execution) await(work func()) {
+	returned := make(chan struct{})
+	e.work.Count(1)
+	go func() {
+		defer close(returned)
+		defer e.work.Count(-1)
+		defer func() {
+			if recovered := recover(); recovered != nil {
+				e.fail(panicFailure(recovered))
+			}
+		}()
+		e.work.Enter()
+		e.step()
+		work()
+	}()
+	select {
+	case <-returned:
+	case <-e.cut:
+	}
+	if e.isCut() {
+		e.stopWork()
+		if e.work.Running() {
+			time.Sleep(noticeTime)
+		}
+		e.work.Doom()
+		select {
+		case <-returned:
+		case <-time.After(abandonTime):
+			e.work.Muted.Store(true)
+		}
+	} else if e.Program && e.work.Running() {
+		e.work.Muted.Store(true)
+		e.work.Doom()
+	}
+}
+
+func (e *execution) isCut() bool {
+	select {
+	case <-e.cut:
+		return true
+	default:
+		return false
+	}
+}
+
+// step keeps a cell that must end from going on to its next statement.
+func (e *execution) step() {
+	if e.isCut() {
+		e.work.End()
+	}
+}
+
+// fail records the first reason why the cell is an error.
+func (e *execution) fail(failure *protocol.Failure) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.failure == nil && !e.isCut() {
+		e.failure = failure
+	}
+}
+
+// end cuts the cell short, and reports whether it was still running. Its
+// actors and listeners live on.
+func (e *execution) end(failure *protocol.Failure) bool {
+	e.fail(failure)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if !e.over && !e.isCut() {
+		close(e.cut)
+	}
+	return !e.over
+}
+
+// replace makes next, which may be nil, the execution of a cell, and returns
+// the one before or nil.
+func (h *Host) replace(cell string, next *execution) *execution {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	previous := h.executions[cell]
+	if delete(h.executions, cell); next != nil {
+		h.executions[cell] = next
+	}
+	return previous
+}
+
+// lingering lists the goroutines and services that are running.
+func (h *Host) lingering() []protocol.Lingering {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	var found []protocol.Lingering
+	for _, e := range h.executions {
+		if e.work.Running() && e.work.Context.Err() == nil {
+			found = append(found, protocol.Lingering{File: e.File, Kind: protocol.Goroutine})
+		}
+		for _, s := range e.running() {
+			found = append(found, protocol.Lingering{File: e.File, Kind: s.kind})
+		}
+	}
+	return found
+}
+
+func exitFailure(status int) *protocol.Failure {
+	if status == 0 {
+		return nil
+	}
+	return &protocol.Failure{Name: protocol.Exit, Message: fmt.Sprintf("exit status %d", status), Frames: userFrames()}
+}

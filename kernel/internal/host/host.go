@@ -1,0 +1,142 @@
+// Package host is the process that runs a notebook's cells, actors and widgets.
+// The kernel builds it on the user's machine, with the toolchain of the cells.
+package host
+
+import (
+	"encoding/gob"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
+	"github.com/gamebook/gamebook/kernel/internal/host/gate"
+	"github.com/gamebook/gamebook/kernel/internal/host/migrate"
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
+	"github.com/gamebook/gamebook/kernel/internal/host/task"
+)
+
+// Widgets is the widgets' side of the host.
+type Widgets interface {
+	Module() string
+	Result(values ...any)
+	Receive(widget string, message []byte)
+	CellEnded()
+}
+
+// Host is the state of the process. It is the widgets' bridge.Host.
+type Host struct {
+	requests       *gob.Decoder
+	hasTabs        bool
+	events, errors *protocol.Encoder // on standard output and error
+	stdout, stderr *os.File          // as the process began with them
+	widgets        Widgets
+	gate           *gate.Gate[*task.Task]
+	frozen         atomic.Pointer[chan struct{}] // closed when plain goroutines may go on
+	latest         atomic.Pointer[execution]
+	ids            atomic.Int64
+
+	values *migrate.Values // used in pauses of the gate
+
+	mu         sync.Mutex
+	executions map[string]*execution // the last of each cell
+	tracked    map[*tracked]bool
+	answers    map[int]chan string
+}
+
+// New connects to the kernel that started this process.
+func New() *Host {
+	syscall.CloseOnExec(protocol.RequestsFD)
+	h := &Host{
+		requests: gob.NewDecoder(os.NewFile(protocol.RequestsFD, "requests")),
+		stdout:   os.Stdout, stderr: os.Stderr,
+		gate: gate.New[*task.Task](), values: migrate.New(),
+		executions: map[string]*execution{}, tracked: map[*tracked]bool{}, answers: map[int]chan string{},
+	}
+	setup := h.next().Setup
+	h.hasTabs = setup.HasTabs
+	h.events = protocol.NewEncoder(duplicate(syscall.Stdout), setup.Marker)
+	h.errors = protocol.NewEncoder(duplicate(syscall.Stderr), setup.Marker)
+	// A cell may write to a pipe whose reader has gone.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	cellrt.Host = cellRuntime{h}
+	log.SetOutput(cellRuntime{h}.Route(os.Stderr))
+	return h
+}
+
+// duplicate returns a file that stays open whatever a cell does to the original.
+func duplicate(fd int) *os.File {
+	copied, err := syscall.Dup(fd)
+	if err != nil {
+		die(err)
+	}
+	syscall.CloseOnExec(copied)
+	return os.NewFile(uintptr(copied), "events")
+}
+
+// die ends the process. The kernel reads the cause from standard error.
+func die(cause any) {
+	_, _ = syscall.Write(syscall.Stderr, fmt.Appendf(nil, "fatal error: %v\n", cause)) // There is nobody else to tell.
+	os.Exit(2)
+}
+
+func (h *Host) next() (request protocol.Request) {
+	if err := h.requests.Decode(&request); err != nil {
+		os.Exit(0) // The kernel has gone.
+	}
+	return request
+}
+
+// Serve answers the kernel for as long as it lives.
+func (h *Host) Serve(widgets Widgets) {
+	h.widgets = widgets
+	h.send(&protocol.Event{Hello: &protocol.Hello{Module: widgets.Module()}})
+	for {
+		switch request := h.next(); {
+		case request.Run != nil:
+			e := h.newExecution(request.Run)
+			h.latest.Store(e)
+			go e.run()
+		case request.Stop != nil:
+			for _, cell := range request.Stop {
+				go h.replace(cell, nil).stop()
+			}
+		case request.Interrupt:
+			h.latest.Load().end(&protocol.Failure{Name: protocol.Interrupted, Message: "the cell was interrupted"})
+		case request.Widget != nil:
+			widgets.Receive(request.Widget.Widget, request.Widget.JSON)
+		case request.Answer != nil:
+			h.mu.Lock()
+			h.answers[request.Answer.ID] <- request.Answer.Text
+			delete(h.answers, request.Answer.ID)
+			h.mu.Unlock()
+		}
+	}
+}
+
+func (h *Host) send(event *protocol.Event) {
+	if err := h.events.Encode(event); err != nil {
+		die(err)
+	}
+}
+
+// executionOf returns the execution that a task, or else the host, works for.
+func (h *Host) executionOf(t *task.Task) *execution {
+	if t == nil {
+		return h.latest.Load()
+	}
+	return t.Owner.(*execution)
+}
+
+// show sends an event to the calling goroutine's cell.
+func (h *Host) show(event *protocol.Event) {
+	t := task.Current()
+	if t != nil && t.Muted.Load() {
+		return
+	}
+	event.Cell = h.executionOf(t).Cell
+	h.send(event)
+}

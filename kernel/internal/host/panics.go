@@ -1,0 +1,81 @@
+package host
+
+import (
+	"fmt"
+	"path"
+	"runtime"
+	"strings"
+
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
+)
+
+const (
+	maxCallers     = 1 << 12
+	maxFramesShown = 20
+	maxMessage     = 10_000
+)
+
+// Panicked shows a panic that was recovered by a deferred call still under way.
+func (h *Host) Panicked(where string, value any) {
+	h.show(&protocol.Event{Stderr: []byte(describe("panic in "+where, value) + "\n")})
+}
+
+// showPanic is deferred in goroutines whose panic must not end the process.
+func (h *Host) showPanic(where string) {
+	if recovered := recover(); recovered != nil {
+		h.Panicked(where, recovered)
+	}
+}
+
+func describe(title string, recovered any) string {
+	failure := panicFailure(recovered)
+	return strings.Join(append([]string{title + ": " + failure.Message}, failure.Frames...), "\n\t")
+}
+
+func panicFailure(recovered any) *protocol.Failure {
+	message := fmt.Sprint(recovered)
+	if len(message) > maxMessage {
+		message = strings.ToValidUTF8(message[:maxMessage], "") + "…"
+	}
+	return &protocol.Failure{Name: "panic", Message: message, Frames: userFrames()}
+}
+
+// userFrames lists the calls on the stack that are in cells, innermost first.
+func userFrames() []string {
+	callers := make([]uintptr, maxCallers)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
+	var lines []string
+	for more, inCell := true, false; more; {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		wasInCell := inCell
+		switch inCell = strings.HasPrefix(path.Base(frame.File), protocol.CellFilePrefix); {
+		case frame.Function == "runtime.gopanic":
+			lines = nil // What came before is the deferred call that recovered.
+		case inCell:
+			lines = append(lines, fmt.Sprintf("%s:%d%s", path.Base(frame.File), frame.Line, functionName(frame.Function)))
+		case wasInCell && strings.HasSuffix(frame.Function, ".runGoStatement"):
+			lines[len(lines)-1], _, _ = strings.Cut(lines[len(lines)-1], " ")
+			lines[len(lines)-1] += ", where the goroutine started"
+		}
+	}
+	if len(lines) > maxFramesShown {
+		lines = append(lines[:maxFramesShown], fmt.Sprintf("and %d more calls", len(lines)-maxFramesShown))
+	}
+	return lines
+}
+
+// functionName completes the place of a frame.
+func functionName(symbol string) string {
+	name := strings.TrimPrefix(symbol, "main.")
+	name, _, _ = strings.Cut(name, "-range")
+	for _, generated := range []string{".func", ".deferwrap", ".gowrap"} {
+		if before, after, _ := strings.Cut(name, generated); after != "" && after[0] >= '0' && after[0] <= '9' {
+			name = before
+		}
+	}
+	if name == "cell" {
+		return ""
+	}
+	return " in " + strings.ReplaceAll(name, "[...]", "")
+}

@@ -1,0 +1,143 @@
+// Package protocol is what the kernel and its host say to each other. Both are
+// built from the same sources, so it has no versions.
+package protocol
+
+// The host reads gob-encoded Requests from this file descriptor. It writes
+// Events to its standard output; see Encoder.
+const RequestsFD = 3
+
+// Request is a message to the host. One field is set.
+type Request struct {
+	Setup     *Setup
+	Run       *Run
+	Stop      []string // cells that were deleted
+	Interrupt bool
+	Widget    *WidgetMessage
+	Answer    *Answer
+}
+
+// Setup is the first request.
+type Setup struct {
+	HasTabs bool
+	// Marker starts each frame of an Event.
+	Marker []byte
+}
+
+// Run runs a cell, after stopping what it started before. The host ends it
+// with a Done. One runs at a time.
+type Run struct {
+	Cell string
+	File string // names the cell to the user
+	// Packages initialises the packages that are new to the host, if any are.
+	Packages *Plugin
+	// Plugin is nil if nothing has to run or be replaced.
+	Plugin *Plugin
+	// Hold keeps actors waiting until the cell's declarations are whole.
+	Hold bool
+	// Redefines says that code which may be running is replaced.
+	Redefines bool
+	// Program ends the cell's goroutines when it returns, as go run would.
+	Program bool
+	// Lineages are the variables to keep track of.
+	Lineages []string
+	// SetAside are the methods, as "Type.Method", that do not compile just now.
+	SetAside []string
+}
+
+// Plugin is a file to load, which the host then deletes.
+type Plugin struct {
+	Path string
+	// Size is the extent of its memory.
+	Size uint64
+	// Itabs are the places where it points at a method table.
+	Itabs []Relocation
+}
+
+// Relocation is a pointer in a plugin.
+type Relocation struct{ Offset, Addend uint64 }
+
+// WidgetMessage is JSON between a widget and its views.
+type WidgetMessage struct {
+	Widget string
+	JSON   []byte
+}
+
+// Answer is the reply to a Question.
+type Answer struct {
+	ID   int
+	Text string
+}
+
+// Event is a message from the host. One field is set, apart from Cell.
+type Event struct {
+	Cell string // that it belongs to, if any
+
+	Hello    *Hello
+	Stdout   []byte
+	Stderr   []byte
+	Notice   string
+	Display  *Display
+	Widget   *WidgetMessage
+	Markdown *Question
+	Done     *Done
+}
+
+// Hello is the first event.
+type Hello struct {
+	// Module is the widgets' browser code.
+	Module string
+}
+
+// Display shows a bundle, which maps MIME types to text, or replaces one.
+type Display struct {
+	ID             int
+	Bundle         map[string]string
+	Result, Update bool
+}
+
+// WidgetMIME is the key of a bundle that holds the id of a live widget.
+const WidgetMIME = "application/vnd.gamebook.widget"
+
+// Question asks the kernel for work that would make the host heavy.
+type Question struct {
+	ID   int
+	Text string
+}
+
+// Done ends a Run.
+type Done struct {
+	Failure *Failure
+	// Declared are the indexes of the cell's variables that got their values.
+	Declared []int
+	// Lingering is code from earlier cells that may still run.
+	Lingering []Lingering
+}
+
+// Failure is why a cell did not reach its end.
+type Failure struct {
+	Name, Message string
+	// Frames are the user's calls, innermost first.
+	Frames []string
+}
+
+// The names of failures that the kernel also makes or reads.
+const (
+	Interrupted = "Interrupted"
+	Exit        = "Exit"
+)
+
+// Lingering is something that the cell with the name File left behind.
+type Lingering struct {
+	File string
+	Kind string // Listener, Goroutine, Closure, or another kind of service
+}
+
+// The kinds of Lingering.
+const (
+	Listener  = "listener"
+	Goroutine = "goroutine"
+	Closure   = "closure"
+)
+
+// CellFilePrefix starts the file name of all code from cells.
+const CellFilePrefix = "cell["

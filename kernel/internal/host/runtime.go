@@ -1,0 +1,115 @@
+package host
+
+import (
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
+	"github.com/gamebook/gamebook/kernel/internal/host/task"
+)
+
+// cellRuntime is the cellrt.Runtime, which documents its methods.
+type cellRuntime struct{ *Host }
+
+func (r cellRuntime) Poll() {
+	t := task.Current()
+	t.Check()
+	if thawed := r.frozen.Load(); thawed != nil && t != nil {
+		<-*thawed
+	}
+}
+
+func (cellRuntime) Doom() <-chan struct{} { return task.Current().Doomed() }
+
+func (r cellRuntime) Sleep(nanoseconds int64) {
+	if d := time.Duration(nanoseconds); d <= noticeTime {
+		time.Sleep(d)
+	} else {
+		timer := time.NewTimer(d)
+		defer timer.Stop()
+		select {
+		case <-timer.C:
+		case <-r.Doom():
+		}
+	}
+	r.Poll()
+}
+
+func (r cellRuntime) Go(f func()) {
+	t := task.Current()
+	if t != nil {
+		t.Count(1)
+	}
+	go r.runGoStatement(t, f)
+}
+
+func (r cellRuntime) runGoStatement(t *task.Task, f func()) {
+	if t != nil {
+		defer t.Count(-1)
+	}
+	defer r.showPanic("a goroutine")
+	f()
+}
+
+func (r cellRuntime) Guard(f func()) func() {
+	t := task.Current()
+	return func() {
+		defer r.showPanic("a goroutine")
+		if t != nil {
+			t.Enter()
+			t.Count(1)
+			defer t.Count(-1)
+		}
+		f()
+	}
+}
+
+func (r cellRuntime) Step() { r.executionOf(task.Current()).step() }
+
+func (r cellRuntime) Declare(inUse bool, assign func(), indexes ...int) {
+	e := r.executionOf(task.Current())
+	e.step()
+	if inUse {
+		r.gate.Pause(false, func([]*task.Task) { assign() })
+	} else {
+		assign()
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.declared = append(e.declared, indexes...)
+}
+
+func (r cellRuntime) Release() { r.gate.Release() }
+
+func (r cellRuntime) Result(errors uint64) func(values ...any) {
+	return func(values ...any) {
+		r.Step()
+		var shown []any
+		for i, value := range values {
+			if value != nil || errors>>i&1 == 0 {
+				shown = append(shown, value)
+			}
+		}
+		r.widgets.Result(shown...)
+	}
+}
+
+func (r cellRuntime) Fail(name, message string) {
+	r.executionOf(task.Current()).fail(&protocol.Failure{Name: name, Message: message})
+}
+
+func (cellRuntime) Describe(recovered any) string { return describe("panic", recovered) }
+
+// Exit mutes the deferred calls that a real exit would skip.
+func (r cellRuntime) Exit(status int) {
+	t := task.Current()
+	e := r.executionOf(t)
+	isWork := t != nil && t.Context == e.work.Context
+	if isWork && e.end(exitFailure(status)) {
+		t.Muted.Store(true)
+		t.End()
+	}
+	r.show(&protocol.Event{Stderr: fmt.Appendf(nil, "%s\n", describe("exit ends only this goroutine", fmt.Sprintf("status %d", status)))})
+	runtime.Goexit()
+}

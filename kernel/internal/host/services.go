@@ -1,0 +1,100 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/gamebook/gamebook/kernel/internal/host/gate"
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
+	"github.com/gamebook/gamebook/kernel/internal/host/task"
+)
+
+// A service is a running actor or listener.
+type service struct {
+	kind  string
+	task  *task.Task
+	ended chan struct{}
+}
+
+// Context is done when the calling goroutine's work must stop.
+func (h *Host) Context() context.Context {
+	if t := task.Current(); t != nil {
+		return t.Context
+	}
+	return context.Background()
+}
+
+// Go starts a service that belongs to the calling goroutine's cell.
+func (h *Host) Go(kind string, run func(context.Context)) {
+	e := h.executionOf(task.Current())
+	s := &service{kind, task.New(e.life, e.File, e), make(chan struct{})}
+	e.mu.Lock()
+	e.services[s] = true
+	e.mu.Unlock()
+	s.task.Count(1)
+	go func() {
+		defer close(s.ended)
+		defer s.task.Count(-1)
+		defer func() {
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			delete(e.services, s)
+		}()
+		defer h.showPanic("the " + kind)
+		s.task.Enter()
+		run(e.life)
+	}()
+}
+
+func (e *execution) running() []*service {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.Collect(maps.Keys(e.services))
+}
+
+// stop ends the services of an execution, which may be nil, and tells its
+// plain goroutines.
+func (e *execution) stop() {
+	if e == nil {
+		return
+	}
+	e.endLife()
+	patience, cancel := context.WithTimeout(context.Background(), gate.Patience)
+	defer cancel()
+	var stuck []*service
+	for _, s := range e.running() {
+		select {
+		case <-s.ended:
+		case <-patience.Done():
+			if s.task.Running() {
+				stuck = append(stuck, s)
+			}
+		}
+	}
+	for _, s := range stuck {
+		s.task.Muted.Store(true)
+		s.task.Doom()
+		e.host.send(&protocol.Event{Cell: e.Cell, Notice: fmt.Sprintf("The %s that %s started was stuck in a message, and has been stopped.", s.kind, e.File)})
+	}
+	for _, s := range stuck {
+		select {
+		case <-s.ended:
+		case <-time.After(noticeTime):
+		}
+	}
+}
+
+// Turn runs f at a time when no cell is replacing code or moving values.
+func (h *Host) Turn(awaited bool, f func()) { h.gate.Turn(task.Current(), awaited, f) }
+
+// Yield lets turns go on that the caller is about to wait for.
+func (h *Host) Yield() {
+	if t := task.Current(); t != nil && t.Context == h.latest.Load().work.Context {
+		h.gate.Release()
+	} else {
+		h.gate.Yield(t)
+	}
+}

@@ -1,0 +1,203 @@
+// Package jupyter is the front end that makes the engine a Jupyter kernel.
+package jupyter
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/gamebook/gamebook/kernel/internal/cell"
+	"github.com/gamebook/gamebook/kernel/internal/engine"
+	"github.com/gamebook/gamebook/kernel/internal/wire"
+)
+
+// object is a JSON object.
+type object = map[string]any
+
+// Serve is a kernel until it is shut down. files are as in engine.Options.
+func Serve(ctx context.Context, connectionFile string, files fs.FS) error {
+	connection, err := wire.ReadConnection(connectionFile)
+	if err != nil {
+		return err
+	}
+	log := slog.New(slog.NewTextHandler(os.Stderr, nil))
+	sockets, err := wire.Listen(connection, log)
+	if err != nil {
+		return err
+	}
+	dir, _ := os.Getwd() // Without one, cells still run.
+	var generated io.Writer
+	if os.Getenv("GAMEBOOK_PRINT_GENERATED") != "" {
+		generated = os.Stderr
+	}
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
+	defer stop()
+	s := &server{sockets: sockets, log: log, queue: make(chan *wire.Message, maxQueued), shutDown: stop}
+	s.widgets = newWidgets(s, os.Getenv("JPY_SESSION_NAME"))
+	s.engine = engine.New(engine.Options{Files: files, Dir: dir, Tabs: s.widgets, Generated: generated})
+	s.run(ctx)
+	return errors.Join(s.engine.Close(), sockets.Close())
+}
+
+type server struct {
+	sockets  *wire.Sockets
+	log      *slog.Logger
+	engine   *engine.Engine
+	widgets  *widgets
+	queue    chan *wire.Message // of execute requests
+	count    int
+	shutDown func()
+
+	mu        sync.Mutex
+	running   *wire.Message // the execute request under way
+	interrupt context.CancelFunc
+}
+
+func (s *server) run(ctx context.Context) {
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	for _, messages := range []<-chan *wire.Message{s.sockets.Shell(), s.sockets.Control(), s.sockets.Stdin()} {
+		workers.Go(func() { each(ctx, messages, s.handle) })
+	}
+	workers.Go(func() { each(ctx, s.queue, func(m *wire.Message) { s.execute(ctx, m) }) })
+
+	// Some clients interrupt by signal whatever the kernelspec says.
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt)
+	defer signal.Stop(interrupts)
+	workers.Go(func() { each(ctx, interrupts, func(os.Signal) { s.interruptCell() }) })
+
+	if parent := os.Getppid(); os.Getenv("JPY_PARENT_PID") == fmt.Sprint(parent) {
+		workers.Go(func() {
+			each(ctx, time.Tick(2*time.Second), func(time.Time) {
+				if os.Getppid() != parent { // Jupyter was killed.
+					s.shutDown()
+				}
+			})
+		})
+	}
+}
+
+func each[T any](ctx context.Context, items <-chan T, handle func(T)) {
+	for ctx.Err() == nil {
+		select {
+		case item := <-items:
+			handle(item)
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (s *server) publish(parent *wire.Message, kind string, content object) {
+	s.check(kind, s.sockets.Publish(parent, kind, nil, content))
+}
+
+func (s *server) reply(to *wire.Message, content object) {
+	if content["status"] == nil {
+		content["status"] = "ok"
+	}
+	kind := strings.TrimSuffix(to.Header.Type, "_request") + "_reply"
+	s.check(kind, s.sockets.Reply(to, kind, content))
+}
+
+func (s *server) check(kind string, err error) {
+	if err != nil && !errors.Is(err, wire.ErrClosed) {
+		s.log.Error("message not sent", "type", kind, "error", err)
+	}
+}
+
+func (s *server) status(parent *wire.Message, state string) {
+	s.publish(parent, "status", object{"execution_state": state})
+}
+
+func failure(name, message string, traceback ...string) object {
+	return object{"status": "error", "ename": name, "evalue": message, "traceback": append([]string{}, traceback...)}
+}
+
+// handle answers any message at once, apart from an execute request, which waits its turn.
+func (s *server) handle(m *wire.Message) {
+	isComm := strings.HasPrefix(m.Header.Type, "comm_") && m.Header.Type != "comm_info_request"
+	switch {
+	case m.Header.Type == "execute_request":
+		s.enqueue(m)
+		return
+	case isComm: // With no busy, so that a key press does not make the tab's icon blink.
+		s.widgets.handle(m)
+	case strings.HasSuffix(m.Header.Type, "_request"):
+		s.status(m, "busy")
+		s.reply(m, s.answer(m))
+	default:
+		s.log.Warn("message dropped", "type", m.Header.Type, "reason", "unknown type")
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.status(m, "idle"); s.running != nil {
+		s.status(s.running, "busy") // Clients show the last status, whatever its parent.
+	}
+	if m.Header.Type == "shutdown_request" {
+		s.shutDown()
+	}
+}
+
+func (s *server) answer(m *wire.Message) object {
+	var request struct {
+		Code    string `json:"code"`
+		Cursor  int    `json:"cursor_pos"`
+		Restart bool   `json:"restart"`
+		Target  string `json:"target_name"`
+	}
+	if err := json.Unmarshal(m.Content, &request); err != nil {
+		s.log.Warn("bad request", "type", m.Header.Type, "error", err)
+		return failure("BadRequest", err.Error())
+	}
+	switch m.Header.Type {
+	case "kernel_info_request":
+		return kernelInfo()
+	case "is_complete_request":
+		status, indent := cell.IsComplete(request.Code)
+		if status == cell.Incomplete {
+			return object{"status": status, "indent": indent}
+		}
+		return object{"status": status}
+	case "complete_request":
+		return object{"matches": []string{}, "cursor_start": request.Cursor, "cursor_end": request.Cursor, "metadata": object{}}
+	case "inspect_request":
+		return object{"found": false, "data": object{}, "metadata": object{}}
+	case "history_request":
+		return object{"history": []any{}}
+	case "comm_info_request":
+		return object{"comms": s.widgets.list(request.Target)}
+	case "interrupt_request":
+		s.interruptCell()
+		return object{}
+	case "shutdown_request":
+		return object{"restart": request.Restart}
+	}
+	s.log.Warn("bad request", "type", m.Header.Type, "error", "unknown type")
+	return failure("BadRequest", "Gamebook does not know "+m.Header.Type)
+}
+
+func kernelInfo() object {
+	goVersion := strings.TrimPrefix(runtime.Version(), "go")
+	return object{
+		"protocol_version": wire.ProtocolVersion, "implementation": "gamebook", "implementation_version": engine.Version(),
+		"banner": "Gamebook: Go " + goVersion + " with game widgets", "debugger": false,
+		"language_info": object{
+			"name": "go", "version": goVersion, "mimetype": "text/x-go", "file_extension": ".go",
+			"pygments_lexer": "go", "codemirror_mode": "go",
+		},
+		"help_links": []object{{"text": "Go packages", "url": "https://pkg.go.dev/std"}},
+	}
+}

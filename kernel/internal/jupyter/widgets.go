@@ -1,0 +1,202 @@
+package jupyter
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gamebook/gamebook/kernel/internal/wire"
+)
+
+// Widgets speak the ipywidgets comm protocol as anywidget models, so they need
+// no port beyond Jupyter's own.
+const (
+	widgetViewMIME = "application/vnd.jupyter.widget-view+json"
+	widgetTarget   = "jupyter.widget"
+	controlTarget  = "jupyter.widget.control"
+	commPrefix     = "gamebook-"
+	// maxModels bounds what a page load fetches where cells have no ids, and
+	// so are never known to be cleared.
+	maxModels = 500
+)
+
+// widgets keeps a comm open for each widget that some cell displays. It is the engine.Tabs.
+type widgets struct {
+	server       *server
+	notebookPath string
+
+	mu     sync.Mutex
+	module string
+	models []*model          // oldest first
+	live   map[string]*model // by widget id
+}
+
+type model struct {
+	comm, widget, module string
+	ended                string
+	cells                map[string]bool // that display it
+}
+
+func newWidgets(s *server, notebookPath string) *widgets {
+	return &widgets{server: s, notebookPath: notebookPath, live: map[string]*model{}}
+}
+
+func anywidgetState(module string, fields object) object {
+	state := object{
+		"_model_name": "AnyModel", "_model_module": "anywidget", "_model_module_version": "*",
+		"_view_name": "AnyView", "_view_module": "anywidget", "_view_module_version": "*",
+		"_esm": module,
+	}
+	maps.Copy(state, fields)
+	return state
+}
+
+func (m *model) state() object {
+	return anywidgetState(m.module, object{"widget": m.widget, "ended": m.ended})
+}
+
+func (w *widgets) send(parent *wire.Message, comm string, data object) {
+	w.server.publish(parent, "comm_msg", object{"comm_id": comm, "data": data})
+}
+
+func (w *widgets) Begin(module string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.module = module
+}
+
+func (w *widgets) Publish(widget string, message []byte) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if m := w.live[widget]; m != nil {
+		w.send(nil, m.comm, object{"method": "custom", "content": json.RawMessage(message)})
+	}
+}
+
+func (w *widgets) End(reason string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, m := range w.live {
+		m.ended = reason
+		w.send(nil, m.comm, object{"method": "update", "state": object{"ended": reason}, "buffer_paths": []any{}})
+	}
+	clear(w.live)
+}
+
+// displayed notes that a cell shows a widget, and returns its comm. That is ""
+// for an update to a display that has been cleared.
+func (w *widgets) displayed(widget, cell string, isUpdate bool) (comm string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	m := w.live[widget]
+	if m == nil && isUpdate {
+		return ""
+	} else if m == nil {
+		m = &model{comm: commPrefix + rand.Text(), widget: widget, module: w.module, cells: map[string]bool{}}
+		if w.models, w.live[widget] = append(w.models, m), m; len(w.models) > maxModels {
+			w.close(w.models[0])
+		}
+		w.server.check("comm_open", w.server.sockets.Publish(nil, "comm_open", object{"version": "2.1.0"}, object{
+			"comm_id": m.comm, "target_name": widgetTarget, "data": object{"state": m.state(), "buffer_paths": []any{}},
+		}))
+	}
+	if !isUpdate {
+		m.cells[cell] = true
+	}
+	return m.comm
+}
+
+// cleared closes the widgets that only these cells showed.
+func (w *widgets) cleared(cells []string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, m := range slices.Clone(w.models) {
+		for _, cell := range cells {
+			if cell != "" {
+				delete(m.cells, cell)
+			}
+		}
+		if len(m.cells) == 0 {
+			w.close(m)
+		}
+	}
+}
+
+func (w *widgets) close(m *model) {
+	w.models = slices.DeleteFunc(w.models, func(other *model) bool { return other == m })
+	if w.live[m.widget] == m {
+		delete(w.live, m.widget)
+	}
+	w.server.publish(nil, "comm_close", object{"comm_id": m.comm, "data": object{}})
+}
+
+// list answers a comm_info_request.
+func (w *widgets) list(target string) object {
+	comms := object{}
+	if target == "" || target == widgetTarget {
+		for comm := range w.states() {
+			comms[comm] = object{"target_name": widgetTarget}
+		}
+	}
+	return comms
+}
+
+// states returns every model that a page may ask for, by comm.
+func (w *widgets) states() map[string]object {
+	states := savedStates(w.notebookPath)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, m := range w.models {
+		states[m.comm] = m.state()
+	}
+	return states
+}
+
+// handle takes a comm message from a tab.
+func (w *widgets) handle(message *wire.Message) {
+	var content struct {
+		Comm   string `json:"comm_id"`
+		Target string `json:"target_name"`
+		Data   struct {
+			Method  string          `json:"method"`
+			Content json.RawMessage `json:"content"`
+		} `json:"data"`
+	}
+	if err := json.Unmarshal(message.Content, &content); err != nil {
+		w.server.log.Warn("message dropped", "type", message.Header.Type, "reason", err)
+		return
+	}
+	switch comm := content.Comm; {
+	case message.Header.Type == "comm_open" && content.Target != controlTarget:
+		w.server.publish(message, "comm_close", object{"comm_id": comm, "data": object{}})
+	case message.Header.Type != "comm_msg":
+	case content.Data.Method == "custom":
+		if widget := w.widgetOf(comm); widget != "" {
+			w.server.engine.Receive(widget, content.Data.Content)
+		}
+	case content.Data.Method == "request_state" && strings.HasPrefix(comm, commPrefix):
+		if state := w.states()[comm]; state != nil {
+			w.send(message, comm, object{"method": "update", "state": state, "buffer_paths": []any{}})
+		}
+	case content.Data.Method == "request_states":
+		states := object{}
+		for id, state := range w.states() {
+			states[id] = object{"model_name": "AnyModel", "model_module": "anywidget", "model_module_version": "*", "state": state}
+		}
+		w.send(message, comm, object{"method": "update_states", "states": states, "buffer_paths": []any{}})
+	}
+}
+
+func (w *widgets) widgetOf(comm string) string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, m := range w.live {
+		if m.comm == comm {
+			return m.widget
+		}
+	}
+	return ""
+}

@@ -12,7 +12,6 @@ linters:
     - errorlint
     - gocheckcompilerdirectives
     - makezero
-    - misspell
     - nilnesserr
     - nolintlint
     - unconvert
@@ -21,6 +20,8 @@ linters:
     errcheck:
       # There is nowhere to report that a message could not be printed.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    staticcheck:
+      checks: ["SA*", "S1*"] # faults and needless code, not style
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -8,7 +8,6 @@ import (
 	"net/netip"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"strconv"
 
 	"github.com/gamebook/gamebook/kernel/internal/doctor"
@@ -109,11 +108,7 @@ func (c command) version(args []string) error {
 }
 
 func versionLine() string {
-	version := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		version = info.Main.Version
-	}
-	return fmt.Sprintf("gamebook %s %s %s/%s", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("gamebook %s %s %s/%s", engine.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 func (c command) kernel(args []string) error {

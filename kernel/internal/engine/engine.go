@@ -14,7 +14,6 @@ import (
 
 	"github.com/gamebook/gamebook/kernel/internal/build"
 	"github.com/gamebook/gamebook/kernel/internal/codegen"
-	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/hostproc"
 	"github.com/gamebook/gamebook/kernel/internal/notebook"
 )
@@ -31,16 +30,6 @@ type Options struct {
 	Generated io.Writer
 
 	isSelfTest bool
-}
-
-// Tabs carries messages to the views of widgets. Its methods must not block.
-type Tabs interface {
-	// Begin gives the widgets' browser code, before any is displayed.
-	Begin(module string)
-	// Publish sends JSON to every view of a widget.
-	Publish(widget string, message []byte)
-	// End says that all widgets so far are gone.
-	End(reason string)
 }
 
 // Output receives what a cell shows, also after it has ended. The engine makes
@@ -110,13 +99,6 @@ func (e *Engine) Close() error {
 		return nil
 	}
 	return e.workspace.Close()
-}
-
-// Receive passes on JSON from a view of a widget. It does not block.
-func (e *Engine) Receive(widget string, message []byte) {
-	if host := e.host.Load(); host != nil {
-		host.Offer(&protocol.Request{Widget: &protocol.WidgetMessage{Widget: widget, JSON: message}})
-	}
 }
 
 // Cell is a request to run code.

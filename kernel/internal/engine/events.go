@@ -36,8 +36,8 @@ func (h *hostEvents) Event(host *hostproc.Process, event *protocol.Event) {
 		widget := d.Bundle[protocol.WidgetMIME]
 		delete(d.Bundle, protocol.WidgetMIME)
 		h.console.display(event.Cell, Display{fmt.Sprint(h.number, "-", d.ID), d.Bundle, widget, d.Result, d.Update})
-	case event.Markdown != nil:
-		host.Send(&protocol.Request{Answer: &protocol.Answer{ID: event.Markdown.ID, Text: markdownToHTML(event.Markdown.Text)}})
+	case event.Question != nil:
+		host.Send(&protocol.Request{Answer: &protocol.Answer{ID: event.Question.ID, Text: markdownToHTML(event.Question.Text)}})
 	case h.tabs == nil:
 	case event.Hello != nil:
 		h.tabs.Begin(event.Hello.Module)
@@ -48,7 +48,7 @@ func (h *hostEvents) Event(host *hostproc.Process, event *protocol.Event) {
 
 func (h *hostEvents) Ended(death *hostproc.Death) {
 	if h.tabs != nil {
-		h.tabs.End("Ended: " + death.Cause)
+		h.tabs.End(death.Cause)
 	}
 	if !death.Ordered {
 		h.console.died(strings.Join(deathError(death).Lines(), "\n") + "\n")

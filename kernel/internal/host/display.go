@@ -4,6 +4,27 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 )
 
+// Widgets is the widgets' side of the host.
+type Widgets interface {
+	Module() string
+	Result(values ...any)
+	Receive(widget string, message []byte)
+	CellEnded()
+}
+
+func (h *Host) greet() { h.send(&protocol.Event{Hello: &protocol.Hello{Module: h.widgets.Module()}}) }
+
+func (h *Host) receive(message *protocol.WidgetMessage) {
+	h.widgets.Receive(message.Widget, message.JSON)
+}
+
+func (h *Host) answered(answer *protocol.Answer) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.answers[answer.ID] <- answer.Text
+	delete(h.answers, answer.ID)
+}
+
 // Notice shows a quiet remark in the calling goroutine's cell.
 func (h *Host) Notice(text string) { h.show(&protocol.Event{Notice: text}) }
 
@@ -31,7 +52,7 @@ func (h *Host) Markdown(source string) string {
 	h.mu.Lock()
 	h.answers[id] = answer
 	h.mu.Unlock()
-	h.send(&protocol.Event{Markdown: &protocol.Question{ID: id, Text: source}})
+	h.send(&protocol.Event{Question: &protocol.Question{ID: id, Text: source}})
 	return <-answer
 }
 

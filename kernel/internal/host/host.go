@@ -19,14 +19,6 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/host/task"
 )
 
-// Widgets is the widgets' side of the host.
-type Widgets interface {
-	Module() string
-	Result(values ...any)
-	Receive(widget string, message []byte)
-	CellEnded()
-}
-
 // Host is the state of the process. It is the widgets' bridge.Host.
 type Host struct {
 	requests       *gob.Decoder
@@ -93,7 +85,7 @@ func (h *Host) next() (request protocol.Request) {
 // Serve answers the kernel for as long as it lives.
 func (h *Host) Serve(widgets Widgets) {
 	h.widgets = widgets
-	h.send(&protocol.Event{Hello: &protocol.Hello{Module: widgets.Module()}})
+	h.greet()
 	for {
 		switch request := h.next(); {
 		case request.Run != nil:
@@ -107,12 +99,9 @@ func (h *Host) Serve(widgets Widgets) {
 		case request.Interrupt:
 			h.latest.Load().end(&protocol.Failure{Name: protocol.Interrupted, Message: "the cell was interrupted"})
 		case request.Widget != nil:
-			widgets.Receive(request.Widget.Widget, request.Widget.JSON)
+			h.receive(request.Widget)
 		case request.Answer != nil:
-			h.mu.Lock()
-			h.answers[request.Answer.ID] <- request.Answer.Text
-			delete(h.answers, request.Answer.ID)
-			h.mu.Unlock()
+			h.answered(request.Answer)
 		}
 	}
 }

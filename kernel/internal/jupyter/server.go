@@ -66,7 +66,6 @@ type server struct {
 
 func (s *server) run(ctx context.Context) {
 	var workers sync.WaitGroup
-	defer workers.Wait()
 	for _, messages := range []<-chan *wire.Message{s.sockets.Shell(), s.sockets.Control(), s.sockets.Stdin()} {
 		workers.Go(func() { each(ctx, messages, s.handle) })
 	}
@@ -87,6 +86,7 @@ func (s *server) run(ctx context.Context) {
 			})
 		})
 	}
+	workers.Wait()
 }
 
 func each[T any](ctx context.Context, items <-chan T, handle func(T)) {

@@ -13,7 +13,7 @@ import time
 from contextlib import closing
 from importlib import import_module, metadata
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import nbformat
 from jupyter_server.services.contents.filecheckpoints import AsyncFileCheckpoints
@@ -47,6 +47,11 @@ class CheckpointsElsewhere(AsyncFileCheckpoints):
         return str(checkpoint)
 
 
+def without_announcements(_handler: object, page: dict[str, Any]) -> dict[str, Any]:
+    announcements = "@jupyterlab/apputils-extension:announcements"
+    return {**page, "disabledExtensions": [*page.get("disabledExtensions", []), announcements]}
+
+
 def configure(settings: Settings) -> Config:
     run, state = Path(settings["run_dir"]), Path(settings["state_dir"])
     c = Config()
@@ -63,6 +68,7 @@ def configure(settings: Settings) -> Config:
 
     # Nothing is fetched from the internet, and nothing pops up to ask about it.
     c.LabApp.news_url = None
+    c.ServerApp.tornado_settings = {"page_config_hook": without_announcements}
     c.LabApp.check_for_updates_class = "jupyterlab.NeverCheckForUpdate"
     c.LabApp.extension_manager = "readonly"
     c.LanguageServerManager.autodetect = False

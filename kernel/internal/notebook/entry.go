@@ -60,7 +60,7 @@ func declaresOnly(entry *ast.FuncDecl) bool {
 
 func readsEarlier(value ast.Expr, name string) (found bool) {
 	ast.PreorderStack(value, nil, func(n ast.Node, stack []ast.Node) bool {
-		if id, ok := n.(*ast.Ident); ok && id.Name == name && id.Obj == nil { //nolint:staticcheck // See lexicalScope.
+		if id, ok := n.(*ast.Ident); ok && id.Name == name && id.Obj == nil {
 			isMember := false
 			if len(stack) > 0 {
 				selector, isSelector := stack[len(stack)-1].(*ast.SelectorExpr)

@@ -191,7 +191,7 @@ func (r *resolver) eachReference(root ast.Node, visit func(id *ast.Ident, member
 			member = parent.Sel.Name
 		case *ast.KeyValueExpr:
 			if parent.Key == id { // The parser cannot tell a field from a value.
-				isReference = hasValueKeys(stack[len(stack)-2]) && (isReference || id.Obj == nil) //nolint:staticcheck // See lexicalScope.
+				isReference = hasValueKeys(stack[len(stack)-2]) && (isReference || id.Obj == nil)
 			}
 		}
 		if isReference {

@@ -27,7 +27,7 @@ type lexicalScope struct {
 
 func newLexicalScope(file *ast.File) lexicalScope {
 	s := lexicalScope{file, map[*ast.Ident]bool{}, map[any]bool{}}
-	for _, id := range file.Unresolved { //nolint:staticcheck // See lexicalScope.
+	for _, id := range file.Unresolved {
 		s.unresolved[id] = true
 	}
 	if entry := entryOf(file); entry != nil {
@@ -40,7 +40,6 @@ func newLexicalScope(file *ast.File) lexicalScope {
 	return s
 }
 
-//nolint:staticcheck // See lexicalScope.
 func (s lexicalScope) binding(id *ast.Ident) binding {
 	switch {
 	case s.unresolved[id]:

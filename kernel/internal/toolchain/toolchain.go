@@ -87,8 +87,8 @@ func (t *Toolchain) goEnv(ctx context.Context) (map[string]string, error) {
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("%s cannot provide %s, which built this Gamebook (%w): %s\n"+
-			"Install that version, or build Gamebook again with the Go that you have",
+		return nil, fmt.Errorf("%s did not run as %s, which built this Gamebook (%w): %s\n"+
+			"If that version is missing, install it, or build Gamebook again with the Go that you have",
 			t.Go, t.Version, err, bytes.TrimSpace(stderr.Bytes()))
 	}
 	var env map[string]string

@@ -56,18 +56,6 @@ type Plugin struct {
 // Relocation is a pointer in a plugin.
 type Relocation struct{ Offset, Addend uint64 }
 
-// WidgetMessage is JSON between a widget and its views.
-type WidgetMessage struct {
-	Widget string
-	JSON   []byte
-}
-
-// Answer is the reply to a Question.
-type Answer struct {
-	ID   int
-	Text string
-}
-
 // Event is a message from the host. One field is set, apart from Cell.
 type Event struct {
 	Cell string // that it belongs to, if any
@@ -78,14 +66,8 @@ type Event struct {
 	Notice   string
 	Display  *Display
 	Widget   *WidgetMessage
-	Markdown *Question
+	Question *Question
 	Done     *Done
-}
-
-// Hello is the first event.
-type Hello struct {
-	// Module is the widgets' browser code.
-	Module string
 }
 
 // Display shows a bundle, which maps MIME types to text, or replaces one.
@@ -93,15 +75,6 @@ type Display struct {
 	ID             int
 	Bundle         map[string]string
 	Result, Update bool
-}
-
-// WidgetMIME is the key of a bundle that holds the id of a live widget.
-const WidgetMIME = "application/vnd.gamebook.widget"
-
-// Question asks the kernel for work that would make the host heavy.
-type Question struct {
-	ID   int
-	Text string
 }
 
 // Done ends a Run.

@@ -19,7 +19,7 @@ import (
 const patience = 5 * time.Minute
 
 // Await fails the test unless done comes to report true.
-func Await(t *testing.T, what string, done func() bool) {
+func Await(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	for start := time.Now(); !done(); time.Sleep(10 * time.Millisecond) {
 		if time.Since(start) > patience {
@@ -30,14 +30,14 @@ func Await(t *testing.T, what string, done func() bool) {
 
 // A Launcher is a running command that serves JupyterLab.
 type Launcher struct {
-	t      *testing.T
+	t      testing.TB
 	cmd    *exec.Cmd
 	output string // a file
 	exited chan struct{}
 }
 
 // Start runs cmd until the test ends, and shows its output if the test fails.
-func Start(t *testing.T, cmd *exec.Cmd) *Launcher {
+func Start(t testing.TB, cmd *exec.Cmd) *Launcher {
 	t.Helper()
 	l := &Launcher{t: t, cmd: cmd, output: filepath.Join(t.TempDir(), "output"), exited: make(chan struct{})}
 	out, err := os.Create(l.output)

@@ -1,0 +1,202 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/go-rod/rod"
+	"github.com/go-rod/rod/lib/input"
+	"github.com/go-rod/rod/lib/launcher"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
+)
+
+const patience = 2 * time.Minute
+
+// A lab is `gamebook lab` for a new user, and a browser.
+type lab struct {
+	*labtest.Launcher
+	t       testing.TB
+	browser *rod.Browser
+	home    string
+}
+
+// startLab keeps the caches, so that JupyterLab is installed only once.
+func startLab(t testing.TB, args ...string) *lab {
+	t.Helper()
+	l := &lab{t: t, home: t.TempDir()}
+	cache, err := os.UserCacheDir()
+	must(t, err)
+	cmd := exec.Command(gamebook(t), append([]string{"lab", "--no-browser", "--port", "0"}, args...)...)
+	cmd.Dir = l.home
+	cmd.Env = append(os.Environ(), "HOME="+l.home, "XDG_CACHE_HOME="+cache, "XDG_DATA_HOME=", "XDG_CONFIG_HOME=")
+	for _, name := range []string{"GOCACHE", "GOENV", "GOMODCACHE"} {
+		cmd.Env = append(cmd.Env, name+"="+strings.TrimSpace(run(t, "", nil, "go", "env", name)))
+	}
+	run(t, "", cmd.Env, "go", "telemetry", "off") // It would write to home while that is removed.
+	l.Launcher = labtest.Start(t, cmd)
+
+	path, found := launcher.LookPath()
+	if !found {
+		t.Fatal("this test needs Chromium or Chrome on PATH")
+	}
+	process := launcher.New().Bin(path).Leakless(false).NoSandbox(os.Geteuid() == 0).
+		Set("disable-background-networking").Set("disable-component-update").Set("disable-gpu").Set("disable-quic")
+	address, err := process.Launch()
+	must(t, err)
+	l.browser = rod.New().ControlURL(address).NoDefaultDevice().MustConnect()
+	t.Cleanup(func() {
+		_ = l.browser.Close() // Kill follows.
+		process.Kill()
+		process.Cleanup()
+	})
+	return l
+}
+
+// A tab shows a notebook, whose cells it knows by their ids.
+type tab struct {
+	*rod.Page
+	t     testing.TB
+	cells map[string]int
+}
+
+// open uses a window of its own, so that the tab is not hidden by the next.
+func (l *lab) open(link string, notebook notebookFile) *tab {
+	l.t.Helper()
+	page, err := l.browser.Page(proto.TargetCreateTarget{NewWindow: true})
+	must(l.t, err)
+	page = page.Timeout(3 * patience)
+	// JupyterLab asks before a page with unsaved changes is left.
+	go page.EachEvent(func(*proto.PageJavascriptDialogOpening) {
+		_ = proto.PageHandleJavaScriptDialog{Accept: true}.Call(page) // The page may have gone.
+	})()
+	b := &tab{page, l.t, map[string]int{}}
+	for i, cell := range notebook.Cells {
+		b.cells[cell.ID] = i
+	}
+	page.MustSetViewport(1200, 900, 1, false).MustNavigate(link)
+	b.awaitKernel()
+	return b
+}
+
+func (b *tab) awaitKernel() {
+	b.t.Helper()
+	b.await("the notebook and its kernel", fmt.Sprintf(`document.querySelectorAll(".jp-Notebook .jp-Cell").length >= %d &&
+		/\| (Idle|Busy)/.test(document.querySelector("#jp-main-statusbar")?.textContent) && !document.querySelector("#jupyterlab-splash")`, len(b.cells)))
+}
+
+// await waits until a JavaScript expression is true.
+func (b *tab) await(what, expression string) {
+	b.t.Helper()
+	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
+		result, err := b.Eval("() => Boolean(" + expression + ")")
+		if err == nil && result.Value.Bool() {
+			return
+		}
+		if time.Since(start) > patience {
+			b.screenshot("failure")
+			b.t.Fatalf("waited %v for %s (last error: %v)", patience, what, err)
+		}
+	}
+}
+
+// cell is JavaScript for a cell's element.
+func (b *tab) cell(id string) string {
+	index, ok := b.cells[id]
+	if !ok {
+		b.t.Fatalf("there is no cell %q", id)
+	}
+	return fmt.Sprintf(`document.querySelectorAll(".jp-Notebook .jp-Cell")[%d]`, index)
+}
+
+// in is JavaScript for the first match of selector in a cell.
+func (b *tab) in(id, selector string) string {
+	return fmt.Sprintf("%s.querySelector(%q)", b.cell(id), selector)
+}
+
+func (b *tab) scrollTo(id string) {
+	b.t.Helper()
+	b.MustEval(fmt.Sprintf(`() => %s.scrollIntoView({block: "center"})`, b.cell(id)))
+}
+
+func (b *tab) click(id, selector string) {
+	b.t.Helper()
+	b.scrollTo(id)
+	b.await(selector+" in "+id, b.in(id, selector))
+	b.MustElementByJS("() => " + b.in(id, selector)).Timeout(patience).MustClick()
+}
+
+func (b *tab) awaitOutput(id, text string) {
+	b.t.Helper()
+	b.await(fmt.Sprintf("%q in %s", text, id), fmt.Sprintf("%s?.textContent.includes(%q)", b.in(id, ".jp-OutputArea"), text))
+}
+
+func (b *tab) menu(path ...string) {
+	b.t.Helper()
+	b.Timeout(patience).MustElementR(".lm-MenuBar-itemLabel", "^"+path[0]+"$").MustClick()
+	for _, label := range path[1:] {
+		b.Timeout(patience).MustElementR(".lm-Menu-itemLabel", "^"+label+"$").MustClick()
+	}
+}
+
+// awaitCount waits for a cell to have finished a run with this count.
+func (b *tab) awaitCount(id string, count int) {
+	b.t.Helper()
+	b.scrollTo(id)
+	b.await(fmt.Sprintf("[%d] at %s", count, id), fmt.Sprintf(`%s?.textContent === "[%d]:" || document.querySelector('[data-mime-type="application/vnd.jupyter.error"], [data-mime-type="application/vnd.jupyter.stderr"]')`,
+		b.in(id, ".jp-InputPrompt"), count))
+	if failure := b.MustEval(`() => document.querySelector('[data-mime-type="application/vnd.jupyter.error"], [data-mime-type="application/vnd.jupyter.stderr"]')?.textContent ?? ""`).Str(); failure != "" {
+		b.t.Fatalf("a cell shows an error: %s", failure)
+	}
+}
+
+// edit replaces a cell's code, by mouse and keyboard.
+func (b *tab) edit(id, code string) {
+	b.t.Helper()
+	b.click(id, ".cm-content")
+	b.KeyActions().Press(input.ControlLeft).Type(input.KeyA).MustDo()
+	b.MustInsertText(code)
+}
+
+func (b *tab) rewrite(id, code string) {
+	b.t.Helper()
+	b.edit(id, code)
+	b.KeyActions().Press(input.ControlLeft).Type(input.Enter).MustDo()
+}
+
+// screenshot saves the page if GAMEBOOK_SCREENSHOTS names a folder.
+func (b *tab) screenshot(name string) {
+	if dir := os.Getenv("GAMEBOOK_SCREENSHOTS"); dir != "" {
+		picture, err := b.Timeout(patience).Screenshot(false, nil)
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o600)
+		}
+		if err != nil {
+			b.t.Log(err)
+		}
+	}
+}
+
+func (n notebookFile) source(id string) string {
+	for _, cell := range n.Cells {
+		if cell.ID == id {
+			return strings.Join(cell.Source, "")
+		}
+	}
+	return ""
+}
+
+func (n notebookFile) codeCells() (ids []string) {
+	for _, cell := range n.Cells {
+		if cell.Kind == "code" {
+			ids = append(ids, cell.ID)
+		}
+	}
+	return ids
+}

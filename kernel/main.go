@@ -24,6 +24,12 @@ Usage:
       --ip ADDRESS    listen on this address (default: 127.0.0.1, this machine only)
       --no-browser    only print the link
       --setup-only    set everything up, then exit
+  gamebook run [flags] FILE        run an .ipynb or Markdown notebook without Jupyter
+      --output FILE   save the notebook with its outputs, as an .ipynb file
+      --timeout TIME  stop the run after this long, such as 90s or 5m
+  gamebook export [flags] FILE DIR write the notebook as a Go module
+      --module PATH   the module's path (default: the name of DIR)
+      --force         replace files that DIR already has
   gamebook install [--prefix DIR]  add the kernel to a Jupyter that you already have
   gamebook doctor                  show what is installed, what is missing and how to mend it
   gamebook version                 print the version
@@ -80,6 +86,10 @@ func (c command) dispatch(args []string) error {
 	switch name, rest := args[0], args[1:]; name {
 	case "lab":
 		return c.lab(rest)
+	case "run":
+		return c.run(rest)
+	case "export":
+		return c.export(rest)
 	case "install":
 		return c.install(rest)
 	case "doctor":
@@ -96,6 +106,8 @@ func (c command) dispatch(args []string) error {
 		}
 		if info, err := os.Stat(name); err == nil && info.IsDir() {
 			return usagef("%q is not a command. To open that folder: gamebook lab %[1]s", name)
+		} else if err == nil {
+			return usagef("%q is not a command. To run that file: gamebook run %[1]s", name)
 		}
 		return usagef("%q is not a command", name)
 	}

@@ -30,12 +30,25 @@ import (
 // Markdown is text that is displayed as Markdown.
 type Markdown string
 
+// HTML is markup that is displayed as it is, so escape any text from others with
+// html.EscapeString. A frame, a view and a play page leave out scripts, style
+// sheets and forms.
+type HTML string
+
+// A Viewer is a value that chooses its own display. View returns anything that
+// [Show] takes, such as a scene, [HTML] or a string.
+type Viewer interface {
+	View() any
+}
+
 // Show displays each value below the calling cell, as it is now:
 //
 //   - a frame, a keyboard or an actor live, in every tab;
 //   - a scene.Scene or an image.Image as a picture;
-//   - [Markdown] formatted, and a string as plain text;
+//   - a [Viewer] as its view;
+//   - [Markdown] and [HTML] formatted, and a string as plain text;
 //   - an error or a fmt.Stringer as it describes itself;
+//   - a map or a slice of structs as a table of its first 100 rows;
 //   - anything else as readable Go, shortened if it is huge.
 //
 // Outside a notebook it prints a line of text for each.
@@ -46,10 +59,14 @@ func Show(values ...any) {
 }
 
 func capture(v any) live.Picture {
-	if source, ok := v.(Markdown); ok {
-		return live.CaptureMarkdown(string(source))
+	switch v := live.ViewOf(v).(type) {
+	case Markdown:
+		return live.CaptureSource(live.Markdown, string(v))
+	case HTML:
+		return live.CaptureSource(live.HTML, string(v))
+	default:
+		return live.Capture(v)
 	}
-	return live.Capture(v)
 }
 
 // Context returns a context that is done when the calling goroutine's work must

@@ -57,9 +57,7 @@ type Initializer interface {
 // A Viewer is a Handler with something to show. View is called after Init, each
 // message, each [Call] or [Do] and each redefinition of code. Its result is drawn
 // at once, as by [widgets.Frame.Render], so it may share memory with the state.
-type Viewer interface {
-	View() any
-}
+type Viewer = widgets.Viewer
 
 // widget is unexported so that Actor exports no field.
 type widget = live.Ref

@@ -11,9 +11,14 @@ const svgElements = new Set(
 );
 const htmlElements = new Set(
   `p br hr h1 h2 h3 h4 h5 h6 blockquote pre code em strong del sub sup span div a img
-  ul ol li dl dt dd table thead tbody tr th td`.split(/\s+/),
+  ul ol li dl dt dd table caption thead tbody tfoot tr th td b i u s small kbd samp mark
+  abbr q cite center figure figcaption section article header footer details summary
+  progress meter`.split(/\s+/),
 );
-const htmlAttributes = new Set("href src alt title align start".split(" "));
+const htmlAttributes = new Set(
+  `href src alt title align start class style colspan rowspan width height open
+  value min max`.split(/\s+/),
+);
 
 /** @param {Node} node */
 function isAllowed(node) {

@@ -31,6 +31,7 @@ const css = `
 .gamebook-frame > [data-kind="html"] > :first-child { margin-top: 0; }
 .gamebook-frame > [data-kind="html"] > :last-child { margin-bottom: 0; }
 .gamebook-frame a { color: var(--jp-content-link-color, var(--accent)); }
+.gamebook-frame > [data-kind="html"] { overflow-x: auto; }
 .gamebook-frame table { border-collapse: collapse; }
 .gamebook-frame :is(th, td) { border-bottom: 1px solid var(--line); padding: 2px 10px; }
 .gamebook-keyboard { align-items: center; display: flex; flex-wrap: wrap; gap: 4px 12px; }

@@ -55,13 +55,12 @@ func (w *Widgets) Result(values ...any) {
 		case func():
 		case string:
 			pictures = append(pictures, live.Picture{Text: readable.Value(v)})
-		case widgets.Markdown:
-			pictures = append(pictures, live.CaptureMarkdown(string(v)))
 		default:
-			pictures = append(pictures, live.Capture(v))
+			pictures = append(pictures, pictureOf(v))
 		}
 	}
-	if len(pictures) > 1 && allText(pictures) {
+	isRich := func(p live.Picture) bool { return p.Format != live.Text && p.Format != live.Table }
+	if len(pictures) > 1 && !slices.ContainsFunc(pictures, isRich) {
 		texts := make([]string, len(pictures))
 		for i, p := range pictures {
 			texts[i] = p.Text
@@ -70,6 +69,17 @@ func (w *Widgets) Result(values ...any) {
 	}
 	for _, p := range pictures {
 		w.show(p, true)
+	}
+}
+
+func pictureOf(v any) live.Picture {
+	switch v := live.ViewOf(v).(type) {
+	case widgets.Markdown:
+		return live.CaptureSource(live.Markdown, string(v))
+	case widgets.HTML:
+		return live.CaptureSource(live.HTML, string(v))
+	default:
+		return live.Capture(v)
 	}
 }
 

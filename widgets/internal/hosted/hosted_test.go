@@ -55,6 +55,10 @@ func last(items []string) string { return strings.Join(items[max(0, len(items)-1
 
 func greet(w *Widgets, id string) { w.Receive(id, []byte(`{"type":"hello","origin":"a"}`)) }
 
+type shownAs struct{ view any }
+
+func (s shownAs) View() any { return s.view }
+
 func TestResult(t *testing.T) {
 	court := scene.New(4, 2)
 	tests := []struct {
@@ -66,6 +70,16 @@ func TestResult(t *testing.T) {
 		{[]any{(*widgets.Frame)(nil)}, map[string]string{"text/plain": "(*widgets.Frame)(nil)"}},
 		{[]any{[]any{widgets.NewKeyboard()}}, map[string]string{"text/plain": "[]any{&widgets.Keyboard{…}}"}},
 		{[]any{widgets.Markdown("*a*")}, map[string]string{"text/plain": "*a*", "text/markdown": "*a*"}},
+		{[]any{widgets.HTML("<b>a</b>")}, map[string]string{"text/plain": "<b>a</b>", "text/html": "<b>a</b>"}},
+		{[]any{shownAs{widgets.HTML("<hr>")}}, map[string]string{"text/plain": "<hr>", "text/html": "<hr>"}},
+		{[]any{shownAs{"a"}}, map[string]string{"text/plain": "a"}},
+		{[]any{shownAs{shownAs{1}}}, map[string]string{"text/plain": "hosted.shownAs{view: 1}"}},
+		{[]any{(*shownAs)(nil)}, map[string]string{"text/plain": "(*hosted.shownAs)(nil)"}},
+		{[]any{map[int]int{1: 2}, true}, map[string]string{"text/plain": "map[int]int{1: 2}, true"}},
+		{[]any{map[int]int{1: 2}}, map[string]string{
+			"text/plain": "map[int]int{1: 2}",
+			"text/html":  "<table>\n<thead><tr><th>key</th><th>value</th></tr></thead>\n<tbody>\n<tr><th>1</th><td>2</td></tr>\n</tbody>\n</table>",
+		}},
 		{[]any{court, func() {}}, map[string]string{"text/plain": "[scene 4×2]", "image/svg+xml": scene.SVG(court)}},
 		{[]any{image.NewGray(image.Rectangle{})}, map[string]string{"text/plain": "[image 0×0]"}},
 		{[]any{image.White}, map[string]string{"text/plain": "[image 2000000000×2000000000] is past the limit of 16777216 pixels"}},

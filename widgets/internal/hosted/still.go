@@ -17,6 +17,10 @@ func stillOf(p live.Picture) map[string]string {
 	switch p.Format {
 	case live.Markdown:
 		bundle["text/markdown"] = p.Text
+	case live.HTML:
+		bundle["text/html"] = p.Text
+	case live.Table:
+		bundle["text/html"] = p.Data
 	case live.SVG:
 		bundle["image/svg+xml"] = p.Data
 	case live.Pixels:
@@ -33,6 +37,10 @@ func (w *Widgets) stillOfMany(pictures []live.Picture) string {
 		switch p.Format {
 		case live.Markdown:
 			out.WriteString(w.host.Markdown(p.Text))
+		case live.HTML:
+			out.WriteString("<div>" + p.Text + "</div>")
+		case live.Table:
+			out.WriteString(p.Data)
 		case live.SVG:
 			data := base64.StdEncoding.EncodeToString([]byte(p.Data))
 			out.WriteString(`<div><img alt="` + text + `" src="data:image/svg+xml;base64,` + data + `"></div>`)

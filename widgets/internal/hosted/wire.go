@@ -68,6 +68,10 @@ func (w *Widgets) partOf(p live.Picture) part {
 	switch p.Format {
 	case live.Markdown:
 		return part{"html", w.host.Markdown(p.Text)}
+	case live.HTML:
+		return part{"html", p.Text}
+	case live.Table:
+		return part{"html", p.Data}
 	case live.SVG:
 		return part{"svg", p.Data}
 	case live.Pixels:

@@ -25,6 +25,8 @@ type Format int
 const (
 	Text Format = iota
 	Markdown
+	HTML
+	Table
 	SVG
 	Pixels
 	Nested
@@ -34,8 +36,8 @@ const (
 // value, and equal pictures look the same.
 type Picture struct {
 	Format        Format
-	Text          string  // the content of Text and Markdown; a caption for SVG and Pixels
-	Data          string  // the SVG document, or the bytes of an image.NRGBA
+	Text          string  // the content of Text, Markdown and HTML; a caption for the rest
+	Data          string  // the markup of SVG and Table, or the bytes of an image.NRGBA
 	Width, Height int     // of Pixels
 	Widget        *Widget // of Nested
 }
@@ -54,15 +56,17 @@ func Capture(v any) Picture {
 	case image.Image:
 		return captureImage(v)
 	case string:
-		return Picture{Text: readable.Cut(v, maxTextBytes)}
-	default:
-		return Picture{Text: readable.Value(v)}
+		return CaptureSource(Text, v)
 	}
+	if table, ok := readable.Table(v); ok {
+		return Picture{Format: Table, Text: readable.Value(v), Data: table}
+	}
+	return Picture{Text: readable.Value(v)}
 }
 
-// CaptureMarkdown returns the picture of Markdown source.
-func CaptureMarkdown(source string) Picture {
-	return Picture{Format: Markdown, Text: readable.Cut(source, maxTextBytes)}
+// CaptureSource returns the picture of Text, Markdown or HTML.
+func CaptureSource(format Format, source string) Picture {
+	return Picture{Format: format, Text: readable.Cut(source, maxTextBytes)}
 }
 
 func captureImage(source image.Image) Picture {

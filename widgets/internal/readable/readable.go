@@ -23,9 +23,8 @@ const (
 // Value returns v as readable Go. An error or a Stringer describes itself,
 // unless its method panics.
 func Value(v any) string {
-	p := printer{visiting: map[reference]bool{}}
 	var out strings.Builder
-	p.value(reflect.ValueOf(v), alone).write(&out, 0)
+	newPrinter().value(reflect.ValueOf(v), alone).write(&out, 0)
 	return out.String()
 }
 
@@ -46,8 +45,11 @@ type reference struct {
 
 type printer struct {
 	values, text, depth int
+	sorted              int // how many entries of a map are put in order
 	visiting            map[reference]bool
 }
+
+func newPrinter() *printer { return &printer{sorted: maxSorted, visiting: map[reference]bool{}} }
 
 func (p *printer) value(v reflect.Value, at place) node {
 	p.values++
@@ -121,16 +123,24 @@ func (p *printer) fields(v reflect.Value) []node {
 	if isWidget(v.Type()) {
 		return []node{{head: ellipsis}}
 	}
-	if !v.CanAddr() {
-		addressable := reflect.New(v.Type()).Elem()
-		addressable.Set(v)
-		v = addressable
-	}
+	v = addressable(v)
 	return p.items(v.NumField(), func(i int) node {
-		// Going by address lets an unexported field's String method be called.
-		f := reflect.NewAt(v.Field(i).Type(), v.Field(i).Addr().UnsafePointer()).Elem()
-		return p.value(f, field).after(v.Type().Field(i).Name + ": ")
+		return p.value(fieldOf(v, i), field).after(v.Type().Field(i).Name + ": ")
 	})
+}
+
+func addressable(v reflect.Value) reflect.Value {
+	if v.CanAddr() {
+		return v
+	}
+	copied := reflect.New(v.Type()).Elem()
+	copied.Set(v)
+	return copied
+}
+
+// fieldOf goes by address, which lets an unexported field's String method be called.
+func fieldOf(v reflect.Value, i int) reflect.Value {
+	return reflect.NewAt(v.Field(i).Type(), v.Field(i).Addr().UnsafePointer()).Elem()
 }
 
 // isWidget reports whether t is a widget or an actor, whose insides other
@@ -140,13 +150,20 @@ func isWidget(t reflect.Type) bool {
 	return (t.PkgPath() == widgets || t.PkgPath() == widgets+"/actor") && t.NumField() > 0 && !t.Field(0).IsExported()
 }
 
-func (p *printer) entries(v reflect.Value) []node {
-	type entry struct{ key, value reflect.Value }
+type entry struct{ key, value reflect.Value }
+
+// sortedEntries returns up to limit entries of a map, in the order of their keys.
+func sortedEntries(v reflect.Value, limit int) []entry {
 	var entries []entry
-	for it := v.MapRange(); len(entries) < maxSorted && it.Next(); {
+	for it := v.MapRange(); len(entries) < limit && it.Next(); {
 		entries = append(entries, entry{it.Key(), it.Value()})
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return compare(a.key, b.key) })
+	return entries
+}
+
+func (p *printer) entries(v reflect.Value) []node {
+	entries := sortedEntries(v, p.sorted)
 	return p.items(v.Len(), func(i int) node {
 		key := p.value(entries[i].key, element).line()
 		return p.value(entries[i].value, element).after(key + ": ")

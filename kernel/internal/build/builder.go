@@ -23,6 +23,7 @@ type Builder struct {
 	cache    string
 	dir      string // scratch space
 	home     string
+	library  string // the folder of Gamebook's own packages
 	packages map[string]*Package
 }
 
@@ -49,6 +50,7 @@ func (b *Builder) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	b.library = lib.dir
 	if err := os.MkdirAll(b.path(tempDir), 0o700); err != nil {
 		return err
 	}

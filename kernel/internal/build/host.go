@@ -57,7 +57,7 @@ func (b *Builder) Host(ctx context.Context, progress Progress) (string, error) {
 		return filepath.Join(dir, entries[i].Name()), nil
 	}
 
-	archive, err := b.compile(ctx, "main", hostSource(), HostImports)
+	archive, err := b.compile(ctx, "main", hostSource())
 	if err != nil {
 		return "", err
 	}

@@ -35,7 +35,7 @@ type Cell struct {
 // must be initialised by Initializer, since a cell runs no initialiser.
 func (b *Builder) Plugin(ctx context.Context, c *Cell) (*protocol.Plugin, error) {
 	// Every cell is package main, so that unexported names work across cells.
-	archive, err := b.compile(ctx, "main", c.Source+objfile.WrapperSample, c.Imports)
+	archive, err := b.compile(ctx, "main", c.Source+objfile.WrapperSample)
 	if err != nil {
 		return nil, err
 	}
@@ -63,16 +63,17 @@ func (b *Builder) Initializer(ctx context.Context, name string, paths []string) 
 	for _, path := range paths {
 		source += fmt.Sprintf("import _ %q\n", path)
 	}
-	archive, err := b.compile(ctx, name, source, paths)
+	archive, err := b.compile(ctx, name, source)
 	if err != nil {
 		return nil, err
 	}
 	return b.linkPlugin(ctx, name, archive, "")
 }
 
-func (b *Builder) compile(ctx context.Context, packagePath, source string, imports []string) (string, error) {
+func (b *Builder) compile(ctx context.Context, packagePath, source string) (string, error) {
+	// All of them, since the linker also follows linknames to packages that nothing imports.
 	var config strings.Builder
-	for _, p := range b.WithDependencies(append([]string{"runtime/cgo"}, imports...)) {
+	for _, p := range b.packages {
 		if p.Export != "" {
 			fmt.Fprintf(&config, "packagefile %s=%s\n", p.ImportPath, p.Export)
 		}

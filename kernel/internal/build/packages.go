@@ -10,6 +10,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -31,6 +32,7 @@ type Package struct {
 	DepsErrors []struct{ Err string }
 
 	stamp string // of its files, if they can be edited
+	size  int64  // of Export
 }
 
 // ImportError says why a package cannot be imported.
@@ -72,19 +74,26 @@ func (b *Builder) Refresh(ctx context.Context, progress Progress) error {
 	return nil
 }
 
-// Repair makes again whatever was deleted from the caches, and reports
+// Repair makes again whatever was deleted or cut short in the caches, and reports
 // whether anything was.
 func (b *Builder) Repair(ctx context.Context, progress Progress) (bool, error) {
-	needed := []string{b.path("go.mod"), b.path(linkerScript)}
+	intact := sizeOf(b.path("go.mod")) > 0 && sizeOf(b.path(linkerScript)) > 0 && sizeOf(filepath.Join(b.library, "go.mod")) > 0
 	for _, p := range b.packages {
-		if p.Export != "" {
-			needed = append(needed, p.Export)
-		}
+		intact = intact && sizeOf(p.Export) == p.size
 	}
-	if !slices.ContainsFunc(needed, func(path string) bool { _, err := os.Stat(path); return err != nil }) {
+	if intact {
 		return false, nil
 	}
-	return true, b.list(ctx, slices.Collect(maps.Keys(b.packages)), progress)
+	return true, b.list(ctx, slices.Concat(slices.Collect(maps.Keys(b.packages)), []string{"runtime"}), progress)
+}
+
+// sizeOf returns -1 for a file that is missing.
+func sizeOf(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return -1
+	}
+	return info.Size()
 }
 
 // WithDependencies returns paths and all that they import, each after its imports.
@@ -137,7 +146,7 @@ func (b *Builder) list(ctx context.Context, paths []string, progress Progress) e
 			return fmt.Errorf("reading the output of go list: %w", err)
 		}
 		if reason := p.fault(); reason == "" {
-			p.stamp = p.currentStamp()
+			p.stamp, p.size = p.currentStamp(), sizeOf(p.Export)
 			b.packages[p.ImportPath] = p
 		} else if failure == nil && slices.Contains(paths, p.ImportPath) {
 			failure = &ImportError{p.ImportPath, reason}

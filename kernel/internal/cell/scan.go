@@ -50,7 +50,11 @@ func scan(file, text string) *scanned {
 	return s
 }
 
-func (s *scanned) position(offset int) token.Position { return s.lines.Position(s.lines.Pos(offset)) }
+func (s *scanned) position(offset int) token.Position {
+	at := s.lines.Position(s.lines.Pos(offset))
+	at.Line, at.Column = max(at.Line, 1), max(at.Column, 1) // Empty text has no lines.
+	return at
+}
 
 // scanFrom scans up to the next magic and returns where it ends, or -1.
 func (s *scanned) scanFrom(from int) int {

@@ -80,7 +80,7 @@ func (p *printer) isStandardStream(expr ast.Expr) bool {
 }
 
 func (p *printer) call(n *ast.CallExpr) string {
-	p.linkType(p.info.TypeOf(n))
+	p.noteType(p.info.TypeOf(n))
 	signature, isFunc := p.info.TypeOf(n.Fun).(*types.Signature)
 	if name := p.libraryName(n.Fun); name != "" && isFunc {
 		for i, argument := range n.Args[:min(len(n.Args), signature.Params().Len())] {

@@ -107,41 +107,6 @@ func (p *printer) isReplaced(obj types.Object) bool {
 	return slices.ContainsFunc(p.Entry.Declared, func(v notebook.Variable) bool { return v.Name == obj.Name() })
 }
 
-// linkType keeps the host's knowledge of a type up to date, so that values of
-// it can move. reflect cannot make instances of generics, and what it makes of
-// other types differs from what a later plugin brings.
-func (p *printer) linkType(t types.Type) {
-	if p.isLink || p.isWitness || t == nil {
-		return
-	}
-	switch t := types.Unalias(t).(type) {
-	case *types.Pointer:
-		p.linkType(t.Elem())
-		return
-	case *types.Named:
-		if t.TypeArgs().Len() == 0 {
-			return
-		}
-	case *types.Slice:
-		if named, ok := t.Elem().(*types.Named); ok && named.TypeArgs().Len() == 0 {
-			return
-		}
-	case *types.Map, *types.Struct, *types.Array, *types.Chan:
-	default:
-		return
-	}
-	mentionsOwn := false
-	spelled, ok := gotext.TypePrinter{Own: func(obj *types.TypeName) (string, bool) {
-		mentionsOwn = true
-		return obj.Name(), gotext.IsTopLevel(obj) && !p.isReplaced(obj)
-	}}.Print(t)
-	if ok && mentionsOwn {
-		key := mark.Prefix("link"+mark.Hash(spelled), "type")
-		p.links[key] = "type " + key + " = " + spelled
-		p.unit.typeLinks = append(p.unit.typeLinks, key)
-	}
-}
-
 // mayWait reports whether a function could be under way for long. Anything
 // that calls or communicates could, except by arithmetic.
 func (p *printer) mayWait(body ast.Node) bool {

@@ -16,6 +16,7 @@ import (
 // lower turns a declaration into a unit.
 func (p *printer) lower(d *notebook.Decl) *unit {
 	u := p.unit
+	p.isLink = d.Link
 	u.key, u.name, u.kind, u.receiver, u.lineage = d.Key(), d.Name, d.Kind, d.Receiver, d.Lineage
 	switch obj := p.info.Defs[d.Ident].(type) {
 	case *types.Const:
@@ -33,7 +34,8 @@ func (p *printer) lower(d *notebook.Decl) *unit {
 func (p *printer) finish() *unit {
 	u := p.unit
 	u.headRefs, u.bodyRefs = refsOf(u.head), refsOf(u.body)
-	u.typeLinks, u.captured = unique(u.typeLinks), unique(u.captured)
+	u.made, u.captured = unique(u.made), unique(u.captured)
+	p.unlinked = append(p.unlinked, u)
 	return u
 }
 
@@ -87,7 +89,7 @@ func (p *printer) lowerFunc(d *notebook.Decl, obj *types.Func) {
 	u, fn, signature := p.unit, d.Node.(*ast.FuncDecl), obj.Signature()
 	u.isGeneric = signature.TypeParams().Len()+signature.RecvTypeParams().Len() > 0
 	u.isTest = !u.isGeneric && mark.Clean(notebook.Identify(signature)) == "func(*testing.T,) ()"
-	p.isLink = d.Link
+	p.bodyAt = fn.Body.Pos()
 	// A constant inside a generic would give its callers' types new versions.
 	p.isLive = !d.Link && (u.isGeneric || p.mayWait(fn.Body))
 	start := p.source.LineComment(fn.Pos()) + "func "

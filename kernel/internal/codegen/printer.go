@@ -24,6 +24,7 @@ type printer struct {
 	renamed  map[types.Object]string
 	verbatim map[ast.Node]bool // channel operations of a select
 	temps    int
+	bodyAt   token.Pos // of a function
 
 	isLive    bool // the code may be running when a constant is redefined
 	isLink    bool
@@ -140,6 +141,7 @@ func (p *printer) ident(id *ast.Ident) string {
 	if obj == nil || !gotext.IsOwn(obj) {
 		return id.Name
 	}
+	p.noteInstance(id, obj)
 	if v, ok := obj.(*types.Var); ok && p.depth > 0 {
 		spelled, _ := p.spell(v.Type())
 		p.unit.captured = append(p.unit.captured, refsOf(spelled)...)
@@ -173,7 +175,7 @@ func (p *printer) closure(literal *ast.FuncLit) string {
 }
 
 func (p *printer) compositeLiteral(literal *ast.CompositeLit) string {
-	p.linkType(p.info.TypeOf(literal))
+	p.noteType(p.info.TypeOf(literal))
 	if _, isMap := p.info.TypeOf(literal).Underlying().(*types.Map); !isMap {
 		for _, element := range literal.Elts {
 			// An index must stay a constant.

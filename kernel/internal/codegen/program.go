@@ -127,6 +127,7 @@ type generation struct {
 	missing      map[string]string // why a variable has no value
 	links        map[string]string // the declarations that lowering asked for, by key
 	fresh        map[string]bool   // keys that were lowered
+	unlinked     []*unit           // whose types have no links yet
 	transient    []string          // keys that do not outlast the cell
 }
 
@@ -152,6 +153,11 @@ func (g *generation) lower() (*unit, error) {
 		return nil, err
 	}
 	for {
+		methods := g.next.methodsByType()
+		for _, u := range g.unlinked {
+			g.linkTypes(u, methods)
+		}
+		g.unlinked = nil
 		var wanted []string
 		for _, key := range slices.Sorted(maps.Keys(g.links)) {
 			if g.next.units[key] == nil {

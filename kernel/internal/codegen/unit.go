@@ -43,10 +43,11 @@ type unit struct {
 	isTest bool // it has the signature of a test
 
 	headRefs, bodyRefs []string // keys of units
-	typeLinks          []string
-	captured           []string // keys that its closures and go statements hold on to
-	started            []string // keys in its go statements
-	localTypes         int
+	typeUses
+	typeLinks  []string
+	captured   []string // keys that its closures and go statements hold on to
+	started    []string // keys in its go statements
+	localTypes int
 
 	symbol      string // what its placeholder stands for
 	version     string // of the head, with all that it refers to

@@ -10,7 +10,7 @@ import (
 var moduleFiles = os.DirFS("../../..")
 
 // start returns an engine whose generated code is logged if the test fails.
-func start(t *testing.T, options Options) *Engine {
+func start(t testing.TB, options Options) *Engine {
 	t.Helper()
 	var generated strings.Builder
 	options.Files, options.Generated = moduleFiles, &generated

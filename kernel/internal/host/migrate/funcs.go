@@ -28,15 +28,13 @@ func (m *mover) moveFunc(dst, src reflect.Value, place string) {
 	m.set(dst, adapt(copyOf(src), dst.Type()))
 }
 
-func unchanged(t reflect.Type) reflect.Type { return t }
-
 func adapt(old reflect.Value, to reflect.Type) reflect.Value {
 	call := old.Call
 	if to.IsVariadic() {
 		call = old.CallSlice
 	}
 	return reflect.MakeFunc(to, func(arguments []reflect.Value) []reflect.Value {
-		back := newMover(unchanged)
+		back := newMover(newVersions())
 		olds := make([]reflect.Value, len(arguments))
 		for i, argument := range arguments {
 			olds[i], _ = back.converted(argument, old.Type().In(i), "")
@@ -45,7 +43,7 @@ func adapt(old reflect.Value, to reflect.Type) reflect.Value {
 		results := call(olds)
 
 		// What the function changed through a pointer or slice goes back where it came from.
-		forth := newMover(unchanged)
+		forth := newMover(newVersions())
 		for _, pair := range back.pairs {
 			forth.pairBack(pair)
 		}

@@ -9,7 +9,7 @@ import (
 
 // A mover makes one pass over a graph of values.
 type mover struct {
-	successor  func(reflect.Type) reflect.Type
+	types      *versions
 	incomplete map[string]bool // types with an exported method set aside
 	originals  map[unsafe.Pointer]reflect.Value
 
@@ -38,9 +38,9 @@ type identity struct {
 	length  int
 }
 
-func newMover(successor func(reflect.Type) reflect.Type) *mover {
+func newMover(types *versions) *mover {
 	return &mover{
-		successor: successor, layouts: layouts{}, scalars: scalars{}, structs: map[typePair][]fieldMove{},
+		types: types, layouts: layouts{}, scalars: scalars{}, structs: map[typePair][]fieldMove{},
 		successors: map[reflect.Type]reflect.Type{}, visited: map[identity]bool{}, copies: map[identity]reflect.Value{},
 		losses: losses{}, closureFiles: map[string]bool{},
 	}
@@ -247,8 +247,10 @@ func (m *mover) moveInterface(dst, src reflect.Value, place string) {
 	from := value.Type()
 	to, ok := m.successors[from]
 	if !ok {
-		to = m.successor(from)
-		m.successors[from] = to
+		to = m.types.successor(from)
+		if m.successors[from] = to; m.types.isOutdated(to) {
+			m.losses[place] = fmt.Sprintf("holds a %s, which no cell can name, so it keeps the old types", title(from))
+		}
 	}
 	if to != from && (m.holdsBack(src) || !to.Implements(dst.Type()) || !related(from, to)) {
 		if !m.holdsBack(src) {

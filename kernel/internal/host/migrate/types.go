@@ -102,6 +102,20 @@ func (v *versions) successor(t reflect.Type) reflect.Type {
 	return t
 }
 
+// isOutdated reports whether t is made from a type that has been replaced.
+func (v *versions) isOutdated(t reflect.Type) bool {
+	seen := map[reflect.Type]bool{}
+	var visit func(t reflect.Type) bool
+	visit = func(t reflect.Type) bool {
+		if seen[t] || !mentionsOwn(t) {
+			return false
+		}
+		seen[t] = true
+		return v.known[t] && v.current[t.String()] != t || slices.ContainsFunc(parts(t), visit)
+	}
+	return visit(t)
+}
+
 type typePair struct{ from, to reflect.Type }
 
 // layouts remembers which pairs of types lay their values out alike.

@@ -105,7 +105,7 @@ func (v *Values) Move(holders []Holder, setAside []string) Report {
 }
 
 func (v *Values) newMover(incomplete map[string]bool) *mover {
-	m := newMover(v.types.successor)
+	m := newMover(v.types)
 	m.incomplete, m.originals = incomplete, v.originals
 	return m
 }

@@ -38,6 +38,59 @@ type KeyUp struct {
 	Key, Code string
 }
 
+// A PointerDown says that a finger, a pen or a mouse button went down on a
+// picture.
+type PointerDown struct {
+	Origin Origin
+	// ID tells apart the pointers of one tab that are down at the same time.
+	ID     int
+	Device string  // "mouse", "pen" or "touch"
+	X, Y   float64 // in the scene's units or the image's pixels, whatever its size on the page
+	Button int     // 0 for the main button and a finger, 1 for the middle, 2 for the secondary
+}
+
+// A PointerMove says where a pointer is now. One that is down may be outside the
+// picture.
+type PointerMove struct {
+	Origin  Origin
+	ID      int
+	Device  string
+	X, Y    float64
+	Pressed bool // it is down, and not hovering
+}
+
+// A PointerUp ends the [PointerDown] with the same Origin and ID.
+type PointerUp struct {
+	Origin   Origin
+	ID       int
+	Device   string
+	X, Y     float64
+	Button   int
+	Canceled bool // the browser took the pointer or the tab has gone, so this is no click
+}
+
+// A Swipe says that a pointer that is down has moved quickly in one direction.
+// It comes at most once between a down and its up.
+type Swipe struct {
+	Origin Origin
+	ID     int
+	DX, DY int // one is 0, and the other 1 for right or down, or -1
+}
+
+// A Presence is the new state of a tab in a [Lobby].
+type Presence struct {
+	Origin Origin
+	// Name is what the person typed, cut to one line of 16 characters, and may be
+	// empty. Escape it before it goes into [HTML] or [Markdown].
+	Name string
+	// Here is false once the tab has closed, is reloading or has lost its
+	// connection. The other fields then stay as they were.
+	Here bool
+	// Joined says that the person wants to play, and not only to watch. A reload
+	// keeps it.
+	Joined bool
+}
+
 // OriginOf returns the tab that e came from, or "" if it came from none, like a
 // [Tick].
 func OriginOf(e Event) Origin {
@@ -47,6 +100,16 @@ func OriginOf(e Event) Origin {
 	case KeyDown:
 		return e.Origin
 	case KeyUp:
+		return e.Origin
+	case PointerDown:
+		return e.Origin
+	case PointerMove:
+		return e.Origin
+	case PointerUp:
+		return e.Origin
+	case Swipe:
+		return e.Origin
+	case Presence:
 		return e.Origin
 	default:
 		return ""

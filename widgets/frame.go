@@ -17,18 +17,33 @@ type Frame struct{ widget }
 // expression of a cell.
 func NewFrame() *Frame { return &Frame{live.RefTo(live.NewFrame())} }
 
-// Render replaces what the frame shows with v. A nil v clears it.
+// Render replaces what the frame shows with v, or with nothing if v is nil. A tab
+// that has a picture from [Frame.RenderTo] keeps that.
 func (f *Frame) Render(v any) {
 	if v == nil {
-		f.Clear()
+		live.Of(f).Set()
 		return
 	}
-	live.Of(f).Set(capture(v))
+	live.Of(f).Set(live.Capture(v))
+}
+
+// RenderTo shows v to one tab in place of what the others see, until it is called
+// with a nil v. The picture is sent to no other guest of [Share], and is not
+// saved. An empty origin, such as that of a tick or a bot, names no tab.
+func (f *Frame) RenderTo(origin Origin, v any) {
+	switch {
+	case origin == "":
+	case v == nil:
+		live.Of(f).SetPrivate(string(origin), nil)
+	default:
+		p := live.Capture(v)
+		live.Of(f).SetPrivate(string(origin), &p)
+	}
 }
 
 // Append shows v below what is there. The frame keeps the newest 1,000 values,
 // or as many as fit in 32 MiB.
-func (f *Frame) Append(v any) { live.Of(f).Append(capture(v)) }
+func (f *Frame) Append(v any) { live.Of(f).Append(live.Capture(v)) }
 
-// Clear empties the frame.
-func (f *Frame) Clear() { live.Of(f).Set() }
+// Clear empties the frame in every tab.
+func (f *Frame) Clear() { live.Of(f).Replace(nil, nil) }

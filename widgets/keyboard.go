@@ -1,17 +1,19 @@
 package widgets
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"sync"
-	"time"
 
 	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
 )
 
 const (
-	maxTabs     = 1024
-	maxHeldKeys = 32
+	maxPadKeys     = 12
+	maxPadKeyBytes = 16
+	maxHeldKeys    = 32
 )
 
 // A Keyboard is a button with which each tab turns its keys on and off, and a
@@ -28,9 +30,17 @@ type Keyboard struct {
 
 // NewKeyboard returns a keyboard that is off in every tab. Display it with
 // [Show], or as the last expression of a cell.
-func NewKeyboard() *Keyboard {
+//
+// On a touch screen, a keyboard that is on shows a pad. pad names up to twelve
+// keys for it, such as "w", " " or "ArrowUp"; with none it has the arrows, space
+// and Enter.
+func NewKeyboard(pad ...string) *Keyboard {
+	isBad := func(key string) bool { return key == "" || len(key) > maxPadKeyBytes || strings.Contains(key, "\n") }
+	if len(pad) > maxPadKeys || slices.ContainsFunc(pad, isBad) {
+		panic(fmt.Errorf(`widgets: NewKeyboard takes up to %d keys such as "w" or "ArrowUp", got %q`, maxPadKeys, pad))
+	}
 	k := &keyboard{}
-	k.control = live.NewControl("keyboard", k.input)
+	k.control = live.NewControl("keyboard", strings.Join(pad, "\n"), k)
 	return &Keyboard{live.RefTo(k.control), mailbox.RefTo(k)}
 }
 
@@ -46,7 +56,7 @@ type keyboard struct {
 type keyboardTab struct {
 	origin Origin
 	held   []*KeyDown
-	lease  *time.Timer
+	lease  lease
 }
 
 func (*keyboard) NeedsTab() bool { return true }
@@ -60,7 +70,7 @@ func (k *keyboard) Attach(m *mailbox.Mailbox) {
 	}
 }
 
-func (k *keyboard) input(in live.Input) {
+func (k *keyboard) Receive(in live.Input) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	tab := k.find(Origin(in.Origin))
@@ -71,7 +81,7 @@ func (k *keyboard) input(in live.Input) {
 	if tab == nil {
 		return
 	}
-	k.renew(tab, in.Lease)
+	tab.lease.renew(&k.mu, in.Lease, func() { k.turnOff(tab) })
 	held := slices.IndexFunc(tab.held, func(key *KeyDown) bool {
 		return key.Code == in.Code && (in.Code != "" || key.Key == in.Key)
 	})
@@ -97,7 +107,7 @@ func (k *keyboard) find(origin Origin) *keyboardTab {
 }
 
 func (k *keyboard) turnOn(origin Origin) *keyboardTab {
-	if len(k.tabs) >= maxTabs {
+	if len(k.tabs) >= live.MaxTabs {
 		return nil
 	}
 	tab := &keyboardTab{origin: origin}
@@ -107,7 +117,7 @@ func (k *keyboard) turnOn(origin Origin) *keyboardTab {
 }
 
 func (k *keyboard) turnOff(tab *keyboardTab) {
-	k.renew(tab, 0)
+	tab.lease.stop()
 	for len(tab.held) > 0 {
 		k.release(tab, 0)
 	}
@@ -119,26 +129,6 @@ func (k *keyboard) release(tab *keyboardTab, i int) {
 	key := tab.held[i]
 	tab.held = slices.Delete(tab.held, i, i+1)
 	k.end(key, KeyUp(*key))
-}
-
-// renew turns the tab off unless it is heard from within the lease.
-func (k *keyboard) renew(tab *keyboardTab, lease time.Duration) {
-	if tab.lease != nil {
-		tab.lease.Stop()
-		tab.lease = nil
-	}
-	if lease == 0 {
-		return
-	}
-	var timer *time.Timer
-	timer = time.AfterFunc(lease, func() {
-		k.mu.Lock()
-		defer k.mu.Unlock()
-		if tab.lease == timer {
-			k.turnOff(tab)
-		}
-	})
-	tab.lease = timer
 }
 
 func (k *keyboard) begin(what any, e Event) {

@@ -54,18 +54,7 @@ type Viewer interface {
 // Outside a notebook it prints a line of text for each.
 func Show(values ...any) {
 	for _, v := range values {
-		live.Show(capture(v))
-	}
-}
-
-func capture(v any) live.Picture {
-	switch v := live.ViewOf(v).(type) {
-	case Markdown:
-		return live.CaptureSource(live.Markdown, string(v))
-	case HTML:
-		return live.CaptureSource(live.HTML, string(v))
-	default:
-		return live.Capture(v)
+		live.Show(live.Capture(v))
 	}
 }
 

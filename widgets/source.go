@@ -87,7 +87,7 @@ func Listen(handle func(Event), sources ...Source) (stop func()) {
 	if handle == nil {
 		panic(errors.New("widgets: Listen needs a function, got nil"))
 	}
-	listener := service.New("listener", mailbox.FeedsOf(sources))
+	listener := service.New("listener", nil, mailbox.FeedsOf(sources))
 	listener.Start(service.Behavior{Handle: func(e any) {
 		listener.Guard("a listener", func() { handle(e) })
 	}})

@@ -172,7 +172,7 @@ func TestBadArguments(t *testing.T) {
 		"a Source is nil":         func() { widgets.Stream(nil) },
 		"Source is nil or":        func() { widgets.Stream((*widgets.Keyboard)(nil)) },
 		"or a zero value":         func() { widgets.Stream(&widgets.Keyboard{}) },
-		"make it with NewFrame":   func() { new(widgets.Frame).Render(1) },
+		"such as NewFrame":        func() { new(widgets.Frame).Render(1) },
 	} {
 		t.Run(want, func(t *testing.T) {
 			defer func() {

@@ -20,7 +20,7 @@
 //	game := actor.Start(&Game{}, keys, widgets.Interval(time.Second/60))
 //	widgets.Show(keys, game)
 //
-// Init, Handle, View and the functions given to [Call] and [Do] all run on the
+// Init, Handle, the views and the functions given to [Call] and [Do] all run on the
 // actor's goroutine, so the state needs no lock as long as nothing else touches
 // it. In a notebook, redefined code takes over between two messages.
 //
@@ -59,6 +59,15 @@ type Initializer interface {
 // at once, as by [widgets.Frame.Render], so it may share memory with the state.
 type Viewer = widgets.Viewer
 
+// A PrivateViewer is a Handler that shows tabs pictures of their own, such as a
+// hand of cards. ViewFor is called whenever View would be, and when a tab comes,
+// for each tab that shows the actor. Its result takes the place of View's in that
+// tab, as by [widgets.Frame.RenderTo]. Return nil for a tab that is to see View's,
+// which is drawn once for all of them.
+type PrivateViewer interface {
+	ViewFor(origin widgets.Origin) any
+}
+
 // widget is unexported so that Actor exports no field.
 type widget = live.Ref
 
@@ -67,13 +76,13 @@ type widget = live.Ref
 type Actor struct {
 	widget
 	service *service.Service
-	frame   *widgets.Frame
 
 	// The rest belongs to turns. The host may put a value of another type into
 	// handler between two of them, so nothing is remembered about it.
 	handler  Handler
 	context  Context
 	mistakes []string
+	shared   []live.Picture // of View
 }
 
 // Start runs h as an actor that is subscribed to the sources, and returns after
@@ -86,8 +95,8 @@ func Start(h Handler, sources ...widgets.Source) *Actor {
 	if v := reflect.ValueOf(h); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
 		panic(errors.New("actor: Start needs a Handler such as &Game{}, got nil"))
 	}
-	a := &Actor{service: service.New("actor", mailbox.FeedsOf(sources)), frame: widgets.NewFrame(), handler: h}
-	a.widget = live.RefTo(live.Of(a.frame))
+	frame := live.NewFrame()
+	a := &Actor{widget: live.RefTo(frame), service: service.New("actor", frame, mailbox.FeedsOf(sources)), handler: h}
 	a.context.box = a.service.Box
 	a.context.random = rand.New(&a.context.generator)
 	a.context.Seed(rand.Uint64())
@@ -96,6 +105,7 @@ func Start(h Handler, sources ...widgets.Source) *Actor {
 		Handle:    a.handle,
 		Redefined: a.reportMistakes,
 		Changed:   a.draw,
+		Redraw:    a.drawPrivate,
 		Roots:     func(move func(any)) { move(&a.handler) },
 	})
 	return a
@@ -123,13 +133,38 @@ func (a *Actor) handle(msg any) {
 	a.service.Guard("Handle", func() { a.handler.Handle(&a.context, msg) })
 }
 
+// draw keeps the last good picture for all if View panics.
 func (a *Actor) draw() {
-	h, ok := a.handler.(Viewer)
-	if !ok {
-		a.frame.Clear()
-		return
+	if h, ok := a.handler.(Viewer); ok {
+		a.service.Guard("View", func() {
+			var shared []live.Picture
+			if view := h.View(); view != nil {
+				shared = append(shared, live.Capture(view))
+			}
+			a.shared = shared
+		})
+	} else {
+		a.shared = nil
 	}
-	a.service.Guard("View", func() { a.frame.Render(h.View()) })
+	a.drawPrivate()
+}
+
+// drawPrivate shows the picture for all to the tabs that a panic leaves without
+// their own.
+func (a *Actor) drawPrivate() {
+	frame := live.Of(a)
+	var own map[string]live.Picture
+	if h, ok := a.handler.(PrivateViewer); ok {
+		own = map[string]live.Picture{}
+		a.service.Guard("ViewFor", func() {
+			for _, origin := range frame.Audience() {
+				if view := h.ViewFor(widgets.Origin(origin)); view != nil {
+					own[origin] = live.Capture(view)
+				}
+			}
+		})
+	}
+	frame.Replace(a.shared, own)
 }
 
 // reportMistakes gives a notice for each mistake that is new.

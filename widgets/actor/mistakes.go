@@ -30,6 +30,8 @@ func mistakesOf(t reflect.Type) []string {
 	optional("Init", hasInit, reflect.TypeFor[Initializer](), "Init(c *actor.Context)")
 	_, hasView := pointer.MethodByName("View")
 	optional("View", hasView, reflect.TypeFor[Viewer](), "View() any")
+	_, hasViewFor := pointer.MethodByName("ViewFor")
+	optional("ViewFor", hasViewFor, reflect.TypeFor[PrivateViewer](), "ViewFor(widgets.Origin) any")
 
 	if losesChanges(base, reflect.TypeFor[Handler]()) {
 		found = append(found, copyMistake(base, "Handle"))

@@ -51,6 +51,10 @@ type Tab struct {
 	t       testing.TB
 	origin  widgets.Origin
 	enabled []*widgets.Keyboard
+	lobbies map[*widgets.Lobby]live.Input // what it last said to each
+	watched []*live.Widget
+	touched []*live.Widget
+	fingers int // so far
 	closed  bool
 }
 
@@ -59,6 +63,7 @@ type Tab struct {
 // where no real tab can come.
 func NewTab(t testing.TB) *Tab {
 	tab := &Tab{Timeout: defaultTimeout, t: t, origin: widgets.Origin(fmt.Sprintf("test-tab-%d", tabsOpened.Add(1)))}
+	tab.lobbies = map[*widgets.Lobby]live.Input{}
 	live.CountFakeTabs(1)
 	t.Cleanup(tab.Close)
 	return tab
@@ -106,15 +111,17 @@ func (tab *Tab) Press(keys *widgets.Keyboard, key string) {
 	tab.KeyUp(keys, key)
 }
 
-// Reload turns the tab's keyboards off and keeps its origin.
+// Reload turns the tab's keyboards off, cancels its pointers, and leaves its
+// lobbies and comes back to them as it was. It keeps its origin.
 func (tab *Tab) Reload() {
 	tab.t.Helper()
-	for len(tab.enabled) > 0 {
-		tab.Disable(tab.enabled[0])
+	tab.unload()
+	for lobby, state := range tab.lobbies {
+		tab.send(live.Of(lobby), state)
 	}
 }
 
-// Close turns the tab's keyboards off for good. Closing again does nothing.
+// Close lets go of all that the tab holds, for good. Closing again does nothing.
 func (tab *Tab) Close() {
 	tab.t.Helper()
 	if tab.closed {
@@ -124,7 +131,23 @@ func (tab *Tab) Close() {
 		tab.closed = true
 		live.CountFakeTabs(-1)
 	}()
-	tab.Reload()
+	tab.unload()
+	for _, widget := range tab.watched {
+		widget.Dismiss(string(tab.origin))
+	}
+}
+
+func (tab *Tab) unload() {
+	tab.t.Helper()
+	for len(tab.enabled) > 0 {
+		tab.Disable(tab.enabled[0])
+	}
+	for _, surface := range tab.touched {
+		tab.send(surface, live.Input{Action: live.Off})
+	}
+	for lobby := range tab.lobbies {
+		tab.send(live.Of(lobby), live.Input{Action: live.Off})
+	}
 }
 
 func (tab *Tab) requireEnabled(keys *widgets.Keyboard) {
@@ -136,12 +159,20 @@ func (tab *Tab) requireEnabled(keys *widgets.Keyboard) {
 
 func (tab *Tab) act(keys *widgets.Keyboard, action live.Action, key string) {
 	tab.t.Helper()
+	tab.send(live.Of(keys), live.Input{Action: action, Key: key, Code: codeOf(key)})
+}
+
+// send gives a widget input, and waits until that has been handled.
+func (tab *Tab) send(widget *live.Widget, in live.Input) {
+	tab.t.Helper()
 	if tab.closed {
 		tab.t.Fatal("widgetstest: the tab is closed")
 	}
-	subscribers := mailbox.FeedOf(keys).(interface{ Subscribers() []*mailbox.Mailbox })
-	live.Of(keys).Input(live.Input{Action: action, Origin: string(tab.origin), Key: key, Code: codeOf(key)})
-	settle(tab.t, subscribers.Subscribers(), tab.Timeout)
+	in.Origin = string(tab.origin)
+	widget.Input(in)
+	for _, receiver := range widget.Receivers() {
+		settle(tab.t, receiver.(interface{ Subscribers() []*mailbox.Mailbox }).Subscribers(), tab.Timeout)
+	}
 }
 
 func codeOf(key string) string {

@@ -3,18 +3,20 @@ package widgetstest
 import (
 	"encoding/xml"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/mailbox"
 )
 
 // A View is what a tab shows of a widget at one moment.
 type View struct {
 	// Text has a line or more for each piece of text, those in scenes too, in
-	// order. Markdown appears as its source.
+	// order. Markdown and HTML appear as their source, and a table as readable Go.
 	Text string
 	// SVG is the document of the last scene, or "" if there is none.
 	SVG string
@@ -26,8 +28,30 @@ type Element struct {
 	Text       string // what lies directly within it
 }
 
-// View returns what the tab shows of a frame, an actor or a scene now.
-func (tab *Tab) View(widget any) View { return viewOf(live.Capture(widget)) }
+// View returns what the tab shows of a frame, an actor or a scene now. That is
+// its private view, if it has one.
+func (tab *Tab) View(widget any) View {
+	tab.t.Helper()
+	return viewOf(tab.look(live.Capture(widget)))
+}
+
+// look puts a widget on the tab's page, if it is not there yet, and returns the
+// pictures that the tab sees.
+func (tab *Tab) look(picture live.Picture) []live.Picture {
+	tab.t.Helper()
+	widget := picture.Widget
+	if widget == nil {
+		return []live.Picture{picture}
+	}
+	if !tab.closed && !slices.Contains(tab.watched, widget) {
+		tab.watched = append(tab.watched, widget)
+		widget.Admit(string(tab.origin))
+		for _, owner := range widget.Owners() {
+			settle(tab.t, []*mailbox.Mailbox{owner.(*mailbox.Mailbox)}, tab.Timeout)
+		}
+	}
+	return widget.PicturesFor(string(tab.origin))
+}
 
 // Wait returns the first view of a frame or an actor that satisfies ok, looking
 // now and after each change. Like a real tab it may skip pictures that pass
@@ -47,7 +71,7 @@ func (tab *Tab) Wait(widget any, ok func(View) bool) View {
 	})()
 	host, timeout := bridge.Current(), time.After(tab.Timeout)
 	for {
-		view := viewOf(picture)
+		view := viewOf(tab.look(picture))
 		if ok(view) {
 			return view
 		}
@@ -62,11 +86,7 @@ func (tab *Tab) Wait(widget any, ok func(View) bool) View {
 	}
 }
 
-func viewOf(picture live.Picture) View {
-	pictures := []live.Picture{picture}
-	if picture.Format == live.Nested {
-		pictures = picture.Widget.Pictures()
-	}
+func viewOf(pictures []live.Picture) View {
 	var view View
 	var lines []string
 	for _, p := range pictures {

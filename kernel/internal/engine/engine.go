@@ -10,6 +10,7 @@ import (
 	"go/token"
 	"io"
 	"io/fs"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gamebook/gamebook/kernel/internal/build"
@@ -26,6 +27,8 @@ type Options struct {
 	Dir string
 	// Tabs is nil where no browser tab can come.
 	Tabs Tabs
+	// Guests, which needs Tabs, is nil where there can be no links.
+	Guests Guests
 	// Generated, unless it is nil, receives the source of each plugin.
 	Generated io.Writer
 
@@ -56,8 +59,8 @@ type Display struct {
 	Update bool
 }
 
-// Engine is one notebook's state. Receive may be called at any time; the other
-// methods, one at a time.
+// Engine is one notebook's state. Execute and Close are called one at a time;
+// the other methods, at any time.
 type Engine struct {
 	options Options
 	console *console
@@ -72,8 +75,12 @@ type Engine struct {
 	fset     *token.FileSet
 	notebook *notebook.Notebook
 	program  *codegen.Program
-	texts    map[string]string // of cells, by file name
-	unnamed  int               // cells that came without an id
+	texts    sync.Map // of cells, by file name
+	surroundings
+	input     inputs
+	shells    shells
+	assistant assistant
+	unnamed   int // cells that came without an id
 }
 
 // New returns an engine that gets ready in the background. If that fails, each
@@ -82,7 +89,7 @@ func New(options Options) *Engine {
 	fset := token.NewFileSet()
 	e := &Engine{
 		options: options, console: newConsole(options.Tabs != nil),
-		fset: fset, notebook: notebook.New(fset), program: codegen.New(), texts: map[string]string{},
+		fset: fset, notebook: notebook.New(fset), program: codegen.New(), surroundings: surroundings{dir: options.Dir},
 	}
 	e.setUp = e.beginSetUp()
 	return e
@@ -94,6 +101,7 @@ func (e *Engine) Close() error {
 	if host := e.host.Load(); host != nil {
 		host.Stop("the kernel was shut down")
 	}
+	e.shells.close()
 	e.console.flush()
 	if e.workspace == nil {
 		return nil
@@ -110,6 +118,11 @@ type Cell struct {
 	Count int
 	// Deleted are the ids of cells that are gone.
 	Deleted []string
+	// Input asks the user for standard input, and returns some with its line
+	// ends, or an error for its end. If it is nil, the cell reads end of file.
+	Input func(ctx context.Context, prompt string, isPassword bool) (string, error)
+	// Rewrite, unless it is nil, puts new code in the cell.
+	Rewrite func(code string)
 }
 
 // Execute runs a cell to its end. Cancelling ctx interrupts it. Its error is an *Error.
@@ -121,10 +134,13 @@ func (e *Engine) Execute(ctx context.Context, c Cell, out Output) error {
 	e.console.begin(c.ID, c.Deleted, out)
 	err := e.executeSafely(ctx, c)
 	e.console.end()
+	if e.setUp.isDone() {
+		e.informAssistant()
+	}
 	if err == nil {
 		return nil
 	}
-	return e.explain(err)
+	return e.explain(ctx, c, err)
 }
 
 // executeSafely turns a fault of ours into an error of one cell. The state is

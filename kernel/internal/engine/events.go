@@ -18,6 +18,7 @@ import (
 type hostEvents struct {
 	console *console
 	tabs    Tabs
+	guests  Guests
 	number  int
 }
 
@@ -41,14 +42,32 @@ func (h *hostEvents) Event(host *hostproc.Process, event *protocol.Event) {
 	case h.tabs == nil:
 	case event.Hello != nil:
 		h.tabs.Begin(event.Hello.Module)
-	case event.Widget != nil:
-		h.tabs.Publish(event.Widget.Widget, event.Widget.JSON)
+	case event.Picture != nil:
+		h.tabs.Publish(event.Picture.Widget, forTabs(event.Picture))
+		if h.guests != nil {
+			h.guests.Publish(*event.Picture)
+		}
+	case event.Share != nil && h.guests != nil:
+		h.share(event.Cell, *event.Share)
+	}
+}
+
+func (h *hostEvents) share(cell string, share Share) {
+	if len(share.Widgets) == 0 {
+		h.guests.Unshare(share.ID)
+	} else if bundle, err := h.guests.Share(share); err != nil {
+		h.console.print(cell, true, fmt.Appendf(nil, "Share made no link: %v\n", err))
+	} else {
+		h.console.display(cell, Display{ID: fmt.Sprint(h.number, "-", share.ID), Bundle: bundle})
 	}
 }
 
 func (h *hostEvents) Ended(death *hostproc.Death) {
 	if h.tabs != nil {
 		h.tabs.End(death.Cause)
+	}
+	if h.guests != nil {
+		h.guests.End(death.Cause)
 	}
 	if !death.Ordered {
 		h.console.died(strings.Join(deathError(death).Lines(), "\n") + "\n")

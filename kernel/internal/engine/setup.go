@@ -117,11 +117,13 @@ func (e *Engine) startHost(ctx context.Context, progress func(string)) (err erro
 		return err
 	}
 	e.hosts++
-	host, err := e.workspace.Start(program, e.options.Dir, e.options.Tabs != nil, &hostEvents{e.console, e.options.Tabs, e.hosts})
+	host, err := e.workspace.Start(program, e.options.Dir, e.options.Tabs != nil, e.withStreams(&hostEvents{e.console, e.options.Tabs, e.options.Guests, e.hosts}))
 	if err != nil {
 		return err
 	}
 	e.packages.hostStarted()
+	e.surroundings.hostStarted(e.workspace.Dir)
+	e.informAssistant()
 	e.host.Store(host)
 	return nil
 }
@@ -145,6 +147,7 @@ func (e *Engine) findTools(ctx context.Context, progress func(string)) error {
 	if err != nil {
 		return err
 	}
+	builder.SetEnv(e.env)
 	e.builder, e.packages = builder, newPackages(builder, e.fset)
 	return nil
 }

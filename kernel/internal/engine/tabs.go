@@ -1,8 +1,16 @@
 package engine
 
-import "github.com/gamebook/gamebook/kernel/internal/host/protocol"
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
 
-// Tabs carries messages to the views of widgets. Its methods must not block.
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
+)
+
+// Tabs carries messages to the views of widgets in a notebook's own tabs, which
+// are trusted. Its methods must not block.
 type Tabs interface {
 	// Begin gives the widgets' browser code, before any is displayed.
 	Begin(module string)
@@ -12,9 +20,66 @@ type Tabs interface {
 	End(reason string)
 }
 
-// Receive passes on JSON from a view of a widget. It does not block.
+// Guests carries messages to the tabs that came by a link. Its methods must not
+// wait for any of them.
+type Guests interface {
+	// Publish gives all that a widget now shows.
+	Publish(Picture)
+	// Share makes a link, and returns the bundle that displays it.
+	Share(Share) (bundle map[string]string, err error)
+	// Unshare ends the link with that id, if there is one.
+	Unshare(id int)
+	// End says that all widgets so far are gone, and with them all that Share made.
+	End(reason string)
+}
+
+// What a host tells Guests.
+type (
+	Picture = protocol.Picture
+	Share   = protocol.Share
+)
+
+// GuestPrefix starts the origin of every guest.
+const GuestPrefix = "guest-"
+
+// Receive passes on JSON from a view of a widget in a notebook's tab. Neither it
+// nor the methods for guests block.
 func (e *Engine) Receive(widget string, message []byte) {
+	e.offer(protocol.WidgetMessage{Widget: widget, JSON: message})
+}
+
+// GuestInput passes on JSON from a guest's view of a widget, as input of origin.
+func (e *Engine) GuestInput(origin, widget string, message []byte) {
+	e.offer(protocol.WidgetMessage{Guest: origin, Widget: widget, JSON: message})
+}
+
+// GuestArrived says that a guest now sees a widget. resend asks for its Picture.
+func (e *Engine) GuestArrived(origin, widget string, resend bool) {
+	e.offer(protocol.WidgetMessage{Guest: origin, Widget: widget, Arrived: true, Resend: resend})
+}
+
+// GuestLeft lets go of all that a guest held.
+func (e *Engine) GuestLeft(origin string) { e.offer(protocol.WidgetMessage{Guest: origin, Left: true}) }
+
+func (e *Engine) offer(message protocol.WidgetMessage) {
 	if host := e.host.Load(); host != nil {
-		host.Offer(&protocol.Request{Widget: &protocol.WidgetMessage{Widget: widget, JSON: message}})
+		host.Offer(&protocol.Request{Widget: &message})
 	}
+}
+
+// forTabs returns one message from which each of the notebook's tabs picks its
+// view. It holds no view of a guest.
+func forTabs(picture *Picture) []byte {
+	var private []string
+	for message, origins := range picture.Private {
+		origins = slices.DeleteFunc(slices.Clone(origins), func(origin string) bool { return strings.HasPrefix(origin, GuestPrefix) })
+		if len(origins) > 0 {
+			list, _ := json.Marshal(origins) // Strings always encode.
+			private = append(private, fmt.Sprintf(`{"origins":%s,"message":%s}`, list, message))
+		}
+	}
+	if len(private) == 0 {
+		return picture.Shared
+	}
+	return fmt.Appendf(nil, `{"type":"views","shared":%s,"private":[%s]}`, picture.Shared, strings.Join(private, ","))
 }

@@ -1,7 +1,11 @@
 package host
 
 import (
+	"context"
+	"os"
+
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
+	"github.com/gamebook/gamebook/kernel/internal/host/task"
 )
 
 // Widgets is the widgets' side of the host.
@@ -9,13 +13,25 @@ type Widgets interface {
 	Module() string
 	Result(values ...any)
 	Receive(widget string, message []byte)
+	ReceiveFrom(origin, widget string, message []byte)
+	Arrive(origin, widget string, resend bool)
+	Depart(origin string)
 	CellEnded()
 }
 
 func (h *Host) greet() { h.send(&protocol.Event{Hello: &protocol.Hello{Module: h.widgets.Module()}}) }
 
-func (h *Host) receive(message *protocol.WidgetMessage) {
-	h.widgets.Receive(message.Widget, message.JSON)
+func (h *Host) receive(m *protocol.WidgetMessage) {
+	switch {
+	case m.Guest == "":
+		h.widgets.Receive(m.Widget, m.JSON)
+	case m.Arrived:
+		h.widgets.Arrive(m.Guest, m.Widget, m.Resend)
+	case m.Left:
+		h.widgets.Depart(m.Guest)
+	default:
+		h.widgets.ReceiveFrom(m.Guest, m.Widget, m.JSON)
+	}
 }
 
 func (h *Host) answered(answer *protocol.Answer) {
@@ -41,9 +57,21 @@ func (h *Host) Display(bundle map[string]string, result bool) (update func(map[s
 	}
 }
 
-// Publish sends a message to the views of a widget.
-func (h *Host) Publish(widget string, message []byte) {
-	h.send(&protocol.Event{Widget: &protocol.WidgetMessage{Widget: widget, JSON: message}})
+// Publish sends messages to the views of a widget.
+func (h *Host) Publish(widget string, message []byte, private map[string][]string) {
+	h.send(&protocol.Event{Picture: &protocol.Picture{Widget: widget, Shared: message, Private: private}})
+}
+
+// Share has the kernel show a link, which ends with the calling goroutine's cell.
+func (h *Host) Share(widgets []string, ended func()) {
+	e, id := h.executionOf(task.Current()), int(h.ids.Add(1))
+	h.send(&protocol.Event{Cell: e.Cell, Share: &protocol.Share{
+		ID: id, Widgets: widgets, Addr: os.Getenv(protocol.AddrVariable), URL: os.Getenv(protocol.URLVariable),
+	}})
+	context.AfterFunc(e.life, func() {
+		h.send(&protocol.Event{Share: &protocol.Share{ID: id}})
+		ended()
+	})
 }
 
 // Markdown has the kernel convert Markdown to HTML.

@@ -58,7 +58,10 @@ func (Standalone) Display(bundle map[string]string, _ bool) (update func(map[str
 }
 
 // Publish does nothing, as there are no tabs.
-func (Standalone) Publish(string, []byte) {}
+func (Standalone) Publish(string, []byte, map[string][]string) {}
+
+// Share does nothing, as there are no tabs.
+func (Standalone) Share([]string, func()) {}
 
 // Markdown returns nothing, as there is no page to show HTML in.
 func (Standalone) Markdown(string) string { return "" }

@@ -53,9 +53,14 @@ type Host interface {
 	// update replaces what was shown; a front end may rebuild its view for that.
 	Display(bundle map[string]string, result bool) (update func(bundle map[string]string))
 
-	// Publish sends a JSON message to the views of a widget in every tab. It
-	// may block while the front end is busy, so never call it from a turn.
-	Publish(widget string, message []byte)
+	// Publish sends a JSON message to the views of a widget. private maps other
+	// messages to the origins that get them instead. It may block while the
+	// front end is busy, so never call it from a turn.
+	Publish(widget string, message []byte, private map[string][]string)
+
+	// Share displays a link to a page of the widgets in the cell, and calls ended
+	// when the cell is run again or deleted.
+	Share(widgets []string, ended func())
 
 	// Markdown converts Markdown to HTML in which raw HTML stays text.
 	Markdown(source string) string

@@ -1,6 +1,6 @@
 // The entry for anywidget, which runs a widget over a Jupyter comm.
 
-/** @import { Transport } from "./transport.js" */
+/** @import { FromHost, Transport } from "./transport.js" */
 import { origin } from "./origin.js";
 import { mount } from "./widget.js";
 
@@ -12,6 +12,15 @@ import { mount } from "./widget.js";
  * @property {(event: string, callback: (content: any) => void) => void} on
  * @property {(event: string, callback: (content: any) => void) => void} off
  */
+
+/**
+ * A comm reaches every tab, so it carries the private views of them all.
+ * @param {FromHost | {type: "views", shared: FromHost, private: {origins: string[], message: FromHost}[]}} content
+ */
+function ownView(content) {
+  if (content.type !== "views") return content;
+  return content.private.find((view) => view.origins.includes(origin))?.message ?? content.shared;
+}
 
 /** @param {{model: Model, el: HTMLElement}} context */
 function render({ model, el }) {
@@ -32,7 +41,7 @@ function render({ model, el }) {
         console.debug("gamebook: the kernel is out of reach", error);
       }
     },
-    listen: (receive) => on("msg:custom", receive),
+    listen: (receive) => on("msg:custom", (content) => receive(ownView(content))),
   };
 
   const widget = mount(el, model.get("widget") ?? "", transport);

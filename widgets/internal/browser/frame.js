@@ -2,11 +2,12 @@
 
 /** @import { Part, Transport, View } from "./transport.js" */
 import { patchChildren } from "./patch.js";
+import { watchPointers } from "./pointer.js";
 import { nested } from "./transport.js";
 
 /**
  * The place of one part on the page.
- * @typedef {{element: HTMLElement, part?: Part, scope: string, control?: View}} Slot
+ * @typedef {{element: HTMLElement, part?: Part, scope: string, control?: View, cancelPointers: () => void}} Slot
  */
 
 /**
@@ -16,6 +17,9 @@ import { nested } from "./transport.js";
  */
 const lastShown = new Map();
 const rememberMs = 5000;
+
+/** How many views each frame has in this tab. @type {Map<string, number>} */
+const viewCounts = new Map();
 
 const parser = new DOMParser();
 let slotCount = 0;
@@ -61,6 +65,7 @@ function drawPart(slot, { kind, data }) {
 
 /** @param {Slot} slot */
 function empty(slot) {
+  slot.cancelPointers();
   slot.control?.remove();
   slot.control = undefined;
   slot.element.replaceChildren();
@@ -86,7 +91,7 @@ export function mountFrame(parent, id, transport, mountControl) {
   function addSlot() {
     const element = root.appendChild(document.createElement("div"));
     /** @type {Slot} */
-    const slot = { element, scope: `gamebook${++slotCount}-` };
+    const slot = { element, scope: `gamebook${++slotCount}-`, cancelPointers: watchPointers(element, transport) };
     slots.push(slot);
     return slot;
   }
@@ -96,6 +101,9 @@ export function mountFrame(parent, id, transport, mountControl) {
    * @param {Part} part
    */
   function fill(slot, part) {
+    const surface = ended ? undefined : part.surface;
+    if (!surface) delete slot.element.dataset.surface;
+    else if (surface !== slot.element.dataset.surface) slot.element.dataset.surface = surface;
     const sameKind = slot.part?.kind === part.kind;
     if (sameKind && slot.part?.data === part.data) return;
     if (!sameKind || slot.control) {
@@ -127,17 +135,31 @@ export function mountFrame(parent, id, transport, mountControl) {
     request ||= requestAnimationFrame(draw);
   });
   draw();
+  viewCounts.set(id, (viewCounts.get(id) ?? 0) + 1);
   transport.send({ type: "hello" });
+  /** @param {PageTransitionEvent} event */
+  const leavePage = (event) => event.persisted || transport.send({ type: "bye" });
+  addEventListener("pagehide", leavePage);
 
   return {
     end() {
       ended = true;
-      for (const slot of slots) slot.control?.end();
+      for (const slot of slots) {
+        slot.control?.end();
+        slot.cancelPointers();
+        delete slot.element.dataset.surface;
+      }
     },
     remove() {
       cancelAnimationFrame(request);
       for (const slot of slots) empty(slot);
       root.remove();
+      removeEventListener("pagehide", leavePage);
+      viewCounts.set(id, (viewCounts.get(id) ?? 1) - 1);
+      if (viewCounts.get(id) === 0) {
+        viewCounts.delete(id);
+        transport.send({ type: "bye" });
+      }
       lastShown.set(id, newest);
       setTimeout(() => lastShown.delete(id), rememberMs);
     },

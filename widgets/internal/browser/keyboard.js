@@ -2,8 +2,8 @@
 // keys to the host and keeps them from the page.
 
 /** @import { ToHost, Transport, View } from "./transport.js" */
-
-const heartbeatMs = 4000;
+import { keepAlive } from "./heartbeat.js";
+import { showPad } from "./pad.js";
 
 /** A click this soon after focus came is the one that brought it. */
 const refocusMs = 200;
@@ -17,6 +17,13 @@ class Switch {
   views = new Set();
   /** Undoes what turning on set up. */
   whileOn = new AbortController();
+  hasPad = false;
+
+  /** @param {string} id ends in the keys of the pad, as lines in hexadecimal */
+  constructor(id) {
+    const setting = id.split("-")[2] ?? "";
+    this.padKeys = decodeURIComponent(setting.replace(/../g, "%$&")).split("\n").filter(Boolean);
+  }
 
   /** @param {ToHost} message */
   send(message) {
@@ -29,12 +36,9 @@ class Switch {
     this.on = true;
     this.whileOn = new AbortController();
     const { signal } = this.whileOn;
-    // The host waits longer for a tab that says it is hidden.
     const beat = () => this.send({ type: "on" });
-    const timer = setInterval(beat, heartbeatMs);
-    signal.addEventListener("abort", () => clearInterval(timer));
-    document.addEventListener("visibilitychange", beat, { signal });
-    addEventListener("pagehide", () => this.turnOff(), { signal });
+    keepAlive(beat, () => this.turnOff(), signal);
+    this.hasPad = showPad(this.padKeys, this, signal);
     beat();
     for (const view of this.views) view.refresh();
   }
@@ -48,7 +52,7 @@ class Switch {
     for (const view of this.views) view.refresh();
   }
 
-  /** @param {KeyboardEvent} event */
+  /** @param {{key: string, code: string}} pressed */
   press({ key, code }) {
     if (this.held.has(code || key)) return;
     this.held.set(code || key, { key, code });
@@ -72,13 +76,11 @@ class Switch {
 const switches = new Map();
 
 /**
- * Gives focus to the keyboard that is nearest to a picture, if that is on and
- * within a screen of it. Players click on a game, which would send their keys
- * to the notebook.
- * @param {Element} picture
+ * Returns the keyboard that is nearest to an element, if one is within a screen of it.
+ * @param {Element} element
  */
-export function focusKeyboardNear(picture) {
-  const from = picture.getBoundingClientRect();
+function keyboardNear(element) {
+  const from = element.getBoundingClientRect();
   let nearest;
   let least = innerHeight;
   for (const keys of switches.values()) {
@@ -88,13 +90,32 @@ export function focusKeyboardNear(picture) {
         Math.max(0, to.left - from.right, from.left - to.right),
         Math.max(0, to.top - from.bottom, from.top - to.bottom),
       );
-      if (to.width > 0 && gap < least) {
+      if (to.width > 0 && gap < least && !button.matches(":disabled")) {
         least = gap;
-        nearest = keys.on ? button : undefined;
+        nearest = { keys, button };
       }
     }
   }
-  nearest?.focus({ preventScroll: true });
+  return nearest;
+}
+
+/**
+ * Gives focus to the keyboard near a picture, if that is on. Players click on a
+ * game, which would send their keys to the notebook.
+ * @param {Element} picture
+ */
+export function focusKeyboardNear(picture) {
+  const near = keyboardNear(picture);
+  if (near?.keys.on) near.button.focus({ preventScroll: true });
+}
+
+/**
+ * @param {Element} element
+ * @param {boolean} on
+ */
+export function turnKeyboardNear(element, on) {
+  keyboardNear(element)?.keys[on ? "turnOn" : "turnOff"]();
+  focusKeyboardNear(element);
 }
 
 /**
@@ -163,11 +184,12 @@ function listenForClicks(button, keys) {
 
 /**
  * @param {HTMLButtonElement} button
- * @param {boolean} on
+ * @param {Switch} keys
  */
-function hintFor(button, on) {
+function hintFor(button, { on, hasPad }) {
   if (button.disabled) return "";
-  if (!on) return "Off. Click to use your keys.";
+  if (!on) return matchMedia("(pointer: coarse)").matches ? "Off. Tap to get keys." : "Off. Click to use your keys.";
+  if (hasPad) return "On. Use the keys below.";
   return button.matches(":focus")
     ? "On. Escape turns it off."
     : "On, but your keys go elsewhere. Click to bring them back.";
@@ -187,12 +209,12 @@ export function mountKeyboard(parent, id, transport) {
   button.textContent = "Keyboard";
   const hint = root.appendChild(document.createElement("span"));
 
-  const keys = switches.get(id) ?? new Switch();
+  const keys = switches.get(id) ?? new Switch(id);
   function refresh() {
     button.setAttribute("aria-pressed", String(keys.on));
     if (keys.on) button.dataset.lmSuppressShortcuts = "true";
     else delete button.dataset.lmSuppressShortcuts;
-    hint.textContent = hintFor(button, keys.on);
+    hint.textContent = hintFor(button, keys);
   }
   const view = { transport, button, refresh };
   keys.views.add(view);

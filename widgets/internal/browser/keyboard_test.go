@@ -17,9 +17,9 @@ type ear struct {
 	events chan widgets.Event
 }
 
-func listen(t *testing.T, keys *widgets.Keyboard) ear {
+func listen(t *testing.T, source widgets.Source) ear {
 	e := ear{t, make(chan widgets.Event, 100)}
-	t.Cleanup(widgets.Listen(func(event widgets.Event) { e.events <- event }, keys))
+	t.Cleanup(widgets.Listen(func(event widgets.Event) { e.events <- event }, source))
 	return e
 }
 

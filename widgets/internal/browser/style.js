@@ -34,9 +34,10 @@ const css = `
 .gamebook-frame > [data-kind="html"] { overflow-x: auto; }
 .gamebook-frame table { border-collapse: collapse; }
 .gamebook-frame :is(th, td) { border-bottom: 1px solid var(--line); padding: 2px 10px; }
-.gamebook-keyboard { align-items: center; display: flex; flex-wrap: wrap; gap: 4px 12px; }
-.gamebook-frame .gamebook-keyboard { padding: 3px; }
-.gamebook-keyboard > button {
+.gamebook-frame > [data-surface] > * { touch-action: none; -webkit-user-select: none; user-select: none; -webkit-touch-callout: none; }
+.gamebook-keyboard, .gamebook-lobby { align-items: center; display: flex; flex-wrap: wrap; gap: 4px 12px; }
+.gamebook-frame :is(.gamebook-keyboard, .gamebook-lobby) { padding: 3px; }
+.gamebook-keyboard > button, .gamebook-lobby > * {
   background: var(--faint);
   border: 1px solid var(--line);
   border-radius: 6px;
@@ -46,12 +47,48 @@ const css = `
   font-weight: 600;
   padding: 6px 16px;
 }
+.gamebook-lobby { gap: 8px; }
+.gamebook-lobby > input { cursor: text; font-weight: normal; min-width: 0; padding-inline: 10px; width: 11em; }
+.gamebook-lobby:not([data-joined]) > button { background: #1565c0; border-color: #1565c0; color: #fff; }
 .gamebook-keyboard > button[aria-pressed="true"] { border-color: var(--accent); box-shadow: inset 0 0 0 1px var(--accent); }
 .gamebook-keyboard > button[aria-pressed="true"]:focus { background: #1565c0; color: #fff; }
-.gamebook-keyboard > button:focus-visible { outline: 2px solid var(--accent); outline-offset: 1px; }
-.gamebook-keyboard > button:disabled { cursor: default; }
+.gamebook-keyboard > button:focus-visible, .gamebook-lobby > :focus-visible { outline: 2px solid var(--accent); outline-offset: 1px; }
+.gamebook :disabled { cursor: default; }
 .gamebook-keyboard > span, .gamebook-ended { opacity: 0.75; }
-.gamebook[data-ended] > :is(.gamebook-frame, .gamebook-keyboard) { opacity: 0.5; }
+.gamebook[data-ended] > :is(.gamebook-frame, .gamebook-keyboard, .gamebook-lobby) { opacity: 0.5; }
+.gamebook-pad {
+  align-items: end;
+  display: flex;
+  gap: 12px;
+  inset: auto max(12px, env(safe-area-inset-right)) max(12px, env(safe-area-inset-bottom)) max(12px, env(safe-area-inset-left));
+  justify-content: space-between;
+  pointer-events: none;
+  position: fixed;
+  z-index: 10000;
+}
+.gamebook-pad:has(~ .gamebook-pad) { display: none; }
+.gamebook-pad > :first-child { display: grid; gap: 4px; grid-template-areas: ". up ." "left down right"; }
+.gamebook-pad > :last-child { display: flex; flex-wrap: wrap-reverse; gap: 4px; justify-content: end; }
+.gamebook-pad [data-key="ArrowUp"] { grid-area: up; }
+.gamebook-pad [data-key="ArrowLeft"] { grid-area: left; }
+.gamebook-pad [data-key="ArrowDown"] { grid-area: down; }
+.gamebook-pad [data-key="ArrowRight"] { grid-area: right; }
+.gamebook-pad button {
+  background: rgb(55 62 72 / 80%);
+  border: 1px solid rgb(255 255 255 / 35%);
+  border-radius: 12px;
+  color: #fff;
+  font: 600 18px system-ui, sans-serif;
+  height: 58px;
+  min-width: 58px;
+  padding: 0 14px;
+  pointer-events: auto;
+  touch-action: none;
+  -webkit-tap-highlight-color: transparent;
+  -webkit-user-select: none;
+  user-select: none;
+}
+.gamebook-pad button[data-held] { background: #1565c0; }
 `;
 
 const sheet = new CSSStyleSheet();

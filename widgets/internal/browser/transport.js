@@ -2,7 +2,8 @@
 
 /**
  * One picture of a frame. The data of a control is its widget's id.
- * @typedef {{kind: "text" | "html" | "svg" | "png" | "control", data: string}} Part
+ * A picture with a surface takes pointers, which go to the frame with that id.
+ * @typedef {{kind: "text" | "html" | "svg" | "png" | "control", data: string, surface?: string}} Part
  */
 
 /**
@@ -11,14 +12,22 @@
  */
 
 /**
- * A message to the host. A frame's view says hello to get the current picture.
- * `to` names a control within the frame whose transport carries the message.
+ * A message to the host. A frame's view says hello to get the current picture,
+ * and bye when the tab no longer shows it.
+ * `to` names a control or a surface within the frame whose transport carries the message.
  * @typedef {object} ToHost
- * @property {"hello" | "on" | "off" | "down" | "up"} type
+ * @property {"hello" | "bye" | "on" | "off" | "down" | "up" | "press" | "move" | "release" | "cancel" | "swipe"} type
  * @property {string} [to]
  * @property {string} [key]
  * @property {string} [code]
  * @property {boolean} [hidden]
+ * @property {string} [name]
+ * @property {boolean} [joined]
+ * @property {number} [pointer]
+ * @property {string} [device]
+ * @property {number} [button]
+ * @property {number} [x] a place, or with y the direction of a swipe
+ * @property {number} [y]
  */
 
 /**

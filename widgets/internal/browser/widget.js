@@ -2,19 +2,25 @@
 
 /** @import { Transport, View } from "./transport.js" */
 import { mountFrame } from "./frame.js";
-import { focusKeyboardNear, mountKeyboard } from "./keyboard.js";
+import { focusKeyboardNear, mountKeyboard, turnKeyboardNear } from "./keyboard.js";
+import { mountLobby } from "./lobby.js";
 import { addStyle } from "./style.js";
 
 /**
  * @param {HTMLElement} parent
- * @param {string} id the widget's kind, a dash, and a unique part
+ * @param {string} id the widget's kind, a unique part and a setting, with dashes between
  * @param {Transport} transport
  * @returns {View}
  */
 function mountView(parent, id, transport) {
-  return id.startsWith("keyboard-")
-    ? mountKeyboard(parent, id, transport)
-    : mountFrame(parent, id, transport, mountView);
+  switch (id.split("-")[0]) {
+    case "keyboard":
+      return mountKeyboard(parent, id, transport);
+    case "lobby":
+      return mountLobby(parent, id, transport, turnKeyboardNear);
+    default:
+      return mountFrame(parent, id, transport, mountView);
+  }
 }
 
 /**
@@ -42,7 +48,7 @@ export function mount(parent, id, transport) {
   /** @param {string} reason */
   function end(reason) {
     view.end();
-    notice.textContent = `Ended: ${reason}`;
+    notice.textContent = reason && `Ended: ${reason}`;
     root.dataset.ended = "";
     root.append(notice);
   }

@@ -29,6 +29,8 @@ type Record struct {
 	Panics, Notices []string
 	Displays        []Display
 	Published       []string
+	Private         map[string][]string // of the last that was published
+	Shared          [][]string
 	Tracked         int // services that are tracked now
 }
 
@@ -162,11 +164,17 @@ func (h *Host) Display(bundle map[string]string, result bool) (update func(map[s
 }
 
 // Publish records the message and passes it to OnPublish.
-func (h *Host) Publish(widget string, message []byte) {
-	h.locked(func() { h.record.Published = append(h.record.Published, string(message)) })
+func (h *Host) Publish(widget string, message []byte, private map[string][]string) {
+	h.locked(func() { h.record.Published, h.record.Private = append(h.record.Published, string(message)), private })
 	if h.OnPublish != nil {
 		h.OnPublish(widget, message)
 	}
+}
+
+// Share records the widgets.
+func (h *Host) Share(widgets []string, ended func()) {
+	h.locked(func() { h.record.Shared = append(h.record.Shared, widgets) })
+	context.AfterFunc(h.Context(), ended)
 }
 
 // Markdown makes the source one paragraph.

@@ -47,6 +47,15 @@ func (w *Widgets) show(p live.Picture, result bool) {
 	}
 }
 
+// share keeps the widgets in memory for as long as their link lives.
+func (w *Widgets) share(widgets []*live.Widget) {
+	ids := make([]string, len(widgets))
+	for i, widget := range widgets {
+		ids[i] = w.open(widget).id
+	}
+	w.host.Share(ids, func() { runtime.KeepAlive(widgets) })
+}
+
 func (w *Widgets) retire(d *display) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/browser"
 	"github.com/gamebook/gamebook/widgets/internal/live"
@@ -34,7 +33,7 @@ type Widgets struct {
 func Attach(h bridge.Host) *Widgets {
 	w := &Widgets{host: h, channels: map[string]*channel{}, pinned: map[*display]bool{}}
 	detachHost := bridge.Attach(h)
-	detachFrontEnd := live.Attach(func(p live.Picture) { w.show(p, false) })
+	detachFrontEnd := live.Attach(live.FrontEnd{Show: func(p live.Picture) { w.show(p, false) }, Share: w.share})
 	w.detach = func() {
 		detachFrontEnd()
 		detachHost()
@@ -56,7 +55,7 @@ func (w *Widgets) Result(values ...any) {
 		case string:
 			pictures = append(pictures, live.Picture{Text: readable.Value(v)})
 		default:
-			pictures = append(pictures, pictureOf(v))
+			pictures = append(pictures, live.Capture(v))
 		}
 	}
 	isRich := func(p live.Picture) bool { return p.Format != live.Text && p.Format != live.Table }
@@ -72,61 +71,8 @@ func (w *Widgets) Result(values ...any) {
 	}
 }
 
-func pictureOf(v any) live.Picture {
-	switch v := live.ViewOf(v).(type) {
-	case widgets.Markdown:
-		return live.CaptureSource(live.Markdown, string(v))
-	case widgets.HTML:
-		return live.CaptureSource(live.HTML, string(v))
-	default:
-		return live.Capture(v)
-	}
-}
-
 func allText(pictures []live.Picture) bool {
 	return !slices.ContainsFunc(pictures, func(p live.Picture) bool { return p.Format != live.Text })
-}
-
-// Receive takes one JSON message from a view of the widget. It does not block,
-// and drops a message that is malformed or too long.
-func (w *Widgets) Receive(widget string, message []byte) {
-	m, ok := decode(message)
-	if !ok {
-		return
-	}
-	if m.Type == hello {
-		w.greet(widget)
-		return
-	}
-	target := w.find(widget, m.To)
-	if target == nil && (m.Type == live.Off || m.Type == live.Up) {
-		// A view lets go of a control only after that has left the frame.
-		target = w.find(m.To, "")
-	}
-	if target != nil {
-		target.Input(m.input())
-	}
-}
-
-// find returns the displayed widget or, if nested is set, that control within
-// it.
-func (w *Widgets) find(id, nested string) *live.Widget {
-	w.mu.Lock()
-	c := w.channels[id]
-	w.mu.Unlock()
-	if c == nil {
-		return nil
-	}
-	widget := c.widget.Value()
-	if widget == nil || nested == "" {
-		return widget
-	}
-	for _, p := range widget.Pictures() {
-		if p.Format == live.Nested && p.Widget.ID() == nested {
-			return p.Widget
-		}
-	}
-	return nil
 }
 
 // CellEnded publishes the pictures that are pending, and refreshes the still

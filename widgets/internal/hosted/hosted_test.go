@@ -315,7 +315,7 @@ func TestUnusedWidgetsAreFreed(t *testing.T) {
 			t.Fatalf("%d widgets are left", count())
 		}
 	}
-	if w.find(live.Of(kept).ID(), "") != live.Of(kept) || w.find(heardID, "") == nil {
+	if w.find(live.Of(kept).ID()) != live.Of(kept) || w.find(heardID) == nil {
 		t.Error("a widget that is still in use was forgotten")
 	}
 }

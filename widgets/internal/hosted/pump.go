@@ -1,7 +1,6 @@
 package hosted
 
 import (
-	"slices"
 	"time"
 	"weak"
 
@@ -31,7 +30,7 @@ type channel struct {
 	blank   []weak.Pointer[display] // still forms that wait for a first picture
 
 	// Guarded by sending.
-	sent      []part
+	sent      *update
 	converted map[live.Picture]part
 }
 
@@ -90,18 +89,18 @@ func (w *Widgets) flush() (messages, bytes int) {
 	w.dirty = nil
 	w.mu.Unlock()
 	for _, c := range dirty {
-		if message := w.nextMessage(c); message != nil {
-			w.host.Publish(c.id, message)
+		if next := w.nextUpdate(c); next != nil {
+			w.host.Publish(c.id, next.shared, next.private)
 			messages++
-			bytes += len(message)
+			bytes += next.size()
 		}
 	}
 	return messages, bytes
 }
 
-// nextMessage returns what c's views have not seen, or nil. On the way it gives
+// nextUpdate returns what c's views have not seen, or nil. On the way it gives
 // blank still forms their first picture.
-func (w *Widgets) nextMessage(c *channel) []byte {
+func (w *Widgets) nextUpdate(c *channel) *update {
 	w.mu.Lock()
 	greeted := c.greeted
 	c.dirty, c.greeted = false, false
@@ -110,23 +109,23 @@ func (w *Widgets) nextMessage(c *channel) []byte {
 	widget := c.widget.Value()
 	if widget == nil {
 		if greeted {
-			return encodeGone()
+			return &update{shared: encodeGone()}
 		}
 		return nil
 	}
-	pictures := widget.Pictures()
+	pictures, own := widget.Views()
 	if len(pictures) > 0 {
 		w.fillBlanks(c)
 	}
 	if !w.host.HasTabs() {
 		return nil
 	}
-	parts := w.partsOf(c, pictures)
-	if !greeted && c.sent != nil && slices.Equal(parts, c.sent) {
+	next := w.encode(c, pictures, own)
+	if !greeted && c.sent != nil && next.equal(c.sent) {
 		return nil
 	}
-	c.sent = parts
-	return encodePicture(parts)
+	c.sent = next
+	return next
 }
 
 func (w *Widgets) fillBlanks(c *channel) {
@@ -139,27 +138,4 @@ func (w *Widgets) fillBlanks(c *channel) {
 			w.refresh(d)
 		}
 	}
-}
-
-// partsOf converts the pictures for a tab. Markdown and pixels are converted
-// once for as long as they stay in the frame.
-func (w *Widgets) partsOf(c *channel, pictures []live.Picture) []part {
-	parts := make([]part, len(pictures))
-	converted := map[live.Picture]part{}
-	for i, p := range pictures {
-		if p.Format == live.Nested {
-			w.open(p.Widget) // so that Receive still finds it once it has left the frame
-		}
-		if p.Format != live.Markdown && p.Format != live.Pixels {
-			parts[i] = w.partOf(p)
-			continue
-		}
-		known, ok := c.converted[p]
-		if !ok {
-			known = w.partOf(p)
-		}
-		parts[i], converted[p] = known, known
-	}
-	c.converted = converted
-	return parts
 }

@@ -2,8 +2,12 @@ package hosted
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"math"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/gamebook/gamebook/widgets/internal/live"
 )
@@ -13,45 +17,73 @@ import (
 const (
 	maxMessageBytes = 1024
 	maxFieldBytes   = 64
+	maxCoordinate   = 1e9
+	maxButton       = 5
 
-	// A tab whose keyboard is on says so every four seconds, but a browser may
+	// A tab that holds anything says so every four seconds, but a browser may
 	// run a hidden tab's timers only once a minute.
 	visibleLease = 15 * time.Second
 	hiddenLease  = 150 * time.Second
 )
 
-// hello is the first message of a frame's view.
-const hello live.Action = "hello"
+// The first and the last message of a frame's view.
+const (
+	hello live.Action = "hello"
+	bye   live.Action = "bye"
+)
 
 // fromTab is a message from a view.
 type fromTab struct {
-	Type   live.Action `json:"type"`
-	To     string      `json:"to"` // a control within the displayed frame
-	Origin string      `json:"origin"`
-	Key    string      `json:"key"`
-	Code   string      `json:"code"`
-	Hidden bool        `json:"hidden"`
+	Type    live.Action `json:"type"`
+	To      string      `json:"to"` // a widget within the displayed frame
+	Origin  string      `json:"origin"`
+	Hidden  bool        `json:"hidden"`
+	Key     string      `json:"key"`
+	Code    string      `json:"code"`
+	Name    string      `json:"name"`
+	Joined  bool        `json:"joined"`
+	Pointer int         `json:"pointer"`
+	Button  int         `json:"button"`
+	Device  string      `json:"device"`
+	X       float64     `json:"x"`
+	Y       float64     `json:"y"`
 }
 
-func decode(message []byte) (m fromTab, ok bool) {
+// decode checks a message. Unless origin is empty, it overrules the message's.
+func decode(message []byte, origin string) (m fromTab, ok bool) {
 	if len(message) > maxMessageBytes || json.Unmarshal(message, &m) != nil {
 		return fromTab{}, false
 	}
-	if m.Origin == "" || max(len(m.To), len(m.Origin), len(m.Key), len(m.Code)) > maxFieldBytes {
+	m.Origin = cmp.Or(origin, m.Origin)
+	if m.Origin == "" || max(len(m.Origin), len(m.Key), len(m.Code), len(m.Name)) > maxFieldBytes {
 		return fromTab{}, false
 	}
 	switch m.Type {
-	case hello, live.On, live.Off:
+	case hello, bye, live.On, live.Off, live.Cancel:
 		return m, true
 	case live.Down, live.Up:
-		return m, m.Key != "" || m.Code != ""
+		isNotText := func(r rune) bool { return !unicode.IsGraphic(r) }
+		return m, m.Key+m.Code != "" && !strings.ContainsFunc(m.Key+m.Code, isNotText)
+	case live.Press, live.Move, live.Release:
+		isDevice := m.Device == "mouse" || m.Device == "pen" || m.Device == "touch"
+		return m, isDevice && max(math.Abs(m.X), math.Abs(m.Y)) <= maxCoordinate && 0 <= m.Button && m.Button <= maxButton
+	case live.Swipe:
+		return m, m.X*m.Y == 0 && math.Abs(m.X+m.Y) == 1
 	default:
 		return fromTab{}, false
 	}
 }
 
+// letsGo reports whether m can only end what its own tab began.
+func (m fromTab) letsGo() bool {
+	return m.Type == live.Off || m.Type == live.Up || m.Type == live.Release || m.Type == live.Cancel
+}
+
 func (m fromTab) input() live.Input {
-	in := live.Input{Action: m.Type, Origin: m.Origin, Key: m.Key, Code: m.Code, Lease: visibleLease}
+	in := live.Input{
+		Action: m.Type, Origin: m.Origin, Lease: visibleLease, Key: m.Key, Code: m.Code, Name: m.Name, Joined: m.Joined,
+		Pointer: m.Pointer, Button: m.Button, Device: m.Device, X: m.X, Y: m.Y,
+	}
 	if m.Hidden {
 		in.Lease = hiddenLease
 	}
@@ -60,26 +92,27 @@ func (m fromTab) input() live.Input {
 
 // A part is one picture of a frame, as a tab gets it.
 type part struct {
-	Kind string `json:"kind"`
-	Data string `json:"data"`
+	Kind    string `json:"kind"`
+	Data    string `json:"data"`
+	Surface string `json:"surface,omitempty"`
 }
 
 func (w *Widgets) partOf(p live.Picture) part {
 	switch p.Format {
 	case live.Markdown:
-		return part{"html", w.host.Markdown(p.Text)}
+		return part{Kind: "html", Data: w.host.Markdown(p.Text)}
 	case live.HTML:
-		return part{"html", p.Text}
+		return part{Kind: "html", Data: p.Text}
 	case live.Table:
-		return part{"html", p.Data}
+		return part{Kind: "html", Data: p.Data}
 	case live.SVG:
-		return part{"svg", p.Data}
+		return part{Kind: "svg", Data: p.Data}
 	case live.Pixels:
-		return part{"png", base64PNG(p)}
+		return part{Kind: "png", Data: base64PNG(p)}
 	case live.Nested:
-		return part{"control", p.Widget.ID()}
+		return part{Kind: "control", Data: p.Widget.ID()}
 	default:
-		return part{"text", p.Text}
+		return part{Kind: "text", Data: p.Text}
 	}
 }
 

@@ -18,6 +18,12 @@ var messages = map[string]bool{
 	`{"type":"hello","origin":"a"}`:                                 true,
 	`{"type":"down","origin":"a","key":" ","code":"Space","new":1}`: true,
 	`{"type":"on","origin":"a","hidden":true,"to":"keyboard-1"}`:    true,
+	`{"type":"press","origin":"a","device":"pen","x":-1.5,"y":2}`:   true,
+	`{"type":"swipe","origin":"a","x":-1}`:                          true,
+	`{"type":"swipe","origin":"a","x":1,"y":1}`:                     false,
+	`{"type":"press","origin":"a","device":"<b>"}`:                  false,
+	`{"type":"move","origin":"a","device":"pen","x":1e300}`:         false,
+	`{"type":"down","origin":"a","key":"\u001b[2J"}`:                false,
 	``:                                     false,
 	`null`:                                 false,
 	`[]`:                                   false,
@@ -31,7 +37,7 @@ var messages = map[string]bool{
 
 func TestDecode(t *testing.T) {
 	for message, want := range messages {
-		if _, ok := decode([]byte(message)); ok != want {
+		if _, ok := decode([]byte(message), ""); ok != want {
 			t.Errorf("decoding %s gave %v", message, ok)
 		}
 	}
@@ -86,15 +92,15 @@ func FuzzDecode(f *testing.F) {
 		f.Add([]byte(message))
 	}
 	f.Fuzz(func(t *testing.T, message []byte) {
-		m, ok := decode(message)
+		m, ok := decode(message, "")
 		if !ok {
 			return
 		}
-		if m.Origin == "" || len(m.To+m.Origin+m.Key+m.Code) > 4*maxFieldBytes || m.input().Lease <= 0 {
+		if m.Origin == "" || len(m.Name+m.Origin+m.Key+m.Code) > 4*maxFieldBytes || m.input().Lease <= 0 {
 			t.Fatalf("accepted %+v", m)
 		}
 		encoded, err := json.Marshal(m)
-		if again, _ := decode(encoded); err != nil || len(encoded) <= maxMessageBytes && again != m {
+		if again, _ := decode(encoded, ""); err != nil || len(encoded) <= maxMessageBytes && again != m {
 			t.Fatalf("%+v came back as %+v, %v", m, again, err)
 		}
 	})

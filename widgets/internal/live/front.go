@@ -6,24 +6,39 @@ import (
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 )
 
+// A FrontEnd puts widgets before people.
+type FrontEnd struct {
+	Show  func(Picture)
+	Share func([]*Widget)
+}
+
 var (
-	frontEnd atomic.Pointer[func(Picture)]
+	frontEnd atomic.Pointer[FrontEnd]
 	fakeTabs atomic.Int64
 )
 
-// Attach sends what is shown to show, until detach is called.
-func Attach(show func(Picture)) (detach func()) {
-	previous := frontEnd.Swap(&show)
+// Attach makes f the front end, until detach is called.
+func Attach(f FrontEnd) (detach func()) {
+	previous := frontEnd.Swap(&f)
 	return func() { frontEnd.Store(previous) }
 }
 
 // Show displays p in the attached front end, or as plain text without one.
 func Show(p Picture) {
-	if show := frontEnd.Load(); show != nil {
-		(*show)(p)
+	if f := frontEnd.Load(); f != nil {
+		f.Show(p)
 		return
 	}
 	bridge.Current().Display(map[string]string{"text/plain": p.Plain()}, false)
+}
+
+// Share displays a link to the widgets, or says why there is none.
+func Share(widgets []*Widget) {
+	if f := frontEnd.Load(); f != nil && bridge.Current().HasTabs() {
+		f.Share(widgets)
+		return
+	}
+	bridge.Current().Notice("Share makes a link only in Jupyter and under gamebook play.")
 }
 
 // CountFakeTabs records that a test has opened (1) or closed (-1) a tab.

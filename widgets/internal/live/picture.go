@@ -40,10 +40,15 @@ type Picture struct {
 	Data          string  // the markup of SVG and Table, or the bytes of an image.NRGBA
 	Width, Height int     // of Pixels
 	Widget        *Widget // of Nested
+	Surface       *Widget // in a snapshot, the frame that takes pointers on SVG or Pixels
 }
 
 // Capture draws v now. It panics if one of v's methods for drawing does.
 func Capture(v any) Picture {
+	v = viewOf(v)
+	if format, ok := sourceFormat(v); ok {
+		return captureSource(format, reflect.ValueOf(v).String())
+	}
 	if r := reflect.ValueOf(v); r.Kind() == reflect.Pointer && r.IsNil() {
 		return Picture{Text: readable.Value(v)}
 	}
@@ -56,7 +61,7 @@ func Capture(v any) Picture {
 	case image.Image:
 		return captureImage(v)
 	case string:
-		return CaptureSource(Text, v)
+		return captureSource(Text, v)
 	}
 	if table, ok := readable.Table(v); ok {
 		return Picture{Format: Table, Text: readable.Value(v), Data: table}
@@ -64,8 +69,24 @@ func Capture(v any) Picture {
 	return Picture{Text: readable.Value(v)}
 }
 
-// CaptureSource returns the picture of Text, Markdown or HTML.
-func CaptureSource(format Format, source string) Picture {
+// sourceFormat knows widgets.Markdown and widgets.HTML by name, because that
+// package imports this one.
+func sourceFormat(v any) (format Format, ok bool) {
+	t := reflect.TypeOf(v)
+	if t == nil || t.PkgPath() != readable.WidgetsPath {
+		return Text, false
+	}
+	switch t.Name() {
+	case "Markdown":
+		return Markdown, true
+	case "HTML":
+		return HTML, true
+	default:
+		return Text, false
+	}
+}
+
+func captureSource(format Format, source string) Picture {
 	return Picture{Format: format, Text: readable.Cut(source, maxTextBytes)}
 }
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 )
 
-// ViewOf returns what v chooses to be shown as, which is v if it has no View.
+// viewOf returns what v chooses to be shown as, which is v if it has no View.
 // A view of a type that has been asked already is shown as it is, so a View may
 // return its own receiver.
-func ViewOf(v any) any {
+func viewOf(v any) any {
 	var asked []reflect.Type
 	for {
 		viewer, ok := v.(interface{ View() any })

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 )
 
 // What a frame keeps of the pictures appended to it.
@@ -20,80 +19,66 @@ const (
 // input from tabs. It is safe for concurrent use.
 type Widget struct {
 	kind, id string
-	input    func(Input) // nil for a frame
+	control  Receiver // nil for a frame
+	owner    Owner    // may be nil
 
 	pictures []Picture
 	bytes    int
+	private  map[string]private // by origin
 	version  uint64
-	parents  map[*Widget]int // frames that hold this widget, and how many times
+	parents  map[*Widget]bool
+	children map[*Widget]int // and how many pictures hold each
 	watchers map[*func()]bool
+	viewers  []string   // origins, oldest first
+	covers   []Receiver // replaced, never changed in place
 }
 
 // tree guards the changing fields of all widgets, since frames nest in any
 // order. Nothing slow is done under it.
 var tree sync.Mutex
 
-// An Action is what a tab did to a control.
-type Action string
-
-// The actions of a keyboard.
-const (
-	On   Action = "on"
-	Off  Action = "off"
-	Down Action = "down"
-	Up   Action = "up"
-)
-
-// Input is one action of a tab.
-type Input struct {
-	Action    Action
-	Origin    string
-	Key, Code string
-	// Lease is how long the tab may now be silent before it counts as closed.
-	// Zero is for ever.
-	Lease time.Duration
-}
-
 // NewFrame returns an empty frame.
-func NewFrame() *Widget { return NewControl("frame", nil) }
+func NewFrame() *Widget { return NewControl("frame", "", nil) }
 
-// NewControl returns a widget that passes what tabs do to input, which must not
-// block. The browser code picks a view by kind.
-func NewControl(kind string, input func(Input)) *Widget {
+// NewControl returns a widget that passes what tabs do to control. The browser
+// code picks a view by kind, and gives it the setting.
+func NewControl(kind, setting string, control Receiver) *Widget {
 	return &Widget{
 		kind:     kind,
-		id:       fmt.Sprintf("%s-%016x%016x", kind, rand.Uint64(), rand.Uint64()),
-		input:    input,
-		parents:  map[*Widget]int{},
+		id:       fmt.Sprintf("%s-%016x%016x-%x", kind, rand.Uint64(), rand.Uint64(), setting),
+		control:  control,
+		private:  map[string]private{},
+		parents:  map[*Widget]bool{},
+		children: map[*Widget]int{},
 		watchers: map[*func()]bool{},
 	}
 }
 
-// ID returns the widget's kind, a dash, and a part that no other widget in any
-// process has.
+// ID returns the widget's kind, a part that no other widget in any process has,
+// and its setting in hexadecimal, with dashes between.
 func (w *Widget) ID() string { return w.id }
 
-// Input passes a tab's action to a control. A frame ignores it.
-func (w *Widget) Input(in Input) {
-	if w.input != nil {
-		w.input(in)
-	}
-}
-
-// Set replaces the pictures of a frame.
+// Set replaces the pictures of a frame, apart from private ones.
 func (w *Widget) Set(pictures ...Picture) {
 	tree.Lock()
 	defer tree.Unlock()
+	if w.set(pictures) {
+		w.changed(map[*Widget]bool{})
+	}
+}
+
+func (w *Widget) set(pictures []Picture) (changed bool) {
 	if slices.Equal(w.pictures, pictures) {
-		return
+		return false
 	}
-	for len(w.pictures) > 0 {
-		w.dropOldest()
-	}
-	for _, p := range pictures {
+	old := len(w.pictures)
+	for _, p := range pictures { // first, so that a widget in both never leaves
 		w.add(p)
 	}
-	w.changed(map[*Widget]bool{})
+	for range old {
+		w.dropOldest()
+	}
+	return true
 }
 
 // Append adds a picture to a frame, and drops the oldest ones past the limits.
@@ -110,9 +95,7 @@ func (w *Widget) Append(p Picture) {
 func (w *Widget) add(p Picture) {
 	w.pictures = append(w.pictures, p)
 	w.bytes += p.size()
-	if p.Widget != nil {
-		p.Widget.parents[w]++
-	}
+	w.adopt(p)
 }
 
 func (w *Widget) dropOldest() {
@@ -120,8 +103,22 @@ func (w *Widget) dropOldest() {
 	w.pictures[0] = Picture{}
 	w.pictures = w.pictures[1:]
 	w.bytes -= p.size()
+	w.disown(p)
+}
+
+func (w *Widget) adopt(p Picture) {
 	if child := p.Widget; child != nil {
-		if child.parents[w]--; child.parents[w] == 0 {
+		if w.children[child]++; !child.parents[w] {
+			child.parents[w] = true
+			child.audienceChanged()
+		}
+	}
+}
+
+func (w *Widget) disown(p Picture) {
+	if child := p.Widget; child != nil {
+		if w.children[child]--; w.children[child] == 0 {
+			delete(w.children, child)
 			delete(child.parents, w)
 		}
 	}
@@ -153,13 +150,13 @@ func (w *Widget) Watch(changed func()) (stop func()) {
 	}
 }
 
-// Snapshot returns what a frame shows, and a number that grows with each
+// Snapshot returns what a frame shows to all, and a number that grows with each
 // change. A frame within it gives way to its own pictures, the first time that
 // it occurs, so only controls are Nested.
 func (w *Widget) Snapshot() (pictures []Picture, version uint64) {
 	tree.Lock()
 	defer tree.Unlock()
-	return w.flatten(nil, map[*Widget]bool{}), w.version
+	return w.flatten(nil, "", nil, map[*Widget]bool{}), w.version
 }
 
 // Pictures returns the pictures of a Snapshot.
@@ -168,14 +165,26 @@ func (w *Widget) Pictures() []Picture {
 	return pictures
 }
 
-func (w *Widget) flatten(out []Picture, seen map[*Widget]bool) []Picture {
+// flatten appends what a tab sees of w. surface is the nearest covered frame
+// around w, if any.
+func (w *Widget) flatten(out []Picture, origin string, surface *Widget, seen map[*Widget]bool) []Picture {
 	seen[w] = true
-	for _, p := range w.pictures {
+	if len(w.covers) > 0 {
+		surface = w
+	}
+	pictures := w.pictures
+	if own, ok := w.private[origin]; ok {
+		pictures = []Picture{own.Picture}
+	}
+	for _, p := range pictures {
+		if p.Format == SVG || p.Format == Pixels {
+			p.Surface = surface
+		}
 		switch {
-		case p.Widget == nil || p.Widget.input != nil:
+		case p.Widget == nil || p.Widget.control != nil:
 			out = append(out, p)
 		case !seen[p.Widget]:
-			out = p.Widget.flatten(out, seen)
+			out = p.Widget.flatten(out, origin, surface, seen)
 		}
 	}
 	return out
@@ -209,7 +218,7 @@ func (r Ref) widget() *Widget { return r.w }
 func Of(h holder) *Widget {
 	w := h.widget()
 	if w == nil {
-		panic(errors.New("widgets: the zero value of a widget cannot be used; make it with NewFrame, NewKeyboard or actor.Start"))
+		panic(errors.New("widgets: the zero value of a widget cannot be used; make it with a function such as NewFrame, NewKeyboard or actor.Start"))
 	}
 	return w
 }

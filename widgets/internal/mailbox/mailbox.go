@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/gamebook/gamebook/widgets/internal/live"
 )
 
 // The limits of one mailbox.
@@ -25,6 +27,7 @@ const (
 	Message Kind = iota // sent, or from a timer or an interval
 	Input               // from a control
 	Work                // a Task
+	Redraw              // Mailbox.Redraw was called
 	Nudge               // Mailbox.Nudge was called
 )
 
@@ -34,9 +37,11 @@ type Item struct {
 	Value any
 	Task  *Task
 
-	stamp stamp
-	opens any // what an Input begins, which a later one ends
-	timer uint64
+	stamp  stamp
+	opens  any // what an Input begins, which a later one ends
+	amends any // what it changes
+	merges any // what it moves
+	timer  uint64
 }
 
 // A Task is work for the reader, for which somebody waits.
@@ -63,6 +68,8 @@ type Mailbox struct {
 	// Ended is set if the reader is a service, which carries out Tasks, and is
 	// closed when that has ended.
 	Ended <-chan struct{}
+	// View is set, before any Subscribe, if the reader is an actor.
+	View *live.Widget
 
 	wake   chan struct{}
 	closed chan struct{}
@@ -72,7 +79,7 @@ type Mailbox struct {
 
 	mu        sync.Mutex
 	queue     []Item
-	queued    [Work + 1]int // by kind
+	queued    [Nudge]int    // by kind
 	room      chan struct{} // closed when a full mailbox has room again
 	serial    uint64
 	intervals []*interval
@@ -80,6 +87,7 @@ type Mailbox struct {
 	lastTimer uint64
 	held      bool
 	nudged    bool
+	stale     bool // a Redraw is due
 }
 
 // New returns an empty mailbox.
@@ -101,7 +109,7 @@ func (m *Mailbox) Close() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	close(m.closed)
-	m.queue, m.queued, m.timers, m.nudged = nil, [Work + 1]int{}, nil, false
+	m.queue, m.queued, m.timers, m.nudged, m.stale = nil, [Nudge]int{}, nil, false, false
 }
 
 // Closed is closed by Close.
@@ -147,6 +155,7 @@ func (m *Mailbox) remove(i int) Item {
 		m.queue = slices.Delete(m.queue, i, i+1)
 	}
 	m.queued[item.Kind]--
+	m.stale = m.stale && item.Kind != Redraw
 	if m.room != nil && m.queued[Message] < MaxMessages {
 		close(m.room)
 		m.room = nil
@@ -167,34 +176,6 @@ func (m *Mailbox) Send(message any) (room <-chan struct{}) {
 		m.room = make(chan struct{})
 	}
 	return m.room
-}
-
-// Begin queues input that begins something, such as the press of a key. what
-// identifies it, and must be comparable. The control bounds how many things can
-// have begun without ending.
-func (m *Mailbox) Begin(what, event any) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.push(Item{Kind: Input, Value: event, opens: what})
-}
-
-// End queues the input that ends what. If its beginning is itself waiting past
-// MaxInputs, both are dropped, so the reader never sees one without the other.
-func (m *Mailbox) End(what, event any) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	excess := m.queued[Input] - MaxInputs
-	for i := len(m.queue) - 1; excess > 0; i-- {
-		if m.queue[i].Kind != Input {
-			continue
-		}
-		if m.queue[i].opens == what {
-			m.remove(i)
-			return
-		}
-		excess--
-	}
-	m.push(Item{Kind: Input, Value: event})
 }
 
 // Post queues a task behind all that is there.
@@ -234,6 +215,16 @@ func (m *Mailbox) Nudge() {
 	defer m.mu.Unlock()
 	m.nudged = !m.isClosed()
 	m.signal()
+}
+
+// Redraw says that the reader's audience has changed. Several are merged into one.
+func (m *Mailbox) Redraw() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !m.stale && !m.isClosed() {
+		m.stale = true
+		m.push(Item{Kind: Redraw})
+	}
 }
 
 // Visit passes visit a pointer to each waiting message, those of timers too.

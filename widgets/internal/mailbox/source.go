@@ -30,7 +30,7 @@ func (r Ref) feed() Feed { return r.f }
 // FeedOf returns the feed behind s. It panics if there is none.
 func FeedOf(s Source) Feed {
 	if v := reflect.ValueOf(s); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() || s.feed() == nil {
-		panic(errors.New("widgets: a Source is nil or a zero value; make one with NewKeyboard or Interval"))
+		panic(errors.New("widgets: a Source is nil or a zero value; make one with a function such as NewKeyboard or Interval"))
 	}
 	return s.feed()
 }
@@ -44,8 +44,14 @@ func FeedsOf[S Source](sources []S) []Feed {
 	return feeds
 }
 
-// Subscribe attaches the feeds that are not attached yet.
+// Subscribe attaches the feeds that are not attached yet. It panics, and attaches
+// none, if one needs a View that m lacks.
 func (m *Mailbox) Subscribe(feeds ...Feed) {
+	for _, feed := range feeds {
+		if f, ok := feed.(interface{ NeedsView() bool }); ok && f.NeedsView() && m.View == nil {
+			panic(errors.New("widgets: outside an actor a pointer needs a frame, as in NewPointer(frame)"))
+		}
+	}
 	m.subscribing.Lock()
 	defer m.subscribing.Unlock()
 	for _, feed := range feeds {

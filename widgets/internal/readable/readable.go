@@ -143,11 +143,13 @@ func fieldOf(v reflect.Value, i int) reflect.Value {
 	return reflect.NewAt(v.Field(i).Type(), v.Field(i).Addr().UnsafePointer()).Elem()
 }
 
+// WidgetsPath is the import path of package widgets.
+const WidgetsPath = "github.com/gamebook/gamebook/widgets"
+
 // isWidget reports whether t is a widget or an actor, whose insides other
 // goroutines are changing.
 func isWidget(t reflect.Type) bool {
-	const widgets = "github.com/gamebook/gamebook/widgets"
-	return (t.PkgPath() == widgets || t.PkgPath() == widgets+"/actor") && t.NumField() > 0 && !t.Field(0).IsExported()
+	return (t.PkgPath() == WidgetsPath || t.PkgPath() == WidgetsPath+"/actor") && t.NumField() > 0 && !t.Field(0).IsExported()
 }
 
 type entry struct{ key, value reflect.Value }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
+	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
 )
 
@@ -24,6 +25,8 @@ type Behavior struct {
 	Redefined func()
 	// Changed is called after each of those, and after a task.
 	Changed func()
+	// Redraw is called when the tabs that watch have changed.
+	Redraw func()
 	// Roots passes move the variables that hold the user's values.
 	Roots func(move func(pointer any))
 }
@@ -43,8 +46,8 @@ type Service struct {
 }
 
 // New returns a service that is subscribed to the feeds and yet to be started.
-// kind names it in notices.
-func New(kind string, feeds []mailbox.Feed) *Service {
+// kind names it in notices. view is the frame that it draws, or nil.
+func New(kind string, view *live.Widget, feeds []mailbox.Feed) *Service {
 	s := &Service{
 		Box:   mailbox.New(),
 		kind:  kind,
@@ -52,7 +55,10 @@ func New(kind string, feeds []mailbox.Feed) *Service {
 		begun: make(chan struct{}),
 		ended: make(chan struct{}),
 	}
-	s.Box.Ended = s.ended
+	s.Box.Ended, s.Box.View = s.ended, view
+	if view != nil {
+		view.SetOwner(s.Box)
+	}
 	s.Box.Subscribe(feeds...)
 	return s
 }
@@ -123,6 +129,9 @@ func (s *Service) step() {
 		s.panics = panics{}
 		s.Box.Hold(false)
 		call(s.behavior.Redefined)
+	case mailbox.Redraw:
+		call(s.behavior.Redraw)
+		return
 	case mailbox.Work:
 		defer close(item.Task.Done)
 		if item.Task.Run == nil {

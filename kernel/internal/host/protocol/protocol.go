@@ -12,8 +12,11 @@ type Request struct {
 	Run       *Run
 	Stop      []string // cells that were deleted
 	Interrupt bool
-	Widget    *WidgetMessage
-	Answer    *Answer
+	Stdin     *Stdin
+	// Gonb is for the pipe that gonb's gonbui package reads.
+	Gonb   []byte
+	Widget *WidgetMessage
+	Answer *Answer
 }
 
 // Setup is the first request.
@@ -38,10 +41,26 @@ type Run struct {
 	Redefines bool
 	// Program ends the cell's goroutines when it returns, as go run would.
 	Program bool
+	// Dir, unless it is empty, and Env, as NAME=value, are changes to the process.
+	Dir string
+	Env []string
+	// Args are the cell's command line, after the program's name.
+	Args []string
+	// HasInput says that the kernel can answer an Event's WantsInput.
+	HasInput bool
+	// UsesGonb says that the host has, or now gets, gonbui.
+	UsesGonb bool
 	// Lineages are the variables to keep track of.
 	Lineages []string
 	// SetAside are the methods, as "Type.Method", that do not compile just now.
 	SetAside []string
+}
+
+// Stdin is text for standard input.
+type Stdin struct {
+	Text string
+	// End makes reads give end of file after Text, until the next Run.
+	End bool
 }
 
 // Plugin is a file to load, which the host then deletes.
@@ -65,9 +84,15 @@ type Event struct {
 	Stderr   []byte
 	Notice   string
 	Display  *Display
-	Widget   *WidgetMessage
+	Picture  *Picture
+	Share    *Share
 	Question *Question
 	Done     *Done
+	// Gonb is part of the stream that gonbui has written.
+	Gonb []byte
+	// WantsInput says that a read of standard input is waiting. It counts the
+	// Stdin requests of this Run, from 1, and names the one that would answer.
+	WantsInput int
 }
 
 // Display shows a bundle, which maps MIME types to text, or replaces one.

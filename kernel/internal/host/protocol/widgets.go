@@ -1,10 +1,40 @@
 package protocol
 
-// WidgetMessage is JSON between a widget and its views.
+// WidgetMessage is what a tab has done.
 type WidgetMessage struct {
 	Widget string
-	JSON   []byte
+	JSON   []byte // from a view of the widget
+
+	// Guest is the origin of a tab that came by a link, and empty for a
+	// notebook's own tab. Only a guest's message has the fields after it.
+	Guest   string
+	Arrived bool // it sees the widget from now on
+	Resend  bool // and the kernel lacks the widget's Picture
+	Left    bool
 }
+
+// Picture is all that a widget shows, as JSON for its views.
+type Picture struct {
+	Widget string
+	Shared []byte
+	// Private maps other messages to the origins that get them instead.
+	Private map[string][]string
+}
+
+// Share asks for a link to a page of widgets. One with no Widgets ends the link.
+type Share struct {
+	ID      int
+	Widgets []string
+	// Addr and URL are the values of AddrVariable and URLVariable in the host.
+	Addr, URL string
+}
+
+// The environment variables that say where links listen, and how they start
+// behind a proxy.
+const (
+	AddrVariable = "GAMEBOOK_SHARE_ADDR"
+	URLVariable  = "GAMEBOOK_SHARE_URL"
+)
 
 // Answer is the reply to a Question.
 type Answer struct {

@@ -1,0 +1,108 @@
+// The view of a lobby: a name, and a button that joins and leaves.
+
+/** @import { Transport, View } from "./transport.js" */
+import { keepAlive } from "./heartbeat.js";
+import { origin } from "./origin.js";
+
+const storageKey = "gamebook.lobby";
+
+/**
+ * What a reload keeps. A duplicated tab copies it too, so each lobby that was
+ * joined is stored with the origin that did.
+ * @type {{name: string, joined: Record<string, string>}}
+ */
+const kept = { name: "", joined: {} };
+try {
+  Object.assign(kept, JSON.parse(sessionStorage.getItem(storageKey) ?? "{}"));
+} catch {
+  // Storage is forbidden in some frames.
+}
+
+/** @param {string} id @param {string} name @param {boolean} joined */
+function keep(id, name, joined) {
+  kept.name = name;
+  if (joined) kept.joined[id] = origin;
+  else delete kept.joined[id];
+  try {
+    sessionStorage.setItem(storageKey, JSON.stringify(kept));
+  } catch {
+    // Without storage a reload counts as a new tab.
+  }
+}
+
+/**
+ * The views of each lobby in this tab, by what refreshes them.
+ * @type {Map<string, Set<() => void>>}
+ */
+const views = new Map();
+
+/**
+ * @param {HTMLElement} parent
+ * @param {string} id
+ * @param {Transport} transport
+ * @param {(near: Element, on: boolean) => void} turnKeyboard
+ * @returns {View}
+ */
+export function mountLobby(parent, id, transport, turnKeyboard) {
+  const form = parent.appendChild(document.createElement("form"));
+  form.className = "gamebook-lobby";
+  const field = form.appendChild(document.createElement("input"));
+  Object.assign(field, { placeholder: "Your name", ariaLabel: "Your name", maxLength: 16, value: kept.name });
+  field.dataset.lmSuppressShortcuts = "true";
+  const button = form.appendChild(document.createElement("button"));
+
+  const isJoined = () => kept.joined[id] === origin;
+  const beat = () => transport.send({ type: "on", name: kept.name, joined: isJoined(), hidden: document.hidden });
+  function refresh() {
+    if (isJoined()) field.value = kept.name;
+    field.disabled = isJoined();
+    button.textContent = isJoined() ? "Leave" : "Join";
+    form.toggleAttribute("data-joined", isJoined());
+  }
+  const siblings = views.get(id) ?? new Set();
+  views.set(id, siblings.add(refresh));
+
+  form.addEventListener("keydown", (event) => event.stopPropagation());
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    keep(id, field.value, !isJoined());
+    beat();
+    for (const sibling of siblings) sibling();
+    turnKeyboard(form, isJoined());
+  });
+
+  const shown = new AbortController();
+  let beating = new AbortController();
+  function arrive() {
+    beating = new AbortController();
+    keepAlive(beat, depart, beating.signal);
+    beat();
+  }
+  function depart() {
+    beating.abort();
+    transport.send({ type: "off" });
+  }
+  addEventListener("pageshow", (event) => event.persisted && arrive(), { signal: shown.signal });
+  arrive();
+  refresh();
+  // After a reload, once the keyboard is on the page too.
+  if (isJoined() && siblings.size === 1) requestAnimationFrame(() => form.isConnected && turnKeyboard(form, true));
+
+  return {
+    end() {
+      shown.abort();
+      beating.abort();
+      field.disabled = button.disabled = true;
+    },
+    remove() {
+      shown.abort();
+      beating.abort();
+      siblings.delete(refresh);
+      if (siblings.size === 0) {
+        views.delete(id);
+        depart();
+      }
+      form.remove();
+    },
+  };
+}

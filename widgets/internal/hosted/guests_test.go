@@ -1,0 +1,62 @@
+package hosted
+
+import (
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/gamebook/gamebook/widgets"
+	"github.com/gamebook/gamebook/widgets/internal/fakehost"
+	"github.com/gamebook/gamebook/widgets/internal/live"
+)
+
+func TestEqualViewsAreEncodedOnce(t *testing.T) {
+	inNotebook(t, func(t *testing.T, host *fakehost.Host, _ *Widgets) {
+		frame := widgets.NewFrame()
+		widgets.Show(frame)
+		frame.Render("table")
+		for origin, view := range map[widgets.Origin]string{"a": "hand", "b": "hand", "c": "table"} {
+			frame.RenderTo(origin, view)
+		}
+		settle()
+		r := host.Record()
+		if want := map[string][]string{textPicture("hand"): {"a", "b"}}; last(r.Published) != textPicture("table") || !reflect.DeepEqual(r.Private, want) {
+			t.Errorf("published %s and %v", last(r.Published), r.Private)
+		}
+		if still := r.Displays[0].Bundle["text/plain"]; still != "table" {
+			t.Errorf("the still form is %q", still)
+		}
+	})
+}
+
+func TestAGuestActsOnlyAsItselfOnWhatItSees(t *testing.T) {
+	inNotebook(t, func(t *testing.T, host *fakehost.Host, w *Widgets) {
+		frame, keys := widgets.NewFrame(), widgets.NewKeyboard()
+		frame.RenderTo("guest-a", keys)
+		widgets.Share(frame, "a title")
+		var got []widgets.Event
+		stop := widgets.Listen(func(e widgets.Event) { got = append(got, e) }, keys)
+		id, to := host.Record().Shared[0][0], `"to":"`+live.Of(keys).ID()+`"`
+		w.Arrive("guest-a", id, true)
+		settle()
+		published := len(host.Record().Published)
+
+		w.ReceiveFrom("guest-b", id, []byte(`{"type":"on","origin":"guest-a",`+to+`}`))
+		w.ReceiveFrom("guest-a", id, []byte(`{"type":"down","key":"w","Origin":"other",`+to+`}`))
+		w.ReceiveFrom("guest-b", id, []byte(`{"type":"off","origin":"guest-a",`+to+`}`))
+		w.ReceiveFrom("guest-b", id, []byte(`{"type":"hello"}`))
+		w.ReceiveFrom("guest-a", id, []byte(`{"type":"down","key":"s",`+to+`}`))
+		w.Depart("guest-a")
+		settle()
+		stop()
+		want := []widgets.Event{
+			widgets.Status{Origin: "guest-a", Enabled: true},
+			widgets.KeyDown{Origin: "guest-a", Key: "w"}, widgets.KeyDown{Origin: "guest-a", Key: "s"},
+			widgets.KeyUp{Origin: "guest-a", Key: "w"}, widgets.KeyUp{Origin: "guest-a", Key: "s"},
+			widgets.Status{Origin: "guest-a"},
+		}
+		if !slices.Equal(got, want) || len(host.Record().Published) != published || len(live.Of(frame).Audience()) > 0 {
+			t.Errorf("got %v, %d more pictures and the audience %v", got, len(host.Record().Published)-published, live.Of(frame).Audience())
+		}
+	})
+}

@@ -1,0 +1,91 @@
+package live
+
+import (
+	"slices"
+	"time"
+)
+
+// An Action is what a tab did to a widget.
+type Action string
+
+// The actions of tabs.
+const (
+	On   Action = "on"  // a control is in use, or still is
+	Off  Action = "off" // lets go of all that the tab holds
+	Down Action = "down"
+	Up   Action = "up"
+
+	Press   Action = "press"
+	Move    Action = "move"
+	Release Action = "release"
+	Cancel  Action = "cancel"
+	Swipe   Action = "swipe"
+)
+
+// Input is one action of a tab.
+type Input struct {
+	Action Action
+	Origin string
+	// Lease is how long the tab may now be silent before it counts as closed.
+	// Zero is for ever.
+	Lease time.Duration
+
+	Key, Code string // of a keyboard
+
+	Name   string // of a lobby
+	Joined bool
+
+	Pointer, Button int
+	Device          string
+	X, Y            float64 // a place, or the direction of a Swipe
+}
+
+// A Receiver takes input without blocking. It must be comparable.
+type Receiver interface{ Receive(Input) }
+
+// Input passes a tab's action to the Receivers.
+func (w *Widget) Input(in Input) {
+	for _, receiver := range w.Receivers() {
+		receiver.Receive(in)
+	}
+}
+
+// Receivers returns that of a control, or those that cover a frame.
+func (w *Widget) Receivers() []Receiver {
+	if w.control != nil {
+		return []Receiver{w.control}
+	}
+	tree.Lock()
+	defer tree.Unlock()
+	return w.covers
+}
+
+// Cover makes the pictures of a frame take pointers, for r.
+func (w *Widget) Cover(r Receiver) {
+	tree.Lock()
+	defer tree.Unlock()
+	if !slices.Contains(w.covers, r) {
+		w.covers = append(slices.Clip(w.covers), r)
+		w.changed(map[*Widget]bool{})
+	}
+}
+
+// Uncover undoes Cover.
+func (w *Widget) Uncover(r Receiver) {
+	tree.Lock()
+	defer tree.Unlock()
+	w.covers = slices.DeleteFunc(slices.Clone(w.covers), func(other Receiver) bool { return other == r })
+	w.changed(map[*Widget]bool{})
+}
+
+// Find returns the widget with that id if a tab that shows w can give it input.
+func (w *Widget) Find(origin, id string) *Widget {
+	for _, p := range w.PicturesFor(origin) {
+		for _, target := range []*Widget{p.Widget, p.Surface} {
+			if target != nil && target.id == id {
+				return target
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,34 @@
+package widgets
+
+import (
+	"errors"
+
+	"github.com/gamebook/gamebook/widgets/internal/live"
+)
+
+// Share displays a link and its QR code below the calling cell. The link opens a
+// page with these values and nothing else, shown as by [Show]. Widgets there are
+// the same as in the notebook, so guests play in the same game. They can use the
+// controls that they see, and cannot run code.
+//
+// The link works until the calling cell is run again or deleted, and only on
+// this machine unless the environment variable GAMEBOOK_SHARE_ADDR names another
+// address to listen on, such as 0.0.0.0:8900. Behind a proxy, GAMEBOOK_SHARE_URL
+// gives the link's start.
+//
+// Where no tab can come, Share gives a notice instead. It panics if there are no
+// values.
+func Share(values ...any) {
+	if len(values) == 0 {
+		panic(errors.New("widgets: Share needs something to show, as in Share(keys, game)"))
+	}
+	shared := make([]*live.Widget, len(values))
+	for i, v := range values {
+		p := live.Capture(v)
+		if shared[i] = p.Widget; p.Format != live.Nested {
+			shared[i] = live.NewFrame()
+			shared[i].Set(p)
+		}
+	}
+	live.Share(shared)
+}

@@ -1,0 +1,78 @@
+package widgetstest
+
+import (
+	"slices"
+
+	"github.com/gamebook/gamebook/widgets/internal/live"
+)
+
+// A Finger is down on a picture, from [Tab.Touch] until [Finger.Lift].
+type Finger struct {
+	tab     *Tab
+	surface *live.Widget
+	at      live.Input
+}
+
+// Touch puts a new finger down on the picture of a frame or an actor, at x, y in
+// the scene's units. A [widgets.Pointer] must be over that picture.
+func (tab *Tab) Touch(widget any, x, y float64) *Finger {
+	tab.t.Helper()
+	tab.fingers++
+	f := &Finger{tab, tab.surfaceOf(widget), live.Input{Pointer: tab.fingers, Device: "touch", X: x, Y: y}}
+	f.do(live.Press)
+	return f
+}
+
+// Move drags the finger to x, y.
+func (f *Finger) Move(x, y float64) {
+	f.tab.t.Helper()
+	f.at.X, f.at.Y = x, y
+	f.do(live.Move)
+}
+
+// Lift takes the finger off where it is.
+func (f *Finger) Lift() {
+	f.tab.t.Helper()
+	f.do(live.Release)
+}
+
+func (f *Finger) do(action live.Action) {
+	f.tab.t.Helper()
+	f.at.Action = action
+	f.tab.send(f.surface, f.at)
+}
+
+// Hover moves the mouse to x, y over a picture, with no button down.
+func (tab *Tab) Hover(widget any, x, y float64) {
+	tab.t.Helper()
+	tab.send(tab.surfaceOf(widget), live.Input{Action: live.Move, Device: "mouse", X: x, Y: y})
+}
+
+// Swipe touches a picture at 0, 0, swipes in the direction dx, dy as in
+// [widgets.Swipe], and lifts the finger.
+func (tab *Tab) Swipe(widget any, dx, dy int) {
+	tab.t.Helper()
+	if dx*dx+dy*dy != 1 {
+		tab.t.Fatalf("widgetstest: a swipe needs one of dx and dy to be 1 or -1 and the other 0, got %d and %d", dx, dy)
+	}
+	f := tab.Touch(widget, 0, 0)
+	f.Move(float64(dx), float64(dy))
+	f.do(live.Swipe)
+	f.Lift()
+}
+
+// surfaceOf returns the frame that takes pointers on the last such picture.
+func (tab *Tab) surfaceOf(widget any) *live.Widget {
+	tab.t.Helper()
+	for _, p := range slices.Backward(tab.look(live.Capture(widget))) {
+		if p.Surface == nil {
+			continue
+		}
+		if !slices.Contains(tab.touched, p.Surface) {
+			tab.touched = append(tab.touched, p.Surface)
+		}
+		return p.Surface
+	}
+	tab.t.Fatal("widgetstest: this tab sees no scene or image there that a widgets.Pointer is over")
+	return nil
+}

@@ -3,14 +3,17 @@ package kernel
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"strconv"
 	"time"
 
 	"github.com/gamebook/gamebook/kernel/internal/batch"
+	"github.com/gamebook/gamebook/kernel/internal/export"
 )
 
 func (c command) run(args []string) error {
-	o := batch.Options{Files: c.files, Stdout: c.stdout, Stderr: c.stderr}
+	o := batch.Options{Files: c.files, Stdin: os.Stdin, Stdout: c.stdout, Stderr: c.stderr}
 	flags := newFlags("run")
 	flags.Func("output", "", func(path string) error {
 		if o.Output = path; path == "" {
@@ -39,9 +42,10 @@ func (c command) run(args []string) error {
 }
 
 func (c command) export(args []string) error {
+	o := export.Options{Files: c.files, Log: c.stderr}
 	flags := newFlags("export")
-	flags.Bool("force", false, "")
-	flags.String("module", "", "")
+	flags.BoolVar(&o.Force, "force", false, "")
+	flags.StringVar(&o.Module, "module", "", "")
 	operands, err := parse(flags, args, 2)
 	if err != nil {
 		return err
@@ -49,5 +53,10 @@ func (c command) export(args []string) error {
 	if len(operands) < 2 {
 		return usagef("export: want a notebook, and the folder to write the module in")
 	}
-	return errors.New("export is not built yet")
+	o.Path, o.Dir = operands[0], operands[1]
+	if err := interruptible(func(ctx context.Context) error { return export.Write(ctx, o) }); err != nil {
+		return err
+	}
+	fmt.Fprintf(c.stdout, "Wrote the module in %s. Try it there with: go run .\n", o.Dir)
+	return nil
 }

@@ -27,6 +27,8 @@ type Options struct {
 	Output string
 	// Timeout, unless it is 0, limits the whole run.
 	Timeout time.Duration
+	// Stdin, unless it is nil, is read when a cell reads its standard input.
+	Stdin io.Reader
 	// Stdout gets what the cells print there and the text of what they display. Stderr gets all else.
 	Stdout, Stderr io.Writer
 }
@@ -79,10 +81,11 @@ func (r *run) cells(ctx context.Context) (err error) {
 	}
 	e := engine.New(engine.Options{Files: r.Files, Dir: dir})
 	defer func() { err = errors.Join(err, e.Close()) }()
+	input := r.input()
 	for i, c := range cells {
 		out := &output{terminal: r.terminal, cell: c, keeps: r.Output != ""}
 		r.outputs = append(r.outputs, out)
-		failure, failed := errors.AsType[*engine.Error](e.Execute(ctx, engine.Cell{Code: c.Source, ID: c.ID, Count: i + 1}, out))
+		failure, failed := errors.AsType[*engine.Error](e.Execute(ctx, engine.Cell{Code: c.Source, ID: c.ID, Count: i + 1, Input: input}, out))
 		if !failed {
 			continue
 		}

@@ -8,9 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"github.com/gamebook/gamebook/kernel/internal/toolchain"
@@ -25,6 +27,10 @@ type Builder struct {
 	home     string
 	library  string // the folder of Gamebook's own packages
 	packages map[string]*Package
+	env      []string // the user's settings for the go command
+	modules  string   // go.mod as it was last listed
+	standard []string // import paths
+	readOnly bool
 }
 
 // tempDir is a folder of its own, since the go command ignores a go.mod in $TMPDIR.
@@ -44,8 +50,22 @@ func New(ctx context.Context, tools *toolchain.Toolchain, files fs.FS, dir, home
 	return b, b.prepare(ctx)
 }
 
+// Reader returns a builder that can be used beside b. It builds packages, but
+// fetches no modules.
+func (b *Builder) Reader() *Builder {
+	reader := *b
+	reader.packages, reader.readOnly = maps.Clone(b.packages), true
+	return &reader
+}
+
+// SetEnv adds NAME=value settings, such as GOPRIVATE, for the go command.
+func (b *Builder) SetEnv(env []string) { b.env = env }
+
 // prepare writes the files that building needs, keeping an existing go.mod.
 func (b *Builder) prepare(ctx context.Context) error {
+	if b.readOnly {
+		return nil
+	}
 	lib, err := unpackLibrary(ctx, b.files, b.cache)
 	if err != nil {
 		return err
@@ -68,8 +88,9 @@ func (b *Builder) path(name string) string { return filepath.Join(b.dir, name) }
 func (b *Builder) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := b.tools.Command(ctx, program, args...)
 	cmd.Dir = b.dir
-	cmd.Env = append(cmd.Env, "GOWORK=off", "TMPDIR="+b.path(tempDir))
-	endWithChildren(cmd)
+	// The toolchain's own settings come last, and win.
+	cmd.Env = append(slices.Insert(cmd.Env, len(os.Environ()), b.env...), "GOWORK=off", "TMPDIR="+b.path(tempDir))
+	toolchain.EndWithChildren(cmd)
 	return cmd
 }
 

@@ -39,20 +39,38 @@ func (b *Builder) KnownPackages() map[string]string {
 			known[name] = importPath
 		}
 	}
-	for _, dir := range publicPackages(os.DirFS(filepath.Join(b.tools.Root, "src")), ".") {
+	for _, dir := range b.standardPaths() {
 		add(dir)
 	}
 	for _, importPath := range preferred {
 		known[path.Base(strings.TrimSuffix(importPath, "/v2"))] = importPath
 	}
-	for _, dir := range slices.Concat(publicPackages(b.files, "scene"), publicPackages(b.files, "widgets")) {
-		known[path.Base(dir)] = Module + "/" + dir
+	for _, importPath := range b.ownPaths() {
+		known[path.Base(importPath)] = importPath
 	}
 	return known
 }
 
+func (b *Builder) standardPaths() []string {
+	if b.standard == nil {
+		b.standard = publicPackages(os.DirFS(filepath.Join(b.tools.Root, "src")), ".")
+		b.standard = slices.DeleteFunc(b.standard, func(path string) bool { return path == "encoding/json/v2" }) // An experiment.
+	}
+	return b.standard
+}
+
+func (b *Builder) ownPaths() (paths []string) {
+	for _, dir := range slices.Concat(publicPackages(b.files, "scene"), publicPackages(b.files, "widgets")) {
+		paths = append(paths, Module+"/"+dir)
+	}
+	return paths
+}
+
+// Root is GOROOT.
+func (b *Builder) Root() string { return b.tools.Root }
+
 // notImportable are folders that hold no package for programs on this platform.
-var notImportable = []string{"internal", "vendor", "testdata", "cmd", "builtin", "arena", "simd", "js", "jsontext", "secret", "boring", "fipsonly", "msan", "asan", "race"}
+var notImportable = []string{"internal", "vendor", "testdata", "node_modules", "cmd", "builtin", "arena", "simd", "js", "jsontext", "secret", "boring", "fipsonly", "msan", "asan", "race"}
 
 func publicPackages(files fs.FS, root string) []string {
 	var dirs []string
@@ -61,7 +79,7 @@ func publicPackages(files fs.FS, root string) []string {
 		switch dir := path.Dir(name); {
 		case err != nil:
 			return fs.SkipDir
-		case entry.IsDir() && (slices.Contains(notImportable, entry.Name()) || strings.HasPrefix(entry.Name(), "_")):
+		case entry.IsDir() && (slices.Contains(notImportable, entry.Name()) || name != "." && strings.IndexAny(entry.Name(), "_.") == 0):
 			return fs.SkipDir
 		case strings.HasSuffix(name, ".go") && dir != "." && !slices.Contains(dirs, dir):
 			dirs = append(dirs, dir)

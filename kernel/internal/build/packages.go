@@ -50,6 +50,9 @@ func (b *Builder) Need(ctx context.Context, paths []string, progress Progress) e
 	if len(missing) == 0 {
 		return nil
 	}
+	if err := b.pinGonb(ctx, missing, progress); err != nil {
+		return err
+	}
 	// A new module may raise the version of one that is already in use.
 	return b.list(ctx, append(missing, b.foreignPaths()...), progress)
 }
@@ -64,12 +67,14 @@ func (b *Builder) foreignPaths() []string {
 	return paths
 }
 
-// Refresh builds packages again if their files were edited.
+// Refresh builds packages again if their files or their versions have changed.
 func (b *Builder) Refresh(ctx context.Context, progress Progress) error {
+	changed := b.modules != b.goMod()
 	for _, p := range b.packages {
-		if p.stamp != p.currentStamp() {
-			return b.list(ctx, b.foreignPaths(), progress)
-		}
+		changed = changed || p.stamp != p.currentStamp()
+	}
+	if paths := b.foreignPaths(); changed && len(paths) > 0 {
+		return b.list(ctx, paths, progress)
 	}
 	return nil
 }
@@ -121,24 +126,31 @@ func (p *Package) currentStamp() string {
 	entries, _ := os.ReadDir(p.Dir) // A folder that is gone has an empty listing, which differs too.
 	stamp := "files"
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && !entry.IsDir() && !strings.HasSuffix(entry.Name(), ".ipynb") {
+		if info, err := entry.Info(); err == nil && !entry.IsDir() && !strings.HasSuffix(entry.Name(), ".ipynb") && !strings.HasPrefix(entry.Name(), ".") {
 			stamp += fmt.Sprint(entry.Name(), info.Size(), info.ModTime().UnixNano())
 		}
 	}
 	return stamp
 }
 
-var listFlags = []string{"list", "-e", "-deps", "-mod=mod", "-buildmode=plugin", "-trimpath", "-buildvcs=false", "-race=false", "-cover=false"}
+func (b *Builder) listArguments() []string {
+	mode := "-mod=mod"
+	if b.readOnly {
+		mode = "-mod=readonly"
+	}
+	return []string{"list", "-e", "-deps", mode, "-buildmode=plugin", "-trimpath", "-buildvcs=false", "-race=false", "-cover=false"}
+}
 
 func (b *Builder) list(ctx context.Context, paths []string, progress Progress) error {
 	if err := b.prepare(ctx); err != nil {
 		return err
 	}
 	fields := "-json=ImportPath,Name,Dir,Export,BuildID,Standard,Imports,Module,Error,DepsErrors"
-	output, err := b.goCommand(ctx, slices.Concat(listFlags, []string{"-export", "-v", fields, "--"}, paths), b.reporter(ctx, paths, progress))
+	output, err := b.goCommand(ctx, slices.Concat(b.listArguments(), []string{"-export", "-v", fields, "--"}, paths), b.reporter(ctx, paths, progress))
 	if err != nil {
 		return err
 	}
+	b.modules = b.goMod()
 	var failure error
 	for decoder := json.NewDecoder(bytes.NewReader(output)); decoder.More(); {
 		p := &Package{}
@@ -181,7 +193,7 @@ func (b *Builder) reporter(ctx context.Context, paths []string, progress Progres
 			return
 		}
 		if built++; built == 1 {
-			all, _ := b.goCommand(ctx, slices.Concat(listFlags, []string{"--"}, paths), func(string) {})
+			all, _ := b.goCommand(ctx, slices.Concat(b.listArguments(), []string{"--"}, paths), func(string) {})
 			for path := range strings.FieldsSeq(string(all)) {
 				if b.packages[path] == nil {
 					total++

@@ -28,19 +28,12 @@ type Cell struct {
 	// Source is a Go file: the cell's other declarations, then Entry. The
 	// lines after %% are its func main.
 	Source string
-	// Magics are the lines that start with %, in order.
+	// Magics are the lines that start with % or !, in order.
 	Magics []Magic
 	// HasPackage says that the cell starts with a package clause.
 	HasPackage bool
 	// Silenced says that the last statement ends in a semicolon.
 	Silenced bool
-}
-
-// Magic is a line such as "%test -run X".
-type Magic struct {
-	Name string // with its percent signs
-	Args string
-	Line int
 }
 
 // FileName is the File of the cell with an execution count, which front ends
@@ -54,6 +47,11 @@ func Parse(file, text string) (*Cell, error) {
 			"the cell has %d bytes, and the limit is %d: keep data in a file", len(text), MaxBytes)}}
 	}
 	text = Normalize(text)
+	if magic, ok := wholeCellMagic(text); ok {
+		c, err := Parse(file, "")
+		c.Magics = []Magic{magic}
+		return c, err
+	}
 	layout := split(file, text)
 	if len(layout.errors) > 0 {
 		return nil, layout.errors
@@ -78,6 +76,11 @@ func Parse(file, text string) (*Cell, error) {
 	c.Source = "package main\n" + declarations.String() + "\n"
 	if layout.mainLine > 0 {
 		c.Source += fmt.Sprintf("//line %s:%d:1\nfunc main() {%s%s", file, layout.mainLine, main.String(), end)
+	}
+	for _, m := range c.Magics {
+		if name, _, _ := strings.Cut(m.Args, " "); m.Name == "%exec" && token.IsIdentifier(name) {
+			c.Source += fmt.Sprintf("//line %[1]s:%[2]d:1\nfunc main() { /*line %[1]s:%[2]d:%[3]d*/%[4]s() }\n", file, m.Line, len("%exec ")+1, name)
+		}
 	}
 	c.Source += "func " + Entry + "() {" + statements.String() + end
 

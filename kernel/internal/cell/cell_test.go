@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -28,7 +29,7 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("complete, but %v", err)
 		}
 		lines := strings.Split(Normalize(text), "\n")
-		if strings.Contains(text, "line ") {
+		if strings.Contains(text, "line ") || strings.Contains(text, "%exec") {
 			return // It may move positions itself.
 		}
 		if err != nil {
@@ -37,6 +38,9 @@ func FuzzParse(f *testing.F) {
 				t.Fatalf("the error is not in the cell: %v", err)
 			}
 			return
+		}
+		if _, isWhole := wholeCellMagic(Normalize(text)); !isWhole {
+			_, _ = Format(text, "%fmt") // It may refuse, but not panic.
 		}
 		fset := token.NewFileSet()
 		file, err := parser.ParseFile(fset, "", c.Source, 0)
@@ -79,6 +83,36 @@ func TestPastedText(t *testing.T) {
 	} {
 		if _, err := Parse("c", text); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestMagics(t *testing.T) {
+	for text, want := range map[string][]Magic{
+		"x := 1\n  !ls -l 'it\\\ns'\nx":         {{Name: "!", Args: "ls -l 'it\\\ns'", Line: 2}},
+		"!*pwd\n//gonb:%% -a \\\n-b\n":          {{Name: "!*", Args: "pwd", Line: 1}, {Name: "%%", Args: "-a  -b", Line: 2}},
+		"\n%%writefile a\n{ not Go\n%test":      {{Name: "%%writefile", Args: "a", Line: 2, Body: "{ not Go\n%test"}},
+		"ok := true &&\n!false\ns := `\n%test`": nil,
+	} {
+		if c, err := Parse("c", text); err != nil || !slices.Equal(c.Magics, want) {
+			t.Errorf("%q: got %+v, %v", text, c, err)
+		}
+	}
+	words, err := Magic{Args: `a "b \"c\"" '' -run='x\d y' "\d"`}.Words()
+	if want := []string{"a", `b "c"`, "", `-run=x\d y`, `\d`}; err != nil || !slices.Equal(words, want) {
+		t.Errorf("got %q, %v", words, err)
+	}
+}
+
+func TestFormat(t *testing.T) {
+	for text, want := range map[string]string{
+		"%fmt\nx:=1 // one\n\n\n// F is.\nfunc F( ){\nreturn}\n!ls  -l\nx+1; // quiet\n": "x := 1 // one\n\n// F is.\nfunc F() {\n\treturn\n}\n!ls  -l\nx + 1; // quiet",
+		"import \"fmt\"\n%%\n  if true{fmt.Println( )}\n%fmt":                            "import \"fmt\"\n%%\nif true {\n\tfmt.Println()\n}",
+		"package main\nvar  a=1\nfunc main(){}":                                          "package main\nvar a = 1\nfunc main() {}",
+		"%fmt\n// alone":                                                                 "// alone",
+	} {
+		if got, err := Format(text, "%fmt"); err != nil || got != want {
+			t.Errorf("%q:\n got %q, %v\nwant %q", text, got, err, want)
 		}
 	}
 }

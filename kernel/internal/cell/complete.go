@@ -2,6 +2,7 @@ package cell
 
 import (
 	"go/token"
+	"slices"
 	"strings"
 )
 
@@ -21,14 +22,17 @@ func IsComplete(text string) (status Completeness, indent string) {
 	if len(text) > MaxBytes {
 		return Invalid, ""
 	}
+	if _, ok := wholeCellMagic(Normalize(text)); ok { // A blank line ends it.
+		return map[bool]Completeness{true: Complete, false: Incomplete}[strings.HasSuffix(text, "\n")], ""
+	}
 	s := scan("", Normalize(text))
 	switch last := len(s.tokens) - 1; {
 	case s.cutShort:
 		return Incomplete, ""
 	case len(s.errors) > 0:
 		return Invalid, ""
-	case s.unclosed != nil:
-		return Incomplete, strings.Repeat("\t", s.unclosed.depth+1)
+	case len(s.unclosed) > 0:
+		return Incomplete, strings.Repeat("\t", len(s.unclosed))
 	case last >= 0 && s.tokens[last].kind != token.SEMICOLON:
 		return Incomplete, "\t"
 	}
@@ -36,4 +40,15 @@ func IsComplete(text string) (status Completeness, indent string) {
 		return Invalid, ""
 	}
 	return Complete, ""
+}
+
+// Unclosed returns what would close the brackets that text leaves open,
+// innermost first, and how many of them were opened on its last line.
+func Unclosed(text string) (closing string, onLastLine int) {
+	for _, open := range slices.Backward(scan("", text).unclosed) {
+		if closing += closers[open.kind].String(); !strings.Contains(text[open.offset:], "\n") {
+			onLastLine++
+		}
+	}
+	return closing, onLastLine
 }

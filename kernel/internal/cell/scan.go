@@ -28,19 +28,20 @@ func (t lexeme) end(source string) int {
 }
 
 type scanned struct {
-	text     string // with the magics blanked
-	tokens   []lexeme
-	magics   []Magic
-	errors   Errors
-	unclosed *lexeme // the innermost bracket still open at the end
-	cutShort bool    // it ends inside a raw string or a comment
-	lines    *token.File
+	text       string // with the magics blanked
+	tokens     []lexeme
+	magics     []Magic
+	magicSpans [][2]int // the offsets of each
+	errors     Errors
+	unclosed   []lexeme // the brackets still open at the end
+	cutShort   bool     // it ends inside a raw string or a comment
+	lines      *token.File
 }
 
 var closers = map[token.Token]token.Token{token.LPAREN: token.RPAREN, token.LBRACK: token.RBRACK, token.LBRACE: token.RBRACE}
 
 // scan finds the tokens and the magics of text. A magic is a line that starts
-// with % where a statement could; its text need not be Go.
+// with % or ! where a statement could; its text need not be Go.
 func scan(file, text string) *scanned {
 	s := &scanned{text: text, lines: token.NewFileSet().AddFile(file, -1, len(text))}
 	s.lines.SetLinesForContent([]byte(text))
@@ -61,7 +62,7 @@ func (s *scanned) scanFrom(from int) int {
 	source := []byte(s.text[from:])
 	file := token.NewFileSet().AddFile("", -1, len(source))
 	var lexer scanner.Scanner
-	lexer.Init(file, source, func(pos token.Position, message string) { s.scanError(from+pos.Offset, message) }, 0)
+	lexer.Init(file, source, func(pos token.Position, message string) { s.scanError(from+pos.Offset, message) }, scanner.ScanComments)
 
 	var open []lexeme
 	for {
@@ -69,11 +70,15 @@ func (s *scanned) scanFrom(from int) int {
 		t := lexeme{kind, text, from + file.Offset(pos), len(open)}
 		switch kind {
 		case token.EOF:
-			if len(open) > 0 {
-				s.unclosed = &open[len(open)-1]
-			}
+			s.unclosed = open
 			return -1
-		case token.REM, token.REM_ASSIGN:
+		case token.COMMENT:
+			rest, isMarked := strings.CutPrefix(text, commentPrefix)
+			if isMarked && strings.IndexAny(rest, "%!") == 0 && len(open) == 0 && s.startsLine(t.offset) {
+				return s.takeMagic(t.offset)
+			}
+			continue
+		case token.REM, token.REM_ASSIGN, token.NOT:
 			if len(open) == 0 && s.startsLine(t.offset) {
 				return s.takeMagic(t.offset)
 			}
@@ -107,11 +112,16 @@ func (s *scanned) startsLine(offset int) bool {
 }
 
 func (s *scanned) takeMagic(offset int) (end int) {
-	line, _, _ := strings.Cut(s.text[offset:], "\n")
-	name := strings.Fields(line)[0]
-	s.magics = append(s.magics, Magic{name, strings.TrimSpace(line[len(name):]), s.position(offset).Line})
-	end = offset + len(line)
-	s.text = s.text[:offset] + strings.Repeat(" ", len(line)) + s.text[end:]
+	magic, length := readMagic(s.text[offset:], s.position(offset).Line)
+	end = offset + length
+	s.magics, s.magicSpans = append(s.magics, magic), append(s.magicSpans, [2]int{offset, end})
+	blank := []byte(s.text[offset:end])
+	for i, b := range blank {
+		if b != '\n' {
+			blank[i] = ' '
+		}
+	}
+	s.text = s.text[:offset] + string(blank) + s.text[end:]
 	return end
 }
 

@@ -38,8 +38,9 @@ type layout struct {
 func split(file, text string) layout {
 	scanned := scan(file, text)
 	l := layout{magics: scanned.magics, errors: scanned.errors, end: scanned.position(len(strings.TrimRight(text, " \t\n")))}
-	if len(l.errors) == 0 && scanned.unclosed != nil {
-		l.fail(scanned.position(scanned.unclosed.offset), fmt.Sprintf("this %s is never closed", scanned.unclosed.kind))
+	if len(l.errors) == 0 && len(scanned.unclosed) > 0 {
+		innermost := scanned.unclosed[len(scanned.unclosed)-1]
+		l.fail(scanned.position(innermost.offset), fmt.Sprintf("this %s is never closed", innermost.kind))
 	}
 	if len(l.errors) > 0 {
 		return l

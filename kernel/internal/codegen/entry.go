@@ -35,10 +35,7 @@ func (g *generation) lowerEntry() (*unit, error) {
 			w.renamed[older] = ref(formerKey(v.Name))
 		}
 	}
-	named := func(name string) []*notebook.Decl {
-		return slices.DeleteFunc(slices.Clone(g.Declared), func(d *notebook.Decl) bool { return d.Kind != notebook.Func || d.Name != name })
-	}
-	w.inits = named("init")
+	w.inits = slices.DeleteFunc(slices.Clone(g.Declared), func(d *notebook.Decl) bool { return !g.isInit(d) })
 	if entry.ByDependency {
 		w.byDependency()
 	} else {
@@ -47,17 +44,25 @@ func (g *generation) lowerEntry() (*unit, error) {
 		}
 	}
 	w.runInits(token.Position{Line: cell.MaxBytes})
-	for _, main := range named("main") {
-		w.release()
-		w.line(token.NoPos, ref(main.Key())+"()")
+	if slices.ContainsFunc(g.Declared, func(d *notebook.Decl) bool { return d.Key() == "main" }) {
+		if w.release(); g.ParsesFlags {
+			w.line(token.NoPos, host+"ParseFlags()")
+		}
+		w.line(token.NoPos, ref("main")+"()")
 	}
-	if g.Test {
+	if g.Test != nil {
 		if err := w.tests(); err != nil {
 			return nil, err
 		}
 	}
 	w.unit.body = w.out.String()
 	return w.finish(), nil
+}
+
+// isInit also accepts gonb's init_name, except in a program, which means what it does to Go.
+func (g *generation) isInit(d *notebook.Decl) bool {
+	return d.Kind == notebook.Func && (d.Name == "init" ||
+		strings.HasPrefix(d.Name, "init_") && !g.IsProgram && g.next.units[d.Key()].signature == "func() ()")
 }
 
 // line writes a statement that is at pos in the cell, or else is in none.
@@ -261,17 +266,4 @@ func exactly(value constant.Value) string {
 		return value.ExactString()
 	}
 	return value.String()
-}
-
-func (w *entryWriter) tests() error {
-	arguments := strconv.Quote(w.TestPattern)
-	for _, d := range w.Tests("Test") {
-		if !w.next.units[d.Key()].isTest {
-			return cell.Errorf(d.Position(), "wrong signature for %s, must be: func %[1]s(t *testing.T)", d.Title())
-		}
-		arguments += fmt.Sprintf(", %sTest{Name: %q, Func: %s}", celltest, d.Title(), ref(d.Key()))
-	}
-	w.release()
-	w.line(token.NoPos, celltest+"Run("+arguments+")")
-	return nil
 }

@@ -3,6 +3,7 @@ package codegen
 import (
 	"go/ast"
 	"go/types"
+	"strings"
 
 	"github.com/gamebook/gamebook/kernel/internal/mark"
 )
@@ -13,6 +14,7 @@ var standIns = map[string]string{
 	"fmt.Print":   host + "Print",
 	"fmt.Printf":  host + "Printf",
 	"fmt.Println": host + "Println",
+	"flag.Parse":  host + "ParseFlags",
 	"os.Exit":     host + "Exit",
 	"log.Fatal":   defaultFatals + "Fatal",
 	"log.Fatalf":  defaultFatals + "Fatalf",
@@ -86,8 +88,22 @@ func (p *printer) call(n *ast.CallExpr) string {
 		for i, argument := range n.Args[:min(len(n.Args), signature.Params().Len())] {
 			if p.isStandardStream(argument) && signature.Params().At(i).Type().String() == "io.Writer" {
 				p.wrap(argument, host+"Route")
+			} else if strings.HasPrefix(name, "flag.") && name != "flag.Lookup" && name != "flag.Set" && name != "flag.NewFlagSet" && signature.Params().At(i).Name() == "name" {
+				p.wrap(argument, host+"ForgetFlag")
 			} else if guards[name] != "" && i == signature.Params().Len()-1 && !p.info.Types[argument].IsNil() {
 				p.wrap(argument, guards[name])
+			}
+		}
+	}
+	return p.children(n)
+}
+
+// assignment gives a child process a file that leads to the cell that starts it.
+func (p *printer) assignment(n *ast.AssignStmt) string {
+	for i, value := range n.Rhs {
+		if target, ok := n.Lhs[i].(*ast.SelectorExpr); ok && p.isStandardStream(value) && !p.isWitness {
+			if field := p.info.Uses[target.Sel]; field.Pkg() != nil && field.Pkg().Path() == "os/exec" && target.Sel.Name != "Stdin" {
+				p.wrap(value, host+"RouteChild")
 			}
 		}
 	}

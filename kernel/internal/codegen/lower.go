@@ -88,7 +88,6 @@ func (p *printer) lowerVar(d *notebook.Decl, obj *types.Var) {
 func (p *printer) lowerFunc(d *notebook.Decl, obj *types.Func) {
 	u, fn, signature := p.unit, d.Node.(*ast.FuncDecl), obj.Signature()
 	u.isGeneric = signature.TypeParams().Len()+signature.RecvTypeParams().Len() > 0
-	u.isTest = !u.isGeneric && mark.Clean(notebook.Identify(signature)) == "func(*testing.T,) ()"
 	p.bodyAt = fn.Body.Pos()
 	// A constant inside a generic would give its callers' types new versions.
 	p.isLive = !d.Link && (u.isGeneric || p.mayWait(fn.Body))
@@ -103,6 +102,7 @@ func (p *printer) lowerFunc(d *notebook.Decl, obj *types.Func) {
 		u.head = start + name + p.node(fn.Type.Params) + p.optional(fn.Type.Results) + rest()
 		return
 	}
+	u.signature = mark.Clean(notebook.Identify(signature))
 	title := d.Name
 	if fn.Recv != nil {
 		_, isPointer := types.Unalias(signature.Recv().Type()).(*types.Pointer)

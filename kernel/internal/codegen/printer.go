@@ -87,6 +87,8 @@ func (p *printer) node(n ast.Node) string {
 		return p.selector(n)
 	case *ast.CallExpr:
 		return p.call(n)
+	case *ast.AssignStmt:
+		return p.assignment(n)
 	case *ast.CompositeLit:
 		return p.compositeLiteral(n)
 	case *ast.FuncLit:

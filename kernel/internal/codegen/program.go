@@ -62,9 +62,18 @@ type Request struct {
 	Packages notebook.Packages
 	// Silenced leaves the last expression undisplayed.
 	Silenced bool
-	// Test runs the cell's tests after its statements; TestPattern is that of -run.
-	Test        bool
-	TestPattern string
+	// ParsesFlags calls flag.Parse before main.
+	ParsesFlags bool
+	// Test, unless it is nil, runs the cell's tests after its statements.
+	Test *TestOptions
+}
+
+// TestOptions say how to run tests.
+type TestOptions struct {
+	// Flags are those of the testing package, as -test.name=value.
+	Flags []string
+	// Benchmarks says that Flags select some.
+	Benchmarks bool
 }
 
 // Plan is what to do for a cell.

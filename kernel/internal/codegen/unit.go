@@ -39,8 +39,8 @@ type unit struct {
 	registers bool
 	// layout is the memory of a type or variable, or the calling convention of
 	// a slot, as the type checker saw it.
-	layout string
-	isTest bool // it has the signature of a test
+	layout    string
+	signature string // of a function that is not generic, in a canonical form
 
 	headRefs, bodyRefs []string // keys of units
 	typeUses

@@ -39,6 +39,7 @@ type console struct {
 type cellOutput struct {
 	Output
 	printed, displays, displayed int
+	seen                         map[string]bool
 }
 
 type piece struct {
@@ -58,7 +59,7 @@ func (c *console) begin(id string, deleted []string, out Output) {
 	for _, id := range deleted {
 		delete(c.cells, id)
 	}
-	c.current = &cellOutput{Output: out}
+	c.current = &cellOutput{Output: out, seen: map[string]bool{}}
 	c.cells[id] = c.current
 }
 
@@ -222,4 +223,15 @@ func (c *console) takeUnseenDeath() bool {
 	unseen := c.unseenDeath
 	c.unseenDeath = false
 	return unseen
+}
+
+// isFirst reports whether the current run of a cell has not met key before.
+func (c *console) isFirst(key string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	seen := c.current.seen[key]
+	if len(c.current.seen) <= maxDisplays || !c.limited {
+		c.current.seen[key] = true
+	}
+	return !seen
 }

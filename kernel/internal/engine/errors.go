@@ -33,17 +33,21 @@ func (e *Error) Lines() []string { return append([]string{e.Error()}, e.Details.
 const (
 	compileError = "CompileError"
 	whatIsKept   = "Declarations are kept; variables, actors and listeners are gone until their cells are run again."
+	restarted    = "The notebook's process has been started again. " + whatIsKept
 	// maxQuoted is the longest line of code that an error repeats.
 	maxQuoted = 200
 )
 
-func (e *Engine) explain(err error) *Error {
+func (e *Engine) explain(ctx context.Context, c Cell, err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {
 		return known
 	}
 	if list, ok := errors.AsType[cell.Errors](err); ok {
 		var lines []string
 		for _, fault := range list {
+			if hint := e.suggest(ctx, c, fault); hint != "" {
+				fault.Msg += ". " + hint
+			}
 			lines = append(append(lines, fault.Error()), e.quote(fault.Pos.Filename, fault.Pos.Line, fault.Pos.Column)...)
 		}
 		return &Error{compileError, lines[0], lines[1:]}
@@ -64,7 +68,7 @@ func (e *Engine) explain(err error) *Error {
 
 // quote repeats a line of a cell, with a caret under column unless that is 0.
 func (e *Engine) quote(file string, line, column int) []string {
-	lines := strings.Split(e.texts[file], "\n")
+	lines := strings.Split(e.text(file), "\n")
 	if line < 1 || line > len(lines) || len(lines[line-1]) > maxQuoted {
 		return nil
 	}
@@ -105,4 +109,10 @@ func deathError(death *hostproc.Death) *Error {
 
 func internalError(recovered any) *Error {
 	return &Error{"InternalError", fmt.Sprintf("%v. This is a fault in Gamebook; the cell has changed nothing", recovered), strings.Split(string(debug.Stack()), "\n")}
+}
+
+func (e *Engine) text(file string) string {
+	stored, _ := e.texts.Load(file)
+	text, _ := stored.(string)
+	return text
 }

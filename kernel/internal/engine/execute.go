@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gamebook/gamebook/kernel/internal/build"
 	"github.com/gamebook/gamebook/kernel/internal/cell"
 	"github.com/gamebook/gamebook/kernel/internal/codegen"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
@@ -23,12 +24,8 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 	file := cell.FileName(c.Count)
 	parsed, err := cell.Parse(file, c.Code)
 	if len(c.Code) <= cell.MaxBytes {
-		e.texts[file] = cell.Normalize(c.Code)
+		e.texts.Store(file, cell.Normalize(c.Code))
 	}
-	if err != nil {
-		return err
-	}
-	request, err := e.applyMagics(ctx, parsed)
 	if err != nil {
 		return err
 	}
@@ -36,7 +33,11 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 		return err
 	}
 	if e.console.takeUnseenDeath() {
-		e.console.notice("The notebook's process has been started again. " + whatIsKept)
+		e.console.notice(restarted)
+	}
+	request, err := e.applyMagics(ctx, c, parsed)
+	if err != nil {
+		return err
 	}
 
 	plan, run, err := e.compile(ctx, c.ID, parsed, &request)
@@ -56,7 +57,14 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 
 	e.notebook, e.program = plan.Notebook, plan.Program
 	e.packages.loaded(request.Imports)
+	e.informAssistant()
+	e.surroundings.apply(run)
+	run.HasInput, run.UsesGonb = c.Input != nil, e.packages.inHost[build.Gonb+"/gonbui"] != ""
+	defer e.input.open(ctx, e.host.Load(), c.Input)()
 	e.console.progress("")
+	if stale := e.packages.outdated(e.packages.inHost); len(stale) > 0 {
+		e.console.notice(staleMessage(stale))
+	}
 	for _, notice := range request.Notices {
 		e.console.notice(notice)
 	}
@@ -71,6 +79,7 @@ func (e *Engine) compile(ctx context.Context, id string, parsed *cell.Cell, requ
 	}
 	if changed {
 		e.notebook = e.notebook.Stale()
+		e.assistant.forgetPackages()
 	}
 	if request.Update, err = e.notebook.Apply(parsed, id, importer); err != nil {
 		return nil, nil, err

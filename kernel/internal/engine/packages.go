@@ -64,8 +64,12 @@ func (p *packages) forCell(ctx context.Context, progress build.Progress) (import
 	if changed = len(p.outdated(p.imported)) > 0; changed {
 		p.importer, p.imported = p.builder.NewImporter(p.fset), map[string]string{}
 	}
+	return p.importerFor(ctx, progress), changed, nil
+}
+
+func (p *packages) importerFor(ctx context.Context, progress build.Progress) *cellImporter {
 	need := func(paths []string) error { return p.builder.Need(ctx, paths, progress) }
-	return &cellImporter{p, need, map[string]error{}}, changed, nil
+	return &cellImporter{p, need, map[string]error{}}
 }
 
 // cellImporter is the notebook.Packages of one cell.
@@ -99,17 +103,16 @@ func (c *cellImporter) Import(path string) (*types.Package, error) {
 }
 
 // initializer builds the plugin that initialises those of paths that the host
-// lacks, or returns nil. It refuses while the host has an outdated package:
-// that cannot be replaced, and its old code must not run unnoticed.
+// lacks, or returns nil. It refuses paths of which the host has an outdated
+// version, since a loaded package cannot be replaced.
 func (p *packages) initializer(ctx context.Context, paths []string, progress build.Progress) (*protocol.Plugin, error) {
-	paths = slices.Concat(paths, p.requested)
+	paths = slices.Concat(paths, slices.DeleteFunc(slices.Clone(p.requested), func(path string) bool { _, ok := p.inHost[path]; return ok }))
 	if err := p.builder.Need(ctx, paths, progress); err != nil {
 		return nil, err
 	}
-	if changed := p.outdated(p.inHost); len(changed) > 0 {
-		return nil, &Error{Name: "PackageChanged", Message: fmt.Sprintf(
-			"%s changed after being loaded, and a loaded package cannot be replaced. Run %%restart to use the new code. %s",
-			strings.Join(changed, ", "), whatIsKept)}
+	used := p.versions(paths)
+	if changed := slices.DeleteFunc(p.outdated(p.inHost), func(path string) bool { return used[path] == "" }); len(changed) > 0 {
+		return nil, &Error{Name: "PackageChanged", Message: staleMessage(changed)}
 	}
 	missing := slices.DeleteFunc(paths, func(path string) bool { _, ok := p.inHost[path]; return ok })
 	if p.arriving = p.versions(missing); len(missing) == 0 {
@@ -129,4 +132,8 @@ func (p *packages) loaded(imports []string) {
 			p.requested = append(p.requested, path)
 		}
 	}
+}
+
+func staleMessage(paths []string) string {
+	return fmt.Sprintf("%s changed after being loaded, and the old code is still in use. Run %%restart to use the new. %s", strings.Join(paths, ", "), whatIsKept)
 }

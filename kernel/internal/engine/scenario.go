@@ -51,7 +51,7 @@ func (e *Engine) runScenario(ctx context.Context, text []byte) error {
 			want = string(steps[i+1].Data)
 		}
 		count++
-		got, ok := record.run(ctx, e, Cell{string(step.Data), id, count, deleted}, verb == "interrupt", want)
+		got, ok := record.run(ctx, e, Cell{Code: string(step.Data), ID: id, Count: count, Deleted: deleted}, verb == "interrupt", want)
 		if deleted = nil; ctx.Err() != nil {
 			return ctx.Err()
 		} else if !ok {

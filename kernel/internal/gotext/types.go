@@ -2,6 +2,7 @@ package gotext
 
 import (
 	"fmt"
+	"go/ast"
 	"go/types"
 	"strconv"
 	"strings"
@@ -172,3 +173,6 @@ func (w *typeWriter) methods(t *types.Interface) {
 	}
 	w.WriteString("}")
 }
+
+// Display writes an expression on one line, as the user knows it.
+func Display(expr ast.Expr) string { return mark.Clean(types.ExprString(expr)) }

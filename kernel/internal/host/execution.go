@@ -3,8 +3,11 @@ package host
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
@@ -30,7 +33,8 @@ type execution struct {
 	endLife  context.CancelFunc
 	work     *task.Task // its plain goroutines
 	stopWork context.CancelFunc
-	cut      chan struct{} // closed when it must end early
+	taps     [2]atomic.Pointer[tap] // standard output and error of its child processes
+	cut      chan struct{}          // closed when it must end early
 
 	mu       sync.Mutex
 	over     bool
@@ -50,6 +54,7 @@ func (h *Host) newExecution(run *protocol.Run) *execution {
 func (e *execution) run() {
 	h := e.host
 	h.replace(e.Cell, e).stop()
+	e.prepareProcess()
 	if e.Packages != nil {
 		if _, err := load.Open(e.Packages); err != nil {
 			die(err)
@@ -59,9 +64,15 @@ func (e *execution) run() {
 	if e.Plugin != nil {
 		plugin := open(e.Plugin)
 		lingering = append(h.install(e.Run, plugin), h.lingering()...)
+		stopInput := func() {}
+		if e.HasInput {
+			stopInput = h.stdin.serve(func(answer int) { e.drain(); h.send(&protocol.Event{WantsInput: answer}) })
+		}
 		e.await(plugin.Run)
+		stopInput()
 		h.gate.Release()
 	}
+	e.drain()
 	h.widgets.CellEnded()
 
 	e.mu.Lock()
@@ -73,6 +84,24 @@ func (e *execution) run() {
 		die(err)
 	}
 	h.send(done)
+}
+
+func (e *execution) prepareProcess() {
+	if e.Dir != "" {
+		if err := os.Chdir(e.Dir); err != nil {
+			e.host.Notice(err.Error())
+		}
+	}
+	if setEnv(e.Env...); e.Plugin != nil {
+		os.Args = append([]string{"gamebook"}, e.Args...)
+	}
+}
+
+func setEnv(settings ...string) {
+	for _, setting := range settings {
+		name, value, _ := strings.Cut(setting, "=")
+		_ = os.Setenv(name, value) // The kernel has checked the name.
+	}
 }
 
 func open(file *protocol.Plugin) cellrt.Plugin {

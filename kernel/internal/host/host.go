@@ -4,6 +4,7 @@ package host
 
 import (
 	"encoding/gob"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -30,6 +31,10 @@ type Host struct {
 	frozen         atomic.Pointer[chan struct{}] // closed when plain goroutines may go on
 	latest         atomic.Pointer[execution]
 	ids            atomic.Int64
+	stdin          *input
+	gonb           atomic.Pointer[tap]
+	gonbBack       [2]*os.File // to read and to write
+	parsedFlags    []string
 
 	values *migrate.Values // used in pauses of the gate
 
@@ -54,6 +59,9 @@ func New() *Host {
 	h.errors = protocol.NewEncoder(duplicate(syscall.Stderr), setup.Marker)
 	// A cell may write to a pipe whose reader has gone.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	h.stdin = newInput()
+	os.Stdin = h.stdin.reader
+	flag.CommandLine.Init(os.Args[0], flag.PanicOnError)
 	cellrt.Host = cellRuntime{h}
 	log.SetOutput(cellRuntime{h}.Route(os.Stderr))
 	return h
@@ -89,6 +97,9 @@ func (h *Host) Serve(widgets Widgets) {
 	for {
 		switch request := h.next(); {
 		case request.Run != nil:
+			if request.Run.UsesGonb {
+				h.connectGonb()
+			}
 			e := h.newExecution(request.Run)
 			h.latest.Store(e)
 			go e.run()
@@ -98,6 +109,10 @@ func (h *Host) Serve(widgets Widgets) {
 			}
 		case request.Interrupt:
 			h.latest.Load().end(&protocol.Failure{Name: protocol.Interrupted, Message: "the cell was interrupted"})
+		case request.Stdin != nil:
+			go h.stdin.write(request.Stdin)
+		case request.Gonb != nil:
+			_, _ = h.gonbBack[1].Write(request.Gonb) // The host holds the other end open.
 		case request.Widget != nil:
 			h.receive(request.Widget)
 		case request.Answer != nil:
@@ -126,6 +141,8 @@ func (h *Host) show(event *protocol.Event) {
 	if t != nil && t.Muted.Load() {
 		return
 	}
-	event.Cell = h.executionOf(t).Cell
+	e := h.executionOf(t)
+	e.drain()
+	event.Cell = e.Cell
 	h.send(event)
 }

@@ -22,19 +22,20 @@ type executeRequest struct {
 	Code            string         `json:"code"`
 	Silent          bool           `json:"silent"`
 	StoreHistory    bool           `json:"store_history"`
+	AllowStdin      bool           `json:"allow_stdin"`
 	StopOnError     bool           `json:"stop_on_error"`
 	UserExpressions map[string]any `json:"user_expressions"`
 }
 
-func (s *server) enqueue(m *wire.Message) {
+func (s *server) enqueue(queue chan<- *wire.Message, m *wire.Message) {
 	select {
-	case s.queue <- m:
+	case queue <- m:
 	default:
-		s.refuse(m, failure("Refused", fmt.Sprintf("%d cells are waiting, which is the limit", maxQueued)))
+		s.refuse(m, failure("Refused", fmt.Sprintf("%d requests are waiting, which is the limit", maxQueued)))
 	}
 }
 
-// refuse answers an execute request without running it.
+// refuse answers a request without doing it.
 func (s *server) refuse(m *wire.Message, content object) {
 	s.status(m, "busy")
 	s.reply(m, content)
@@ -101,7 +102,19 @@ func (s *server) runCell(ctx context.Context, m *wire.Message, request executeRe
 	if request.Silent {
 		sink = silence{}
 	}
-	err := s.engine.Execute(ctx, engine.Cell{Code: request.Code, ID: place.ID, Count: s.count, Deleted: place.Deleted}, sink)
+	payload := []object{}
+	c := engine.Cell{Code: request.Code, ID: place.ID, Count: s.count, Deleted: place.Deleted, Rewrite: func(code string) {
+		payload = []object{{"source": "set_next_input", "text": code, "replace": true}}
+	}}
+	if request.AllowStdin {
+		c.Input = func(ctx context.Context, prompt string, isPassword bool) (string, error) {
+			return s.ask(ctx, m, prompt, isPassword)
+		}
+	}
+	err := s.engine.Execute(ctx, c, sink)
+	if request.StoreHistory && !request.Silent {
+		s.history.add(historyEntry{s.count, request.Code, out.result})
+	}
 	if failed, ok := errors.AsType[*engine.Error](err); ok {
 		content := failure(failed.Name, failed.Message, traceback(failed)...)
 		if !request.Silent {
@@ -113,7 +126,7 @@ func (s *server) runCell(ctx context.Context, m *wire.Message, request executeRe
 	for name := range request.UserExpressions {
 		expressions[name] = failure("Unsupported", "Gamebook does not evaluate user_expressions")
 	}
-	return object{"payload": []any{}, "user_expressions": expressions}
+	return object{"payload": payload, "user_expressions": expressions}
 }
 
 // traceback is all that a notebook shows of an error.

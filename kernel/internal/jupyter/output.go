@@ -18,6 +18,7 @@ type output struct {
 	cellID  string
 	count   int
 
+	result     any       // its text, or nil
 	hasShown   bool      // anything but progress
 	progressAt time.Time // zero unless progress is showing
 }
@@ -45,13 +46,11 @@ func (o *output) Display(d engine.Display) {
 	}
 	o.hasShown = true
 	switch {
-	case d.Update || d.Widget != "":
-		// Only display_data can be updated, and a widget's still form is.
-		o.identified(d.ID, d.Update, data)
-	case d.Result:
+	case d.Result && d.Widget == "": // Only display_data can be updated, and a widget's still form is.
+		o.result = data["text/plain"]
 		o.server.publish(o.request, "execute_result", object{"execution_count": o.count, "data": data, "metadata": object{}})
 	default:
-		o.server.publish(o.request, "display_data", object{"data": data, "metadata": object{}})
+		o.identified(d.ID, d.Update, data)
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 
 	"github.com/gamebook/gamebook/kernel/internal/cell"
 	"github.com/gamebook/gamebook/kernel/internal/engine"
+	"github.com/gamebook/gamebook/kernel/internal/play"
 	"github.com/gamebook/gamebook/kernel/internal/wire"
 )
 
@@ -44,8 +45,12 @@ func Serve(ctx context.Context, connectionFile string, files fs.FS) error {
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
 	defer stop()
 	s := &server{sockets: sockets, log: log, queue: make(chan *wire.Message, maxQueued), shutDown: stop}
+	s.lookups, s.answers = make(chan *wire.Message, maxQueued), make(chan *wire.Message, 1)
 	s.widgets = newWidgets(s, os.Getenv("JPY_SESSION_NAME"))
-	s.engine = engine.New(engine.Options{Files: files, Dir: dir, Tabs: s.widgets, Generated: generated})
+	guests := play.NewServer(files)
+	defer guests.Close()
+	s.engine = engine.New(engine.Options{Files: files, Dir: dir, Tabs: s.widgets, Guests: guests, Generated: generated})
+	guests.Game = s.engine
 	s.run(ctx)
 	return errors.Join(s.engine.Close(), sockets.Close())
 }
@@ -56,7 +61,10 @@ type server struct {
 	engine   *engine.Engine
 	widgets  *widgets
 	queue    chan *wire.Message // of execute requests
+	lookups  chan *wire.Message // of completion and help, which may build a package
+	answers  chan *wire.Message // to a prompt
 	count    int
+	history  history
 	shutDown func()
 
 	mu        sync.Mutex
@@ -66,9 +74,11 @@ type server struct {
 
 func (s *server) run(ctx context.Context) {
 	var workers sync.WaitGroup
-	for _, messages := range []<-chan *wire.Message{s.sockets.Shell(), s.sockets.Control(), s.sockets.Stdin()} {
-		workers.Go(func() { each(ctx, messages, s.handle) })
+	for _, messages := range []<-chan *wire.Message{s.sockets.Shell(), s.sockets.Control()} {
+		workers.Go(func() { each(ctx, messages, func(m *wire.Message) { s.route(ctx, m) }) })
 	}
+	workers.Go(func() { each(ctx, s.sockets.Stdin(), s.answered) })
+	workers.Go(func() { each(ctx, s.lookups, func(m *wire.Message) { s.handle(ctx, m) }) })
 	workers.Go(func() { each(ctx, s.queue, func(m *wire.Message) { s.execute(ctx, m) }) })
 
 	// Some clients interrupt by signal whatever the kernelspec says.
@@ -125,18 +135,26 @@ func failure(name, message string, traceback ...string) object {
 	return object{"status": "error", "ename": name, "evalue": message, "traceback": append([]string{}, traceback...)}
 }
 
-// handle answers any message at once, apart from an execute request, which waits its turn.
-func (s *server) handle(m *wire.Message) {
+// route queues the requests that take time, so that they hold up no others.
+func (s *server) route(ctx context.Context, m *wire.Message) {
+	switch m.Header.Type {
+	case "execute_request":
+		s.enqueue(s.queue, m)
+	case "complete_request", "inspect_request":
+		s.enqueue(s.lookups, m)
+	default:
+		s.handle(ctx, m)
+	}
+}
+
+func (s *server) handle(ctx context.Context, m *wire.Message) {
 	isComm := strings.HasPrefix(m.Header.Type, "comm_") && m.Header.Type != "comm_info_request"
 	switch {
-	case m.Header.Type == "execute_request":
-		s.enqueue(m)
-		return
 	case isComm: // With no busy, so that a key press does not make the tab's icon blink.
 		s.widgets.handle(m)
 	case strings.HasSuffix(m.Header.Type, "_request"):
 		s.status(m, "busy")
-		s.reply(m, s.answer(m))
+		s.reply(m, s.answer(ctx, m))
 	default:
 		s.log.Warn("message dropped", "type", m.Header.Type, "reason", "unknown type")
 		return
@@ -151,7 +169,7 @@ func (s *server) handle(m *wire.Message) {
 	}
 }
 
-func (s *server) answer(m *wire.Message) object {
+func (s *server) answer(ctx context.Context, m *wire.Message) object {
 	var request struct {
 		Code    string `json:"code"`
 		Cursor  int    `json:"cursor_pos"`
@@ -172,11 +190,11 @@ func (s *server) answer(m *wire.Message) object {
 		}
 		return object{"status": status}
 	case "complete_request":
-		return object{"matches": []string{}, "cursor_start": request.Cursor, "cursor_end": request.Cursor, "metadata": object{}}
+		return s.complete(ctx, request.Code, request.Cursor)
 	case "inspect_request":
-		return object{"found": false, "data": object{}, "metadata": object{}}
+		return s.inspect(ctx, request.Code, request.Cursor)
 	case "history_request":
-		return object{"history": []any{}}
+		return s.history.answer(m.Content)
 	case "comm_info_request":
 		return object{"comms": s.widgets.list(request.Target)}
 	case "interrupt_request":

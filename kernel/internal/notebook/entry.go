@@ -2,7 +2,6 @@ package notebook
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -192,18 +191,4 @@ func (d *draft) refuseMissing(e *Entry) error {
 		}
 	}
 	return nil
-}
-
-// Tests returns the functions that go test would run: those that the cell
-// declares, or else all of the notebook's.
-func (u *Update) Tests(prefix string) []*Decl {
-	isTest := func(d *Decl) bool {
-		rest, ok := strings.CutPrefix(d.Name, prefix)
-		return ok && d.Kind == Func && d.Name != "TestMain" && (rest == "" || !token.IsIdentifier(rest) || rest[0] == '_' || token.IsExported(rest))
-	}
-	others := func(d *Decl) bool { return !isTest(d) }
-	if slices.ContainsFunc(u.Declared, isTest) {
-		return slices.DeleteFunc(slices.Clone(u.Declared), others)
-	}
-	return slices.DeleteFunc(u.Next.Decls(), others)
 }

@@ -39,6 +39,9 @@ func defaultLimits() limits {
 	}
 }
 
+// stdinIndex is the place of the stdin socket among all.
+const stdinIndex = 2
+
 // Sockets are a kernel's sockets. Their methods are safe for concurrent use.
 type Sockets struct {
 	bound                 Connection
@@ -143,6 +146,19 @@ func (s *Sockets) Reply(to *Message, msgType string, content any) error {
 	if to == nil || to.socket == nil {
 		return fmt.Errorf("%s must answer a message that came from a socket", msgType)
 	}
+	return s.sendTo(to.socket, to, msgType, content)
+}
+
+// Ask is like Reply, on the stdin socket of the client that sent a shell message.
+func (s *Sockets) Ask(to *Message, msgType string, content any) error {
+	socket := s.all[stdinIndex]
+	if socket.peer(to.sender) == nil {
+		return errors.New("the client has no stdin socket")
+	}
+	return s.sendTo(socket, to, msgType, content)
+}
+
+func (s *Sockets) sendTo(socket *socket, to *Message, msgType string, content any) error {
 	if s.closed() {
 		return ErrClosed
 	}
@@ -150,10 +166,10 @@ func (s *Sockets) Reply(to *Message, msgType string, content any) error {
 	if err != nil {
 		return err
 	}
-	if p := to.socket.peer(to.sender); p != nil {
+	if p := socket.peer(to.sender); p != nil {
 		p.send(frames)
 	} else {
-		to.socket.log.Info("dropped a reply", "type", msgType, "cause", "the client has gone")
+		socket.log.Info("dropped a reply", "type", msgType, "cause", "the client has gone")
 	}
 	return nil
 }

@@ -29,6 +29,10 @@ class Conformance(jupyter_kernel_test.KernelTests):
         {"code": "widgets.Show(scene.New(10, 10))", "mime": "image/svg+xml"},
         {"code": 'widgets.Show(widgets.Markdown("*a*"))', "mime": "text/markdown"},
     )
+    completion_samples = ({"text": "strings.Repe", "matches": {"Repeat"}}, {"text": "%tes", "matches": {"%test"}})
+    code_inspect_sample = "strings.Repeat"
+    code_history_pattern = "6*7"
+    supported_history_operations = ("tail", "range", "search")
 
     @classmethod
     def setUpClass(cls):
@@ -157,6 +161,34 @@ class Kernel(unittest.TestCase):
         update = self.contents(messages, "comm_msg")[-1]
         self.assertEqual(update["comm_id"], third)
         self.assertIn("Exit(9)", update["data"]["state"]["ended"])
+
+    def test_cursors_count_code_points_while_a_cell_runs(self):
+        self.execute("// größe is how big.\nconst größe = 1")
+        running = self.client.execute('fmt.Println("ready"); select {}')
+        self.until_printed("ready")
+        code = 'fmt.Println("😀😀", grö, "😀")'
+        cursor = code.index("grö") + 3
+        reply = self.reply(self.client.complete(code, cursor))
+        self.assertEqual((reply["matches"], reply["cursor_start"], reply["cursor_end"]), (["größe"], cursor - 3, cursor))
+        self.assertEqual(reply["metadata"]["_jupyter_types_experimental"][0]["type"], "constant")
+        reply = self.reply(self.client.inspect(code.replace("grö", "größe"), cursor))
+        self.assertEqual(reply["data"]["text/plain"], "const größe untyped int = 1\n\ngröße is how big.")
+        self.manager.interrupt_kernel()
+        self.reply(running)
+
+    def test_stdin(self):
+        code = 'text, _ := io.ReadAll(os.Stdin); fmt.Printf("%q", text)'
+        running = self.client.execute(code, allow_stdin=True)
+        for answer in ("one", "two", "\x04"):
+            self.assertEqual(self.client.get_stdin_msg(timeout=PATIENCE)["parent_header"]["msg_id"], running)
+            self.client.input(answer)
+        self.assertEqual(self.until_printed("one")[-1]["content"]["text"], '"one\\ntwo\\n"')
+        self.reply(running)
+        self.assertEqual(self.printed(code), '""')
+
+    def test_format(self):
+        reply, _ = self.execute("%fmt\nx:=1")
+        self.assertEqual(reply["payload"], [{"source": "set_next_input", "text": "x := 1", "replace": True}])
 
     def test_restart(self):
         self.execute("x := 1")

@@ -55,6 +55,12 @@ type Runtime interface {
 	// Route sends what is written to standard output or error to the cell of
 	// the goroutine that writes it.
 	Route(file Writer) Writer
+	// RouteChild is Route for a child process, which needs a real file.
+	RouteChild(file Writer) Writer
+	// ForgetFlag lets a flag be defined again, and returns its name.
+	ForgetFlag(name string) string
+	// ParseFlags is flag.Parse, as if the process had just started.
+	ParseFlags()
 	// Exit ends the cell in place of the process.
 	Exit(status int)
 	// Fatals gives a log.Logger's Fatal methods that use Exit.

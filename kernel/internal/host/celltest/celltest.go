@@ -10,17 +10,23 @@ import (
 	"reflect"
 	"regexp"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
 )
 
-// Test is a test function with its name.
-type Test struct {
-	Name string
-	Func func(*testing.T)
+// Test and Benchmark are a function with its name.
+type (
+	Test      = testing.InternalTest
+	Benchmark = testing.InternalBenchmark
+)
+
+// Suite is what a cell asks to run.
+type Suite struct {
+	Flags      []string
+	Tests      []Test
+	Benchmarks []Benchmark
 }
 
 // flags are those of the testing package, kept apart from the user's own.
@@ -37,37 +43,47 @@ func useFlags(set *flag.FlagSet) (restore func()) {
 	return func() { flag.CommandLine = users }
 }
 
-// Run prints what go test -v prints, and fails the cell unless a test ran and
-// all passed. pattern is that of -run.
-func Run(pattern string, tests ...Test) {
-	if len(tests) == 0 {
+// Run prints what go test -v prints, and fails the cell unless something ran
+// and all passed.
+func (s Suite) Run() {
+	if len(s.Tests)+len(s.Benchmarks) == 0 {
 		cellrt.Host.Fail("TestError", "there is no test to run: declare one, such as func TestBounce(t *testing.T)")
 		return
 	}
 	defer useFlags(flags())()
-	if err := flag.CommandLine.Parse([]string{"-test.v=true", "-test.run=" + pattern}); err != nil {
-		panic(err)
+	flag.Visit(func(f *flag.Flag) { _ = f.Value.Set(f.DefValue) }) // A default is valid.
+	if err := flag.CommandLine.Parse(append([]string{"-test.v=true"}, s.Flags...)); err != nil {
+		cellrt.Host.Fail("TestError", err.Error())
+		return
 	}
-	var ran, failed atomic.Int32
-	var guarded []testing.InternalTest
-	for _, test := range tests {
-		guarded = append(guarded, testing.InternalTest{Name: test.Name, F: func(t *testing.T) {
-			ran.Add(1)
-			t.Cleanup(func() { // Only now have parallel subtests ended.
-				if t.Failed() {
-					failed.Add(1)
-				}
-			})
-			Guard(test.Func)(t)
-		}})
+	var ran, failed sync.Map // of names
+	note := func(t testing.TB) {
+		ran.Store(t.Name(), true)
+		t.Cleanup(func() { // Only now have parallel subtests ended.
+			if t.Failed() {
+				failed.Store(t.Name(), true)
+			}
+		})
 	}
-	status := testing.MainStart(dependencies{}, guarded, nil, nil, nil).Run()
-	switch {
-	case ran.Load() == 0:
-		cellrt.Host.Fail("TestError", fmt.Sprintf("no test matches %q", pattern))
+	for i, test := range s.Tests {
+		s.Tests[i].F = func(t *testing.T) { note(t); Guard(test.F)(t) }
+	}
+	for i, benchmark := range s.Benchmarks {
+		s.Benchmarks[i].F = func(b *testing.B) { note(b); Guard(benchmark.F)(b) }
+	}
+	switch status := testing.MainStart(dependencies{}, s.Tests, s.Benchmarks, nil, nil).Run(); {
+	case count(&ran) == 0:
+		cellrt.Host.Fail("TestError", "no test or benchmark was selected")
 	case status != 0:
-		cellrt.Host.Fail("TestError", fmt.Sprintf("%d of %d tests failed", failed.Load(), ran.Load()))
+		cellrt.Host.Fail("TestError", fmt.Sprintf("%d of %d tests failed", count(&failed), count(&ran)))
 	}
+}
+
+func count(names *sync.Map) (n int) {
+	for range names.Range {
+		n++
+	}
+	return n
 }
 
 // Guard makes a panic or an interrupt in f fail its test. Left to itself, the

@@ -100,7 +100,7 @@ func TestRunPrintsAndSaves(t *testing.T) {
 	if got := fmt.Sprint(o.Stdout); !strings.HasPrefix(got, "ab\ntrue\nfirst\n=== RUN   TestNo\n--- FAIL") || strings.Contains(got, "never") {
 		t.Errorf("stdout is:\n%s", got)
 	}
-	wantText(t, o.Stderr, "set aside", "aside\n", "panic: on purpose", "TestError")
+	wantText(t, o.Stderr, "cannot use f()", "aside\n", "panic: on purpose", "TestError")
 	wantText(t, saved(t, o.Path), "[1] stream:stdout:ab\n[0]\n[2] display_data::", "[3] stream:stderr:aside execute_result::[true]\n",
 		"[4] display_data::[last]\n[5] error:panic:\n[6] stream:stdout:=== RUN", "error:TestError:\n[0]\n")
 }

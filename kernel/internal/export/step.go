@@ -1,0 +1,104 @@
+package export
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gamebook/gamebook/kernel/internal/cell"
+	"github.com/gamebook/gamebook/kernel/internal/nbfile"
+	"github.com/gamebook/gamebook/kernel/internal/notebook"
+)
+
+// A step is a cell that runs.
+type step struct {
+	number  int
+	place   string // in the notebook's file
+	text    string
+	heading string // the last one in the prose since the step before
+	parsed  *cell.Cell
+
+	isTest  bool     // it has %test
+	hasMain bool     // it has %% or %main
+	gets    []string // the arguments of %get
+
+	*notebook.Update
+	before, state *state
+	entry         *symbol
+	inits         []*symbol
+	initLines     []int // where each is in this cell
+	main          *symbol
+	variables     map[types.Object]*symbol // those that its statements declare
+	bindings      map[ast.Node]*binding
+	notes         map[ast.Node]note
+
+	reach     *reach // of its statements, inits and main
+	isWrapped bool   // its statements need a function of their own
+}
+
+func (s *step) String() string { return s.parsed.File }
+
+func (s *step) refuse(format string, args ...any) error {
+	return fmt.Errorf("cannot export %s (%s): %s", cell.FileName(s.number), s.place, fmt.Sprintf(format, args...))
+}
+
+func (s *step) statements() []ast.Stmt { return s.Entry.Func.Body.List }
+
+// runs reports whether the cell does anything but declare constants, types and functions.
+func (s *step) runs() bool { return len(s.statements()) > 0 || len(s.inits) > 0 || s.main != nil }
+
+const leaveItOut = "or tag the cell skip-execution to leave it out"
+
+var headingLine = regexp.MustCompile(`(?m)\A#{1,6} +(.+?)[ #]*$|\n\n#{1,6} +(.+?)[ #]*$`)
+
+// readSteps finds what can be refused without the go command.
+func readSteps(file *nbfile.Notebook) ([]*step, error) {
+	var steps []*step
+	heading := ""
+	for _, c := range file.Cells {
+		if c.Kind == nbfile.Markdown {
+			for _, match := range headingLine.FindAllStringSubmatch(c.Source, -1) {
+				heading = strings.Join(strings.Fields(strings.ReplaceAll(match[1]+match[2], "\uFEFF", "")), " ")
+			}
+		}
+		if !c.Runs() {
+			continue
+		}
+		s := &step{number: len(steps) + 1, place: file.Place(c), text: cell.Normalize(c.Source), heading: heading}
+		if c.MayFail() {
+			return nil, s.refuse("it is tagged raises-exception, and a program would end there. Remove it, %s", leaveItOut)
+		}
+		var err error
+		if s.parsed, err = cell.Parse(cell.FileName(s.number), c.Source); err != nil {
+			return nil, s.refuse("it does not compile:\n%v", err)
+		}
+		if err := s.readMagics(); err != nil {
+			return nil, err
+		}
+		steps, heading = append(steps, s), ""
+	}
+	return steps, nil
+}
+
+func (s *step) readMagics() error {
+	for _, m := range s.parsed.Magics {
+		switch {
+		case m.Name == "%test":
+			s.isTest = true
+		case m.Name == "%get":
+			s.gets = append(s.gets, strings.Fields(m.Args)...)
+		case (m.Name == "%%" || m.Name == "%main") && m.Args == "":
+			s.hasMain = true
+		case m.Name == "%exec" && token.IsIdentifier(m.Args): // The cell has a main that calls it.
+		case slices.Contains([]string{"%fmt", "%autoget", "%track", "%untrack", "%goworkfix"}, m.Name): // They change no output.
+		default:
+			line := strings.Split(s.text, "\n")[m.Line-1]
+			return s.refuse("line %d, `%s`, speaks to the notebook, and a program has none. Write it in Go, %s", m.Line, strings.TrimSpace(line), leaveItOut)
+		}
+	}
+	return nil
+}

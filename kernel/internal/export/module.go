@@ -130,10 +130,10 @@ func (w *workshop) addLibrary(mod *modfile.File, files map[string][]byte) error 
 // verify compiles the program and its tests.
 func (w *workshop) verify(ctx context.Context, stage string, sources map[string]source) error {
 	compile := func() error {
-		if err := w.goCommand(ctx, stage, "build", "-mod=readonly", "-buildvcs=false", "-o", os.DevNull, "."); err != nil || len(sources) == 1 {
+		if err := w.goCommand(ctx, stage, "build", "-mod=readonly", "-buildvcs=false", "-trimpath", "-o", os.DevNull, "."); err != nil || len(sources) == 1 {
 			return err
 		}
-		return w.goCommand(ctx, stage, "test", "-mod=readonly", "-buildvcs=false", "-vet=off", "-c", "-o", os.DevNull, ".")
+		return w.goCommand(ctx, stage, "test", "-mod=readonly", "-buildvcs=false", "-trimpath", "-vet=off", "-c", "-o", os.DevNull, ".")
 	}
 	err := compile()
 	if err == nil || ctx.Err() != nil {

@@ -58,7 +58,11 @@ func (c command) lab(args []string) error {
 		if *setUpOnly {
 			return lab.SetUp(ctx, o)
 		}
-		return lab.Run(ctx, o)
+		err = lab.Run(ctx, o)
+		if errors.As(err, &lab.SetUpError{}) && o.Dir == "" {
+			return c.playTutorial(ctx, o, err)
+		}
+		return err
 	})
 }
 

@@ -27,6 +27,10 @@ Usage:
   gamebook run [flags] FILE        run an .ipynb or Markdown notebook without Jupyter
       --output FILE   save the notebook with its outputs, as an .ipynb file
       --timeout TIME  stop the run after this long, such as 90s or 5m
+  gamebook play [flags] FILE       serve a notebook as a live page, without Jupyter
+      --addr ADDRESS  listen on this HOST:PORT (default: 127.0.0.1:0, this machine only)
+      --watch         run the cells that change whenever the file is saved
+      --no-browser    only print the link
   gamebook export [flags] FILE DIR write the notebook as a Go module
       --module PATH   the module's path (default: the name of DIR)
       --force         replace files that DIR already has
@@ -88,6 +92,8 @@ func (c command) dispatch(args []string) error {
 		return c.lab(rest)
 	case "run":
 		return c.run(rest)
+	case "play":
+		return c.play(rest)
 	case "export":
 		return c.export(rest)
 	case "install":

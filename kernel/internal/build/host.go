@@ -20,7 +20,7 @@ const (
 // those so common that loading them apart would slow most first cells.
 var HostImports = []string{
 	hostPackage, widgetsPackage,
-	Module + "/scene", Module + "/widgets", Module + "/widgets/actor", Module + "/widgets/widgetstest",
+	Module + "/scene", Module + "/widgets", Module + "/widgets/actor", Module + "/widgets/court", Module + "/widgets/widgetstest",
 	hostPackage + "/celltest", "runtime/cgo",
 	"bufio", "cmp", "container/heap", "container/list", "image/color", "maps", "math/rand", "math/rand/v2", "slices", "sort", "text/tabwriter",
 }

@@ -38,7 +38,7 @@ func (h *hostEvents) Event(host *hostproc.Process, event *protocol.Event) {
 		delete(d.Bundle, protocol.WidgetMIME)
 		h.console.display(event.Cell, Display{fmt.Sprint(h.number, "-", d.ID), d.Bundle, widget, d.Result, d.Update})
 	case event.Question != nil:
-		host.Send(&protocol.Request{Answer: &protocol.Answer{ID: event.Question.ID, Text: markdownToHTML(event.Question.Text)}})
+		host.Send(&protocol.Request{Answer: &protocol.Answer{ID: event.Question.ID, Text: MarkdownToHTML(event.Question.Text)}})
 	case h.tabs == nil:
 	case event.Hello != nil:
 		h.tabs.Begin(event.Hello.Module)
@@ -94,7 +94,8 @@ func without(parsers []util.PrioritizedValue, unwanted any) []util.PrioritizedVa
 	return kept
 }
 
-func markdownToHTML(source string) string {
+// MarkdownToHTML converts what a cell shows as Markdown.
+func MarkdownToHTML(source string) string {
 	var out strings.Builder
 	if err := markdown.Convert([]byte(source), &out); err != nil {
 		return "<pre>" + html.EscapeString(source) + "</pre>"

@@ -149,7 +149,7 @@ func (l *launcher) start(ctx context.Context, root string) (*server, error) {
 	}
 	defer unlock()
 	if err := l.env.ensure(ctx, l.progress); err != nil {
-		return nil, err
+		return nil, SetUpError{err}
 	}
 	if l.Dir == "" {
 		if err := copyNotebooks(l.Notebooks, root, filepath.Join(l.home, "copied.json"), l.progress); err != nil {
@@ -160,7 +160,7 @@ func (l *launcher) start(ctx context.Context, root string) (*server, error) {
 	if errors.Is(err, errNoStart) {
 		mended, mendErr := l.env.mend(ctx, l.progress)
 		if mendErr != nil {
-			return nil, mendErr
+			return nil, SetUpError{mendErr}
 		}
 		if mended {
 			return l.startServer(ctx, root)

@@ -88,6 +88,10 @@ const css = `
   -webkit-user-select: none;
   user-select: none;
 }
+@media (max-height: 480px) {
+  .gamebook-pad > :last-child { flex-direction: column-reverse; flex-wrap: wrap-reverse; justify-content: start; max-height: 70vh; }
+  .gamebook-pad button { font-size: 16px; min-width: 48px; padding: 0 12px; }
+}
 .gamebook-pad button[data-held] { background: #1565c0; }
 `;
 

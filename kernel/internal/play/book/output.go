@@ -1,0 +1,121 @@
+package book
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gamebook/gamebook/kernel/internal/engine"
+	"github.com/gamebook/gamebook/kernel/internal/play"
+)
+
+// Each change sends a cell's whole output, so only the end of a long one is kept.
+const (
+	maxPieces    = 200
+	maxTextBytes = 32 << 10
+)
+
+// output is the engine.Output of one run of a cell. Its fields are guarded by the
+// view's mu.
+type output struct {
+	view *view
+	// earlier is what the last run showed. It stays until this run displays
+	// something or ends, and for good if this one does not compile.
+	earlier []piece
+	pieces  []piece
+	failure *engine.Error
+}
+
+type piece struct {
+	play.Item
+	display string // its id, if it is one
+}
+
+func (o *output) items() []play.Item {
+	if o == nil {
+		return nil
+	}
+	var items []play.Item
+	if o.failure != nil && changedNothing(o.failure) { // next to the code, above the game that goes on
+		items = append(items, errorItem(o.failure))
+	}
+	for _, p := range slices.Concat(o.earlier, o.pieces) {
+		if p.Part.Kind == "text" {
+			p.Part.Data = strings.TrimSuffix(p.Part.Data, "\n")
+		}
+		items = append(items, p.Item)
+	}
+	if o.failure != nil && !changedNothing(o.failure) {
+		items = append(items, errorItem(o.failure))
+	}
+	return items
+}
+
+func errorItem(failure *engine.Error) play.Item {
+	return item("error", "text", strings.Join(failure.Lines(), "\n"))
+}
+
+// add drops the oldest piece that is no widget, if there are too many.
+func (o *output) add(p piece) {
+	if o.pieces = append(o.pieces, p); len(o.pieces) > maxPieces {
+		i := max(0, slices.IndexFunc(o.pieces, func(p piece) bool { return p.Widget == "" }))
+		o.pieces = slices.Delete(o.pieces, i, i+1)
+	}
+}
+
+func (o *output) Print(isStderr bool, text string) {
+	role := "stdout"
+	if isStderr {
+		role = "stderr"
+	}
+	o.view.change(func() {
+		if len(o.pieces) == 0 || o.pieces[len(o.pieces)-1].Role != role {
+			o.add(piece{Item: item(role, "text", "")})
+		}
+		printed := &o.pieces[len(o.pieces)-1].Part.Data
+		if *printed += text; len(*printed) > maxTextBytes {
+			*printed = "…" + strings.ToValidUTF8((*printed)[len(*printed)-maxTextBytes:], "")
+		}
+	})
+}
+
+func (o *output) Display(d engine.Display) {
+	p := piece{itemOf(d), d.ID}
+	o.view.change(func() {
+		if !d.Update {
+			o.earlier = nil
+			o.add(p)
+		} else if i := slices.IndexFunc(o.pieces, func(p piece) bool { return p.display == d.ID }); i >= 0 {
+			o.pieces[i] = p
+		}
+	})
+}
+
+func itemOf(d engine.Display) play.Item {
+	if d.Widget != "" {
+		return play.Item{Role: "display", Widget: d.Widget}
+	}
+	for _, form := range []struct{ mime, kind string }{{"text/html", "html"}, {"image/svg+xml", "svg"}, {"image/png", "png"}} {
+		if data, ok := d.Bundle[form.mime]; ok {
+			return item("display", form.kind, data)
+		}
+	}
+	if source, ok := d.Bundle["text/markdown"]; ok {
+		return item("display", "html", engine.MarkdownToHTML(source))
+	}
+	return item("display", "text", d.Bundle["text/plain"])
+}
+
+func (o *output) Notice(text string) {
+	o.view.change(func() { o.add(piece{Item: item("notice", "text", text)}) })
+}
+
+func (o *output) Progress(text string) { o.view.change(func() { o.view.progress = text }) }
+
+// end takes the cell's error, or nil.
+func (o *output) end(failure *engine.Error) {
+	o.view.change(func() {
+		if o.failure = failure; failure == nil || !changedNothing(failure) {
+			o.earlier = nil
+		}
+	})
+}

@@ -45,6 +45,8 @@ func (b *Builder) KnownPackages() map[string]string {
 	for _, importPath := range preferred {
 		known[path.Base(strings.TrimSuffix(importPath, "/v2"))] = importPath
 	}
+	// gonb's notebooks count on goimports to find these.
+	known["constraints"], known["gonbui"] = "golang.org/x/exp/constraints", Gonb+"/gonbui"
 	for _, importPath := range b.ownPaths() {
 		known[path.Base(importPath)] = importPath
 	}

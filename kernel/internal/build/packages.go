@@ -150,7 +150,6 @@ func (b *Builder) list(ctx context.Context, paths []string, progress Progress) e
 	if err != nil {
 		return err
 	}
-	b.modules = b.goMod()
 	var failure error
 	for decoder := json.NewDecoder(bytes.NewReader(output)); decoder.More(); {
 		p := &Package{}
@@ -163,6 +162,9 @@ func (b *Builder) list(ctx context.Context, paths []string, progress Progress) e
 		} else if failure == nil && slices.Contains(paths, p.ImportPath) {
 			failure = &ImportError{p.ImportPath, reason}
 		}
+	}
+	if failure == nil {
+		b.modules = b.goMod()
 	}
 	return failure
 }

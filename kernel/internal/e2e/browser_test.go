@@ -17,7 +17,7 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 )
 
-const patience = 2 * time.Minute
+const patience = time.Minute
 
 // A lab is `gamebook lab` for a new user, and a browser.
 type lab struct {
@@ -27,12 +27,14 @@ type lab struct {
 	home    string
 }
 
-// startLab keeps the caches, so that JupyterLab is installed only once.
+// startLab uses a cache that tests share, so that JupyterLab is installed only
+// once and the user's own keeps its settings.
 func startLab(t testing.TB, args ...string) *lab {
 	t.Helper()
 	l := &lab{t: t, home: t.TempDir()}
 	cache, err := os.UserCacheDir()
 	must(t, err)
+	cache = filepath.Join(cache, "gamebook-tests")
 	cmd := exec.Command(gamebook(t), append([]string{"lab", "--no-browser", "--port", "0"}, args...)...)
 	cmd.Dir = l.home
 	cmd.Env = append(os.Environ(), "HOME="+l.home, "XDG_CACHE_HOME="+cache, "XDG_DATA_HOME=", "XDG_CONFIG_HOME=")
@@ -41,7 +43,12 @@ func startLab(t testing.TB, args ...string) *lab {
 	}
 	run(t, "", cmd.Env, "go", "telemetry", "off") // It would write to home while that is removed.
 	l.Launcher = labtest.Start(t, cmd)
+	l.browser = startBrowser(t)
+	return l
+}
 
+func startBrowser(t testing.TB) *rod.Browser {
+	t.Helper()
 	path, found := launcher.LookPath()
 	if !found {
 		t.Fatal("this test needs Chromium or Chrome on PATH")
@@ -50,13 +57,13 @@ func startLab(t testing.TB, args ...string) *lab {
 		Set("disable-background-networking").Set("disable-component-update").Set("disable-gpu").Set("disable-quic")
 	address, err := process.Launch()
 	must(t, err)
-	l.browser = rod.New().ControlURL(address).NoDefaultDevice().MustConnect()
+	browser := rod.New().ControlURL(address).NoDefaultDevice().MustConnect()
 	t.Cleanup(func() {
-		_ = l.browser.Close() // Kill follows.
+		_ = browser.Close() // Kill follows.
 		process.Kill()
 		process.Cleanup()
 	})
-	return l
+	return browser
 }
 
 // A tab shows a notebook, whose cells it knows by their ids.
@@ -71,7 +78,7 @@ func (l *lab) open(link string, notebook notebookFile) *tab {
 	l.t.Helper()
 	page, err := l.browser.Page(proto.TargetCreateTarget{NewWindow: true})
 	must(l.t, err)
-	page = page.Timeout(3 * patience)
+	page = page.Timeout(5 * patience)
 	// JupyterLab asks before a page with unsaved changes is left.
 	go page.EachEvent(func(*proto.PageJavascriptDialogOpening) {
 		_ = proto.PageHandleJavaScriptDialog{Accept: true}.Call(page) // The page may have gone.

@@ -146,6 +146,8 @@ func TestPongFromTwoTabs(t *testing.T) {
 	left.await("the dark theme", `document.body.dataset.jpThemeLight === "false" && !document.querySelector("#jupyterlab-splash")`)
 	left.scrollTo("play")
 	left.screenshot("dark")
+	left.menu("Settings", "Theme", "JupyterLab Light")
+	left.await("the light theme", `document.body.dataset.jpThemeLight === "true" && !document.querySelector("#jupyterlab-splash")`)
 
 	// Under a new kernel, the saved notebook shows pictures and no errors.
 	left.menu("File", "Save Notebook")

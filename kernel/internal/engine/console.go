@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"sync"
@@ -17,7 +18,8 @@ const (
 	maxPieces = 16
 
 	// Where tabs show the output, one run of a cell gets no more than this.
-	maxPrinted   = 2 << 20
+	maxPrinted   = 1 << 20
+	maxLines     = 20_000
 	maxDisplays  = 1000
 	maxDisplayed = 64 << 20
 )
@@ -38,8 +40,9 @@ type console struct {
 
 type cellOutput struct {
 	Output
-	printed, displays, displayed int
-	seen                         map[string]bool
+	printed, lines, displays, displayed int
+	isCut                               bool
+	seen                                map[string]bool
 }
 
 type piece struct {
@@ -95,14 +98,14 @@ func (c *console) print(id string, isStderr bool, text []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	to := c.output(id)
-	if to == nil || len(text) == 0 || c.limited && to.printed > maxPrinted {
+	if to == nil || len(text) == 0 || to.isCut {
 		return
 	}
-	room := maxPrinted - to.printed
-	if to.printed += len(text); c.limited && len(text) > room {
-		c.add(to, isStderr, text[:room])
+	if fits := to.take(text); c.limited && fits < len(text) {
+		to.isCut = true
+		c.add(to, isStderr, text[:fits])
 		c.send(true)
-		to.Notice(fmt.Sprintf("This cell has printed %d MiB, which is the limit. The rest is left out.", maxPrinted>>20))
+		to.Notice(fmt.Sprintf("This cell has printed %d lines or %d MiB, which is the limit. The rest is left out.", maxLines, maxPrinted>>20))
 		return
 	}
 	c.add(to, isStderr, text)
@@ -113,6 +116,18 @@ func (c *console) print(id string, isStderr bool, text []byte) {
 			c.send(false)
 		})
 	}
+}
+
+// take counts text against the limits, and returns how much of it fits.
+func (o *cellOutput) take(text []byte) (fits int) {
+	for line := range bytes.Lines(text[:min(len(text), maxPrinted-o.printed)]) {
+		if o.lines == maxLines {
+			break
+		}
+		fits, o.lines = fits+len(line), o.lines+bytes.Count(line[len(line)-1:], []byte("\n"))
+	}
+	o.printed += fits
+	return fits
 }
 
 func (c *console) add(to *cellOutput, isStderr bool, text []byte) {

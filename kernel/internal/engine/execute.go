@@ -40,6 +40,9 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 		return err
 	}
 
+	if err := e.builder.Refresh(ctx, e.console.progress); err != nil && ctx.Err() == nil {
+		e.console.notice(fmt.Sprintf("Packages have changed and do not build, so their old code is still in use: %v", err))
+	}
 	plan, run, err := e.compile(ctx, c.ID, parsed, &request)
 	if err != nil && ctx.Err() == nil {
 		// The cause may be a cache that was cleaned meanwhile.
@@ -73,11 +76,9 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 
 // compile checks and builds a cell, which changes nothing. It completes request.
 func (e *Engine) compile(ctx context.Context, id string, parsed *cell.Cell, request *codegen.Request) (*codegen.Plan, *protocol.Run, error) {
-	importer, changed, err := e.packages.forCell(ctx, e.console.progress)
-	if err != nil {
-		return nil, nil, err
-	}
-	if changed {
+	var err error
+	importer := e.packages.importerFor(ctx, e.console.progress)
+	if e.packages.forgetOutdated() {
 		e.notebook = e.notebook.Stale()
 		e.assistant.forgetPackages()
 	}

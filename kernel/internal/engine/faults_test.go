@@ -27,7 +27,7 @@ func check(t testing.TB, err error) {
 	}
 }
 
-func wantError(t *testing.T, err error, parts ...string) {
+func wantError(t testing.TB, err error, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if err == nil || !strings.Contains(err.Error(), part) {
@@ -88,7 +88,7 @@ func TestEndlessOutputIsCut(t *testing.T) {
 		`yes := exec.CommandContext(widgets.Context(), "yes"); yes.Stdout = os.Stdout; yes.Run()`,
 	} {
 		out := s.interruptWhen(code, atLimit)
-		if out.printed.Len() != maxPrinted || out.prints > maxPrinted/200 || strings.Count(out.notices.String(), "\n") != 1 {
+		if out.printed.Len() != maxPrinted && strings.Count(out.text(), "\n") != maxLines || out.prints > maxLines/10 || strings.Count(out.notices.String(), "\n") != 1 {
 			t.Errorf("%s\nshowed %d bytes in %d pieces, and %q", code, out.printed.Len(), out.prints, &out.notices)
 		}
 	}

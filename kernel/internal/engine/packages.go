@@ -55,16 +55,14 @@ func (p *packages) outdated(versions map[string]string) []string {
 	return paths
 }
 
-// forCell returns the packages for checking one cell, and whether any that an
-// earlier cell saw has changed.
-func (p *packages) forCell(ctx context.Context, progress build.Progress) (importer *cellImporter, changed bool, err error) {
-	if err := p.builder.Refresh(ctx, progress); err != nil {
-		return nil, false, err
+// forgetOutdated reports whether a package that the type checker has seen has
+// changed, and then makes it read them all again.
+func (p *packages) forgetOutdated() bool {
+	if len(p.outdated(p.imported)) == 0 {
+		return false
 	}
-	if changed = len(p.outdated(p.imported)) > 0; changed {
-		p.importer, p.imported = p.builder.NewImporter(p.fset), map[string]string{}
-	}
-	return p.importerFor(ctx, progress), changed, nil
+	p.importer, p.imported = p.builder.NewImporter(p.fset), map[string]string{}
+	return true
 }
 
 func (p *packages) importerFor(ctx context.Context, progress build.Progress) *cellImporter {

@@ -91,10 +91,10 @@ func TestSurroundingModule(t *testing.T) {
 	s.want("%restart\nsay()", "second one")
 
 	writeFiles(t, dir, map[string]string{"lib/lib.go": "package lib\nhalf typed"})
-	_, err = s.try(t.Context(), "", "say()")
-	wantError(t, err, "lib.go:2")
-	writeFiles(t, dir, map[string]string{"lib/lib.go": says("lib", "second one")})
-	s.want("say()", "second one")
+	out, err = s.try(t.Context(), "", "%restart\nsay()")
+	if err != nil || out.text() != "second one" || !strings.Contains(out.notices.String(), "lib.go:2") {
+		t.Errorf("with a package that does not build, got %v, %q and %q", err, out.text(), &out.notices)
+	}
 	if now, err := os.ReadFile(filepath.Join(dir, "mine/go.mod")); err != nil || string(now) != goMod {
 		t.Errorf("go.mod has become %s, %v", now, err)
 	}

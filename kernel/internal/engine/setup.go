@@ -109,9 +109,7 @@ func (e *Engine) startHost(ctx context.Context, progress func(string)) (err erro
 	if _, err := e.builder.Repair(ctx, progress); err != nil {
 		return err
 	}
-	if err := e.builder.Refresh(ctx, progress); err != nil {
-		return err
-	}
+	_ = e.builder.Refresh(ctx, progress) // Each cell tells of a package that does not build.
 	program, err := e.builder.Host(ctx, progress)
 	if err != nil {
 		return err

@@ -80,7 +80,11 @@ func (r *run) cells(ctx context.Context) (err error) {
 		return err
 	}
 	e := engine.New(engine.Options{Files: r.Files, Dir: dir})
-	defer func() { err = errors.Join(err, e.Close()) }()
+	defer func() {
+		if err = errors.Join(err, e.Close()); err == nil && e.Panics() > 0 {
+			err = errors.New("a goroutine, an actor or a listener panicked, as shown above")
+		}
+	}()
 	input := r.input()
 	for i, c := range cells {
 		out := &output{terminal: r.terminal, cell: c, keeps: r.Output != ""}

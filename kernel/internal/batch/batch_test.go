@@ -163,3 +163,17 @@ func TestSavedOutputIsLimited(t *testing.T) {
 		t.Errorf("%d outputs are saved and %d bytes printed, with the remarks %q", len(outputs), printed, remarks)
 	}
 }
+
+func TestStandardInputSpansCells(t *testing.T) {
+	o := optionsFor(t, "var a, b int\nfmt.Scan(&a);", "fmt.Scan(&b)\n_, err := fmt.Scan(&b)\nfmt.Print(a+b, err)")
+	o.Stdin = strings.NewReader("1\n2\n")
+	must(t, Run(t.Context(), o))
+	wantText(t, o.Stdout, "3 EOF")
+}
+
+func TestPanicOfAGoroutineFailsTheRun(t *testing.T) {
+	o := optionsFor(t, "var wg sync.WaitGroup\nwg.Go(func() { panic(`lost`) })\nwg.Wait()", "fmt.Print(`went on`)")
+	wantText(t, Run(t.Context(), o), "panicked")
+	wantText(t, o.Stderr, "panic in a goroutine: lost")
+	wantText(t, o.Stdout, "went on")
+}

@@ -70,6 +70,7 @@ type Engine struct {
 	builder   *build.Builder
 	packages  *packages
 	host      atomic.Pointer[hostproc.Process]
+	panics    atomic.Int64
 	hosts     int // started so far
 
 	fset     *token.FileSet
@@ -108,6 +109,9 @@ func (e *Engine) Close() error {
 	}
 	return e.workspace.Close()
 }
+
+// Panics counts those of goroutines, actors and listeners, which fail no cell.
+func (e *Engine) Panics() int { return int(e.panics.Load()) }
 
 // Cell is a request to run code.
 type Cell struct {

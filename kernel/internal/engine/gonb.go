@@ -14,7 +14,7 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/hostproc"
 )
 
-// streams adds standard input and gonb's gonbui package to a host's Handler.
+// streams adds panics, standard input and gonb's gonbui package to a host's Handler.
 type streams struct {
 	hostproc.Handler
 	engine *Engine
@@ -39,6 +39,9 @@ func (s *streams) Event(host *hostproc.Process, event *protocol.Event) {
 	case event.WantsInput > 0:
 		s.engine.console.flush() // The prompt is what the cell has printed.
 		s.engine.input.ask(question{}, event.WantsInput)
+	case event.Panic != "":
+		s.engine.panics.Add(1)
+		s.engine.console.print(event.Cell, true, []byte(event.Panic+"\n"))
 	case event.Gonb != nil:
 		if s.decode == nil {
 			s.host = host

@@ -68,6 +68,7 @@ func BenchmarkSoak(b *testing.B) {
 	s := newSession(b, Options{Tabs: tabs})
 	tutorial, err := nbfile.Read("../../../notebooks/pong.ipynb")
 	check(b, err)
+	s.must("", "const tick = 33 * time.Millisecond")
 	for _, c := range tutorial.Runnable() {
 		if !strings.Contains(c.Source, "widgets.Show(") {
 			s.must(c.ID, strings.Replace(c.Source, "actor.Start(", "rally := actor.Start(", 1)+"\n")

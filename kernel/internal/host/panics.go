@@ -17,7 +17,7 @@ const (
 
 // Panicked shows a panic that was recovered by a deferred call still under way.
 func (h *Host) Panicked(where string, value any) {
-	h.show(&protocol.Event{Stderr: []byte(describe("panic in "+where, value) + "\n")})
+	h.show(&protocol.Event{Panic: describe("panic in "+where, value)})
 }
 
 // showPanic is deferred in goroutines whose panic must not end the process.

@@ -31,7 +31,7 @@ func (n *Notebook) Apply(c *cell.Cell, cellID string, packages Packages) (*Updat
 	if err != nil {
 		return nil, err
 	}
-	if err := refuseDirectives(source); err != nil {
+	if err := refuseOutsideHelp(source); err != nil {
 		return nil, err
 	}
 	a := application{before: n, source: source, cellID: cellID, packages: packages}
@@ -44,8 +44,8 @@ func (n *Notebook) Apply(c *cell.Cell, cellID string, packages Packages) (*Updat
 	return a.run()
 }
 
-// refuseDirectives names the directives that a cell would otherwise lose silently.
-func refuseDirectives(source *gotext.Source) error {
+// refuseOutsideHelp names what needs more than the compiler, and a cell would otherwise lose silently.
+func refuseOutsideHelp(source *gotext.Source) error {
 	for _, group := range source.File.Comments {
 		for _, comment := range group.List {
 			switch directive, _, _ := strings.Cut(comment.Text, " "); directive {
@@ -54,6 +54,11 @@ func refuseDirectives(source *gotext.Source) error {
 			case "//go:linkname":
 				return cell.Errorf(source.Position(comment.Pos()), "a cell cannot use go:linkname: put that code in a package")
 			}
+		}
+	}
+	for _, decl := range source.File.Decls {
+		if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body == nil {
+			return cell.Errorf(source.Position(fn.Name.Pos()), "missing function body: a cell cannot use assembly")
 		}
 	}
 	return nil
@@ -65,7 +70,8 @@ type application struct {
 	source   *gotext.Source
 	cellID   string
 	packages Packages
-	alone    bool // it is a whole program, which sees no earlier name
+	early    []*Decl // variables of the cell that its constants and types use
+	alone    bool    // it is a whole program, which sees no earlier name
 }
 
 // run checks the cell in two steps. The statements come first, because they
@@ -95,6 +101,10 @@ func (a application) run() (*Update, error) {
 			continue
 		}
 		if len(errs) > 0 {
+			if early := d.earlyVariables(entry); len(early) > len(a.early) {
+				a.early = early
+				continue
+			}
 			return nil, errs
 		}
 		checked, err := d.checkDeclarations(entry)
@@ -139,8 +149,23 @@ func (a application) draft(resolved *gotext.Source, knownAside map[string]*Decl)
 			d.affected = append(d.affected, d.next.decls[older.Key()])
 		}
 	}
+	for _, variable := range a.early {
+		d.next.decls[variable.Key()] = variable
+	}
 	d.next.stale = nil
 	return d, nil
+}
+
+// earlyVariables finds the new variables that the cell's other declarations need
+// for their own types, as in const n = len(table). It spoils the draft.
+func (d *draft) earlyVariables(entry *Entry) (early []*Decl) {
+	d.declareValid(entry)
+	for _, v := range entry.Declared {
+		if v.Before == nil && slices.ContainsFunc(d.declared, func(other *Decl) bool { return slices.Contains(other.header, v.Name) }) {
+			early = append(early, v.Decl)
+		}
+	}
+	return early
 }
 
 func (d *draft) isNew(decl *Decl) bool { return decl.order > d.before.count }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/gamebook/gamebook/kernel/internal/cell"
+	"github.com/gamebook/gamebook/kernel/internal/gotext"
 	"github.com/gamebook/gamebook/kernel/internal/mark"
 )
 
@@ -141,7 +142,7 @@ func misplacedMethods(decls []*Decl, info *types.Info) []types.Error {
 	var errs []types.Error
 	for _, d := range decls {
 		if fn, ok := info.Defs[d.Ident].(*types.Func); ok && d.Kind == Method && fn.Signature().Recv() != nil {
-			if named := ReceiverType(fn); named != nil && named.Obj().Name() != d.Receiver {
+			if named := ReceiverType(fn); named != nil && gotext.IsOwn(named.Obj()) && named.Obj().Name() != d.Receiver {
 				errs = append(errs, types.Error{Pos: d.Ident.Pos(), Msg: d.Receiver + " is now another name for " + named.Obj().Name()})
 			}
 		}

@@ -47,14 +47,20 @@ func declaresOnly(entry *ast.FuncDecl) bool {
 		if _, ok := stmt.(*ast.DeclStmt); !ok {
 			return false
 		}
-		for _, w := range declaredBy(stmt) {
-			if seen[w.ident.Name] || slices.ContainsFunc(w.values, func(value ast.Expr) bool { return readsEarlier(value, w.ident.Name) }) {
+		names := declaredBy(stmt)
+		for _, w := range names {
+			if seen[w.ident.Name] || slices.ContainsFunc(names, func(other written) bool { return w.reads(other) && other.reads(w) }) {
 				return false
 			}
 			seen[w.ident.Name] = true
 		}
 	}
 	return true
+}
+
+// reads reports whether w's initialiser uses what other's name meant before their declaration.
+func (w written) reads(other written) bool {
+	return w.node == other.node && len(w.values) > 0 && readsEarlier(w.values[min(w.index, len(w.values)-1)], other.ident.Name)
 }
 
 func readsEarlier(value ast.Expr, name string) (found bool) {

@@ -88,6 +88,8 @@ type Event struct {
 	Share    *Share
 	Question *Question
 	Done     *Done
+	// Panic describes one that did not end a cell.
+	Panic string
 	// Gonb is part of the stream that gonbui has written.
 	Gonb []byte
 	// WantsInput says that a read of standard input is waiting. It counts the

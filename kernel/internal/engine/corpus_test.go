@@ -59,7 +59,7 @@ func runCorpus(t *testing.T, stride int, run func(ctx context.Context, p program
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		printed, err := run(ctx, p)
 		if cancel(); err != nil {
-			t.Logf("%s: %.1000s\n%.300s", p.name, strings.Join(err.(*Error).Lines(), "\n"), printed)
+			t.Logf("%s: %.1000s\n%.300s", p.name, report(err), printed)
 		} else if printed != p.output {
 			t.Logf("%s printed\n%.500s\nand not\n%.500s", p.name, printed, p.output)
 		} else {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync"
 	"testing"
@@ -56,7 +57,12 @@ func (s *session) must(id, code string) string {
 	s.t.Helper()
 	out, err := s.try(s.t.Context(), id, code)
 	if err != nil {
-		s.t.Fatalf("%s\n%s", code, strings.Join(err.(*Error).Lines(), "\n"))
+		s.t.Fatalf("%s\n%s", code, report(err))
 	}
 	return out.text()
+}
+
+func report(err error) string {
+	failure, _ := errors.AsType[*Error](err)
+	return strings.Join(failure.Lines(), "\n")
 }

@@ -80,8 +80,7 @@ class Kernel(unittest.TestCase):
 
     def until_idle(self, request):
         return self.published(
-            lambda m: m["parent_header"].get("msg_id") == request
-            and m["content"].get("execution_state") == "idle"
+            lambda m: m["parent_header"].get("msg_id") == request and m["content"].get("execution_state") == "idle"
         )
 
     def until_printed(self, text):
@@ -115,7 +114,11 @@ class Kernel(unittest.TestCase):
             self.until_idle(requests[-1])
 
     def test_every_request_gets_a_reply(self):
-        for kind, content in (("unheard_of_request", {}), ("execute_request", {"code": 5}), ("complete_request", {"code": []})):
+        for kind, content in (
+            ("unheard_of_request", {}),
+            ("execute_request", {"code": 5}),
+            ("complete_request", {"code": []}),
+        ):
             self.assertEqual(self.reply(self.send(kind, content))["status"], "error")
         self.send("unheard_of", {})
         self.send("comm_msg", {"comm_id": 5})
@@ -123,7 +126,10 @@ class Kernel(unittest.TestCase):
 
     def test_served_while_a_cell_runs(self):
         self.execute("kept := 7")
-        code = "keys := widgets.NewKeyboard()\nwidgets.Show(keys)\nfor e := range widgets.Stream(keys) { fmt.Println(e) }"
+        code = (
+            "keys := widgets.NewKeyboard(); widgets.Show(keys)\n"
+        code += "for e := range widgets.Stream(keys) { fmt.Println(e) }"
+        )
         running = self.client.execute(code)
         shown = self.published(lambda m: VIEW in m["content"].get("data", {}))
         comm = shown[-1]["content"]["data"][VIEW]["model_id"]
@@ -169,7 +175,9 @@ class Kernel(unittest.TestCase):
         code = 'fmt.Println("😀😀", grö, "😀")'
         cursor = code.index("grö") + 3
         reply = self.reply(self.client.complete(code, cursor))
-        self.assertEqual((reply["matches"], reply["cursor_start"], reply["cursor_end"]), (["größe"], cursor - 3, cursor))
+        self.assertEqual(
+            (reply["matches"], reply["cursor_start"], reply["cursor_end"]), (["größe"], cursor - 3, cursor)
+        )
         self.assertEqual(reply["metadata"]["_jupyter_types_experimental"][0]["type"], "constant")
         reply = self.reply(self.client.inspect(code.replace("grö", "größe"), cursor))
         self.assertEqual(reply["data"]["text/plain"], "const größe untyped int = 1\n\ngröße is how big.")

@@ -128,7 +128,7 @@ class Kernel(unittest.TestCase):
         self.execute("kept := 7")
         code = (
             "keys := widgets.NewKeyboard(); widgets.Show(keys)\n"
-        code += "for e := range widgets.Stream(keys) { fmt.Println(e) }"
+            "for e := range widgets.Stream(keys) { fmt.Println(e) }"
         )
         running = self.client.execute(code)
         shown = self.published(lambda m: VIEW in m["content"].get("data", {}))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/gob"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -14,11 +15,9 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/hostproc"
 )
 
-// streams adds panics, standard input and gonb's gonbui package to a host's Handler.
-type streams struct {
-	hostproc.Handler
-	engine *Engine
-
+// A gonbStream is what gonb's gonbui package writes in one host.
+type gonbStream struct {
+	engine  *Engine
 	host    *hostproc.Process
 	unread  bytes.Buffer
 	decode  func() (struct{}, bool) // handles what is in unread
@@ -28,45 +27,24 @@ type streams struct {
 	shown   int
 }
 
-func (e *Engine) withStreams(handler hostproc.Handler) hostproc.Handler {
-	s := &streams{Handler: handler, engine: e}
+func newGonbStream(e *Engine, host *hostproc.Process) *gonbStream {
+	s := &gonbStream{engine: e, host: host}
 	s.encoder = gob.NewEncoder(&s.answers)
+	s.decode, s.stop = iter.Pull(s.decodeAll)
 	return s
 }
 
-func (s *streams) Event(host *hostproc.Process, event *protocol.Event) {
-	switch {
-	case event.WantsInput > 0:
-		s.engine.console.flush() // The prompt is what the cell has printed.
-		s.engine.input.ask(question{}, event.WantsInput)
-	case event.Panic != "":
-		s.engine.panics.Add(1)
-		s.engine.console.print(event.Cell, true, []byte(event.Panic+"\n"))
-	case event.Gonb != nil:
-		if s.decode == nil {
-			s.host = host
-			s.decode, s.stop = iter.Pull(s.decodeGonb)
-		}
-		s.unread.Write(event.Gonb)
-		s.decode()
-	default:
-		s.Handler.Event(host, event)
-	}
-}
-
-func (s *streams) Ended(death *hostproc.Death) {
-	if s.stop != nil {
-		s.stop()
-	}
-	s.Handler.Ended(death)
+func (s *gonbStream) write(data []byte) {
+	s.unread.Write(data)
+	s.decode()
 }
 
 type readerFunc func([]byte) (int, error)
 
 func (f readerFunc) Read(data []byte) (int, error) { return f(data) }
 
-// decodeGonb is a coroutine, so that displays keep their place among other events.
-func (s *streams) decodeGonb(waitForMore func(struct{}) bool) {
+// decodeAll is a coroutine, so that displays keep their place among other events.
+func (s *gonbStream) decodeAll(waitForMore func(struct{}) bool) {
 	decoder := gob.NewDecoder(readerFunc(func(data []byte) (int, error) {
 		if s.unread.Len() == 0 && !waitForMore(struct{}{}) {
 			return 0, io.EOF
@@ -75,17 +53,17 @@ func (s *streams) decodeGonb(waitForMore func(struct{}) bool) {
 	}))
 	for {
 		var message gonb.DisplayData
-		if err := decoder.Decode(&message); err == io.EOF || err == io.ErrUnexpectedEOF { //nolint:errorlint // As gob returns them.
+		if err := decoder.Decode(&message); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			return
 		} else if err != nil {
 			s.engine.console.notice(fmt.Sprintf("gonbui sent something unreadable (%v), and shows nothing more until %%restart.", err))
 			return
 		}
-		s.handleGonb(message)
+		s.handle(message)
 	}
 }
 
-func (s *streams) handleGonb(message gonb.DisplayData) {
+func (s *gonbStream) handle(message gonb.DisplayData) {
 	bundle := map[string]string{}
 	for format, content := range message.Data {
 		switch content := content.(type) {
@@ -112,7 +90,7 @@ func (s *streams) handleGonb(message gonb.DisplayData) {
 	s.engine.console.display("", Display{ID: id, Bundle: bundle, Update: !s.engine.console.isFirst(id)})
 }
 
-func (s *streams) handleComm(value gonb.CommValue) {
+func (s *gonbStream) handleComm(value gonb.CommValue) {
 	if value.Address != gonb.GonbuiSyncAddress {
 		s.refuseComms()
 		return
@@ -123,7 +101,7 @@ func (s *streams) handleComm(value gonb.CommValue) {
 	}
 }
 
-func (s *streams) refuseComms() {
+func (s *gonbStream) refuseComms() {
 	if s.engine.console.isFirst("gonb comms") {
 		s.engine.console.notice("gonbui's comms and widgets get no answer here, so a wait for one lasts until it is interrupted. Use package widgets.")
 	}

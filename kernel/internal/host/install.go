@@ -47,7 +47,7 @@ func (h *Host) install(run *protocol.Run, plugin cellrt.Plugin) (closures []prot
 		h.mu.Lock()
 		services = slices.Collect(maps.Keys(h.tracked))
 		h.mu.Unlock()
-		h.noteStuck(stuck)
+		h.notePassedOver(stuck)
 		if typesChanged {
 			defer h.freeze(len(stuck) > 0)()
 			closures = h.move(run, services)
@@ -77,7 +77,7 @@ func (h *Host) move(run *protocol.Run, services []*tracked) (closures []protocol
 	return closures
 }
 
-func (h *Host) noteStuck(stuck []*task.Task) {
+func (h *Host) notePassedOver(stuck []*task.Task) {
 	for _, t := range stuck {
 		e := h.executionOf(t)
 		for _, s := range e.running() {

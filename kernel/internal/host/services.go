@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/gamebook/gamebook/kernel/internal/host/gate"
@@ -12,11 +13,15 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/host/task"
 )
 
+// stuckTime is how long one message can take without a remark.
+const stuckTime = 3 * time.Second
+
 // A service is a running actor or listener.
 type service struct {
-	kind  string
-	task  *task.Task
-	ended chan struct{}
+	kind     string
+	task     *task.Task
+	ended    chan struct{}
+	wasStuck atomic.Bool
 }
 
 // Context is done when the calling goroutine's work must stop.
@@ -30,7 +35,7 @@ func (h *Host) Context() context.Context {
 // Go starts a service that belongs to the calling goroutine's cell.
 func (h *Host) Go(kind string, run func(context.Context)) {
 	e := h.executionOf(task.Current())
-	s := &service{kind, task.New(e.life, e.File, e), make(chan struct{})}
+	s := &service{kind: kind, task: task.New(e.life, e.File, e), ended: make(chan struct{})}
 	e.mu.Lock()
 	e.services[s] = true
 	e.mu.Unlock()
@@ -88,7 +93,24 @@ func (e *execution) stop() {
 }
 
 // Turn runs f at a time when no cell is replacing code or moving values.
-func (h *Host) Turn(awaited bool, f func()) { h.gate.Turn(task.Current(), awaited, f) }
+func (h *Host) Turn(awaited bool, f func()) {
+	t := task.Current()
+	h.gate.Turn(t, awaited, func() {
+		defer time.AfterFunc(stuckTime, func() { h.noteStuck(t) }).Stop()
+		f()
+	})
+}
+
+// noteStuck tells the cell of a service, once, why it shows no sign of life.
+func (h *Host) noteStuck(t *task.Task) {
+	e := h.executionOf(t)
+	for _, s := range e.running() {
+		if s.task == t && e.life.Err() == nil && !s.wasStuck.Swap(true) {
+			h.send(&protocol.Event{Cell: e.Cell, Notice: fmt.Sprintf(
+				"This cell's %s has spent %v on one message. If it is stuck, run this cell again to replace it.", s.kind, stuckTime)})
+		}
+	}
+}
 
 // Yield lets turns go on that the caller is about to wait for.
 func (h *Host) Yield() {

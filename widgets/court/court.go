@@ -41,6 +41,9 @@ import (
 const (
 	defaultSeats = 2
 	defaultGrace = 20 * time.Second
+	// maxLine is how long the line can be and still keep a place for a tab that
+	// goes, so that a guest who comes and goes as ever new tabs cannot swell it.
+	maxLine = 256
 )
 
 // A Court is a fixed number of seats, a waiting line and a match. The zero Court
@@ -148,7 +151,7 @@ func (c *Court) arrive(ctx *actor.Context, origin widgets.Origin, joined bool, d
 func (c *Court) depart(ctx *actor.Context, origin widgets.Origin) {
 	switch t, known := c.tab(origin); {
 	case !known || t.Away:
-	case c.Grace < 0 || !c.hasPlace(origin):
+	case c.Grace < 0 || !c.hasPlace(origin) || len(c.line) > maxLine && c.SeatsOf(origin) == nil:
 		c.forget(origin)
 	default:
 		t.Away, t.grace = true, cmp.Or(c.Grace, defaultGrace)

@@ -80,6 +80,18 @@ func TestAKeyboardAloneJoins(t *testing.T) {
 	})
 }
 
+func TestTabsThatComeAndGoCannotSwellTheLine(t *testing.T) {
+	game := actor.Start(&table{})
+	defer game.Stop()
+	for i := range 1000 {
+		game.Send(widgets.Status{Origin: widgets.Origin(fmt.Sprint(i)), Enabled: true})
+		game.Send(widgets.Status{Origin: widgets.Origin(fmt.Sprint(i))})
+	}
+	if n, err := actor.Call(game, func(g *table) int { return len(g.Line()) }); n != 256 || err != nil {
+		t.Errorf("the line has %d places, %v", n, err)
+	}
+}
+
 func Example() {
 	c := court.New(3)
 	c.Join("laptop", "Ada")

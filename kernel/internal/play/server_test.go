@@ -271,6 +271,18 @@ func TestAStalledGuestGetsNoBacklogAndDelaysNobody(t *testing.T) {
 	}
 }
 
+func TestOnlyAStalledGuestIsDropped(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
+	f := newFixture(t, "")
+	idle, stalled := f.join("idle"), f.join("stalled")
+	for range stallTime/beatTime + 1 {
+		idle.readUntil("beat")
+	}
+	f.await(stalled.origin + " left")
+}
+
 func TestAFloodIsSlowedAndLosesNothing(t *testing.T) {
 	f := newFixture(t, "")
 	flooder, other := f.join("flooder"), f.join("other")

@@ -20,7 +20,7 @@ type emission struct {
 	*Program
 	plugin *build.Cell
 
-	code, install, types, variables strings.Builder
+	code, install, types, aliases, variables strings.Builder
 }
 
 // emit writes the plugin for entry and the stale units, and counts it as loaded.
@@ -50,8 +50,8 @@ func (p *Program) emit(entry *unit, stale []string) (*build.Cell, error) {
 	}
 	fmt.Fprintf(&e.code, "\nfunc %s() {%s\n}\n", cell.Entry, e.spell(entry.body, mark.Hash(e.plugin.Name, p.fingerprint(entry))))
 	fmt.Fprintf(&e.code, "%s//go:linkname Cell %s.Cell\nfunc Cell() %[3]sPlugin {\nreturn %[3]sPlugin{\nRun: %s,\n"+
-		"Install: func() {\n%s},\nTypes: []any{\n%s},\nVariables: []%[3]sVariable{\n%[7]s},\n}\n}\n",
-		generatedLines, e.plugin.Name, cellrt, cell.Entry, &e.install, &e.types, &e.variables)
+		"Install: func() {\n%s},\nTypes: []any{\n%s},\nVariables: []%[3]sVariable{\n%[7]s},\nAliases: map[string]any{\n%s},\n}\n}\n",
+		generatedLines, e.plugin.Name, cellrt, cell.Entry, &e.install, &e.types, &e.variables, &e.aliases)
 
 	source := "package main\n\nimport _ \"unsafe\"\n"
 	for _, alias := range mark.Imports(e.code.String()) {
@@ -134,6 +134,9 @@ func (e *emission) write(u *unit) {
 	case u.registers:
 		// Were reflect to make []T before any plugin has it, that would be another type.
 		fmt.Fprintf(&e.types, "(*%[1]s)(nil), (*[]%[1]s)(nil),\n", u.symbol)
+		if u.isAlias {
+			fmt.Fprintf(&e.aliases, "%q: (*%s)(nil),\n", mark.Clean(u.name), u.symbol)
+		}
 	case u.body != "" && e.lacksBody(u):
 		fmt.Fprintf(&e.code, "\n%s\n", e.spell(u.body, u.fingerprint))
 		fmt.Fprintf(&e.install, "%s = %s\n", u.shared, e.spell(u.implementation, u.fingerprint))

@@ -49,6 +49,9 @@ func (p *printer) libraryName(expr ast.Expr) string {
 }
 
 func (p *printer) selector(n *ast.SelectorExpr) string {
+	if fn, ok := p.info.Uses[n.Sel].(*types.Func); ok && fn.Signature().Recv() != nil && !p.called[n] {
+		p.capture(p.info.TypeOf(n.X)) // A method value is a closure.
+	}
 	name := p.libraryName(n)
 	if standIn := standIns[name]; standIn != "" {
 		return p.instead(n, standIn)
@@ -82,6 +85,7 @@ func (p *printer) isStandardStream(expr ast.Expr) bool {
 }
 
 func (p *printer) call(n *ast.CallExpr) string {
+	p.called[ast.Unparen(n.Fun)] = true
 	p.noteType(p.info.TypeOf(n))
 	signature, isFunc := p.info.TypeOf(n.Fun).(*types.Signature)
 	if name := p.libraryName(n.Fun); name != "" && isFunc {
@@ -91,7 +95,9 @@ func (p *printer) call(n *ast.CallExpr) string {
 			} else if strings.HasPrefix(name, "flag.") && name != "flag.Lookup" && name != "flag.Set" && name != "flag.NewFlagSet" && signature.Params().At(i).Name() == "name" {
 				p.wrap(argument, host+"ForgetFlag")
 			} else if guards[name] != "" && i == signature.Params().Len()-1 && !p.info.Types[argument].IsNil() {
+				done := p.spawning()
 				p.wrap(argument, guards[name])
+				done()
 			}
 		}
 	}

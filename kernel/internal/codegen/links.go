@@ -2,6 +2,7 @@ package codegen
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
@@ -16,6 +17,9 @@ import (
 // good. So such code gets them from a link: a generated function, with a slot
 // like any other, that the notebook checks again when they change.
 
+// maxLinkBytes stops local constants that each use the last twice from growing without end.
+const maxLinkBytes = 4096
+
 // linked returns what stands for a constant or an instance of a generic function.
 func (p *printer) linked(expr ast.Expr) (text string, ok bool) {
 	if !p.isLive {
@@ -23,10 +27,13 @@ func (p *printer) linked(expr ast.Expr) (text string, ok bool) {
 	}
 	recorded := p.info.Types[expr]
 	if recorded.Value != nil {
-		// An untyped number is a shift count, whose type cannot be told.
-		isCount := isUntyped(recorded.Type) && recorded.Type.(*types.Basic).Info()&types.IsNumeric != 0
-		if spelled, ok := notebook.Spell(types.Default(recorded.Type)); ok && !isCount && p.followsConstants(expr) {
-			return p.link(expr, spelled, gotext.Compact(p.source.Slice(expr))), true
+		t := types.Default(recorded.Type)
+		if isUntyped(recorded.Type) && recorded.Value.Kind() >= constant.Int { // Only a shift count stays so.
+			t = types.Typ[types.Uint]
+		}
+		result, isSpelled := notebook.Spell(t)
+		if value, follows, ok := p.standalone(expr); ok && follows && isSpelled {
+			return p.link(expr, result, gotext.Compact(value)), true
 		}
 		return p.fixed(expr), true
 	}
@@ -79,27 +86,52 @@ func (p *printer) fixed(n ast.Node) string {
 	return p.children(n)
 }
 
-// followsConstants reports whether a constant expression uses the notebook's
-// constants, and means the same outside its function.
-func (p *printer) followsConstants(expr ast.Expr) (found bool) {
-	for n := range ast.Preorder(expr) {
-		id, ok := n.(*ast.Ident)
-		if !ok {
-			continue
-		}
-		switch obj := p.info.Uses[id].(type) {
-		case *types.PkgName:
-		case nil, *types.Var:
-			return false
-		default:
-			if gotext.IsOwn(obj) && (!gotext.IsTopLevel(obj) || p.isReplaced(obj)) {
-				return false
+// noteConstants remembers the local constants that have an expression of their own.
+func (p *printer) noteConstants(group *ast.GenDecl) {
+	for _, spec := range group.Specs {
+		if spec, ok := spec.(*ast.ValueSpec); ok {
+			for i, value := range spec.Values {
+				p.localConstants[p.info.Defs[spec.Names[i]]] = value
 			}
-			_, isConst := obj.(*types.Const)
-			found = found || isConst && gotext.IsOwn(obj)
 		}
 	}
-	return found
+}
+
+// standalone writes a constant expression so that it means the same outside its
+// function, if it can. follows says that it uses the notebook's constants.
+func (p *printer) standalone(expr ast.Expr) (text string, follows, ok bool) {
+	editor := p.source.Edit()
+	for n := range ast.Preorder(expr) {
+		id, isName := n.(*ast.Ident)
+		if !isName {
+			continue
+		}
+		obj := p.info.Uses[id]
+		_, isConst := obj.(*types.Const)
+		_, isPackage := obj.(*types.PkgName)
+		_, isVar := obj.(*types.Var)
+		switch value := p.localConstants[obj]; {
+		case obj == nil || isVar || obj == types.Universe.Lookup("iota"):
+			return "", false, false
+		case value != nil:
+			inner, innerFollows, innerOK := p.standalone(value)
+			conversion, isSpelled := notebook.Spell(obj.Type())
+			if isUntyped(obj.Type()) {
+				conversion, isSpelled = "", true
+			}
+			if !innerOK || !isSpelled || len(inner) > maxLinkBytes {
+				return "", false, false
+			}
+			editor.Replace(id, conversion+"("+inner+")")
+			follows = follows || innerFollows
+		case isPackage || !gotext.IsOwn(obj):
+		case !gotext.IsTopLevel(obj) || p.isReplaced(obj):
+			return "", false, false
+		default:
+			follows = follows || isConst
+		}
+	}
+	return editor.Node(expr), follows, true
 }
 
 // isReplaced reports whether a variable of this cell takes obj's name.
@@ -119,7 +151,7 @@ func (p *printer) mayWait(body ast.Node) bool {
 				return true
 			}
 		case *ast.RangeStmt:
-			switch p.info.TypeOf(n.X).Underlying().(type) {
+			switch coreType(p.info.TypeOf(n.X)).(type) {
 			case *types.Chan, *types.Signature:
 				return true
 			}

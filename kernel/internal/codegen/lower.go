@@ -68,6 +68,7 @@ func (p *printer) lowerType(d *notebook.Decl, obj *types.TypeName) {
 	spec := lastSpec(d).(*ast.TypeSpec)
 	p.unit.head = p.source.LineComment(spec.Pos()) + "type " + p.node(spec)
 	p.unit.layout = layoutOf(obj.Type())
+	p.unit.isAlias = obj.IsAlias() && !d.Link
 	constraint, isInterface := obj.Type().Underlying().(*types.Interface)
 	p.unit.registers = spec.TypeParams == nil && (!isInterface || constraint.IsMethodSet())
 }

@@ -12,8 +12,8 @@ import (
 
 // usage is what the code that a cell leaves running may use, as keys.
 type usage struct {
-	// held is compiled into closures and goroutines, which nothing replaces.
-	held []string
+	// held is compiled into closures, and spawned into goroutines. Nothing replaces those.
+	held, spawned []string
 	// called is reached through slots.
 	called []string
 }
@@ -32,14 +32,14 @@ func (g *generation) usageOf(entry *unit) usage {
 		}
 	}
 	for _, reached := range units {
-		u.held = append(u.held, reached.captured...)
+		u.held, u.spawned = append(u.held, reached.captured...), append(u.spawned, reached.spawned...)
 		for _, key := range reached.started {
 			if started := p.units[key]; started != nil {
-				u.held = append(u.held, started.bodyRefs...)
+				u.spawned = append(u.spawned, started.bodyRefs...)
 			}
 		}
 	}
-	u.held = unique(u.held)
+	u.held, u.spawned = unique(u.held), unique(u.spawned)
 	u.called = slices.DeleteFunc(slices.Clone(entry.bodyRefs), func(key string) bool { return p.units[key] == nil || p.units[key].kind != notebook.Func })
 	return u
 }
@@ -60,28 +60,43 @@ func (plan *Plan) Notices(lingering []protocol.Lingering) []string {
 		case protocol.Closure:
 			subject = "A closure from " + l.File
 		case protocol.Goroutine:
-			subject = fmt.Sprintf("A goroutine that %s started", l.File)
+			subject, used.held = fmt.Sprintf("A goroutine that %s started", l.File), used.spawned
 		case protocol.Listener:
-			if names := among(plan.reassigned, plan.before.reachCode(slices.Concat(used.held, used.called))); names != "" {
+			if names := titles(among(plan.reassigned, plan.before.reachCode(slices.Concat(used.held, used.called)))); names != "" {
 				notices = append(notices, fmt.Sprintf("%s also uses %s, and now sees this cell's value.", subject, names))
 			}
 		default:
 			continue
 		}
-		if names := among(plan.relaid, used.held); names != "" {
+		if names := plan.outdated(used.held); names != "" {
 			notices = append(notices, fmt.Sprintf("%s keeps working with the old %s. Run that cell again to use the new.", subject, names))
 		}
 	}
 	return unique(notices)
 }
 
-// among lists the user's names for the keys that are in sorted.
-func among(keys, sorted []string) string {
-	var names []string
-	for _, key := range keys {
-		if _, found := slices.BinarySearch(sorted, key); found && !strings.HasPrefix(key, mark.Open) {
-			names = append(names, mark.Clean(key))
+// outdated names what the cell has given a symbol that code which holds the
+// old one does not see.
+func (plan *Plan) outdated(held []string) string {
+	var keys []string
+	for _, key := range held {
+		was, is := plan.before.units[key], plan.Program.units[key]
+		switch isLink := strings.HasPrefix(key, mark.Open); {
+		case was == nil || was.kind == notebook.Const || is != nil && is.symbol == was.symbol:
+		case !isLink && (is != nil || was.kind != notebook.Func): // A function that is set aside has its own notice.
+			keys = append(keys, key)
+		case isLink && is == nil:
+			keys = append(keys, was.bodyRefs...)
 		}
 	}
-	return strings.Join(names, ", ")
+	return titles(unique(keys))
 }
+
+func among(keys, sorted []string) []string {
+	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool {
+		_, found := slices.BinarySearch(sorted, key)
+		return !found
+	})
+}
+
+func titles(keys []string) string { return mark.Clean(strings.Join(keys, ", ")) }

@@ -20,11 +20,13 @@ type printer struct {
 	info     *types.Info
 	embedded map[*types.Var]*types.TypeName
 
-	replaced map[ast.Node]string
-	renamed  map[types.Object]string
-	verbatim map[ast.Node]bool // channel operations of a select
-	temps    int
-	bodyAt   token.Pos // of a function
+	replaced       map[ast.Node]string
+	renamed        map[types.Object]string
+	verbatim       map[ast.Node]bool // channel operations of a select
+	called         map[ast.Expr]bool
+	localConstants map[types.Object]ast.Expr
+	temps          int
+	bodyAt         token.Pos // of a function
 
 	isLive    bool // the code may be running when a constant is redefined
 	isLink    bool
@@ -36,6 +38,7 @@ func (g *generation) newPrinter(source *gotext.Source, info *types.Info, embedde
 	return &printer{
 		generation: g, unit: &unit{}, source: source, info: info, embedded: embedded,
 		replaced: map[ast.Node]string{}, renamed: map[types.Object]string{}, verbatim: map[ast.Node]bool{},
+		called: map[ast.Expr]bool{}, localConstants: map[types.Object]ast.Expr{},
 	}
 }
 
@@ -97,6 +100,7 @@ func (p *printer) node(n ast.Node) string {
 		return p.fixed(n)
 	case *ast.GenDecl:
 		if n.Tok != token.VAR {
+			p.noteConstants(n)
 			return p.fixed(n)
 		}
 	case *ast.TypeSpec:
@@ -145,8 +149,7 @@ func (p *printer) ident(id *ast.Ident) string {
 	}
 	p.noteInstance(id, obj)
 	if v, ok := obj.(*types.Var); ok && p.depth > 0 {
-		spelled, _ := p.spell(v.Type())
-		p.unit.captured = append(p.unit.captured, refsOf(spelled)...)
+		p.capture(v.Type())
 	}
 	if name, ok := p.renamed[obj]; ok {
 		return name
@@ -168,6 +171,12 @@ func (p *printer) ident(id *ast.Ident) string {
 	return ref(id.Name)
 }
 
+// capture notes that code which may go on running holds a value of type t.
+func (p *printer) capture(t types.Type) {
+	spelled, _ := p.spell(t)
+	p.unit.captured = append(p.unit.captured, refsOf(spelled)...)
+}
+
 func (p *printer) closure(literal *ast.FuncLit) string {
 	defer func(wasLive bool) { p.isLive, p.depth = wasLive, p.depth-1 }(p.isLive)
 	p.isLive, p.depth = !p.isWitness, p.depth+1
@@ -178,7 +187,7 @@ func (p *printer) closure(literal *ast.FuncLit) string {
 
 func (p *printer) compositeLiteral(literal *ast.CompositeLit) string {
 	p.noteType(p.info.TypeOf(literal))
-	if _, isMap := p.info.TypeOf(literal).Underlying().(*types.Map); !isMap {
+	if _, isMap := coreType(p.info.TypeOf(literal)).(*types.Map); !isMap {
 		for _, element := range literal.Elts {
 			// An index must stay a constant.
 			if pair, ok := element.(*ast.KeyValueExpr); ok && p.info.Types[pair.Key].Value != nil {

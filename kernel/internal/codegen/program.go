@@ -89,7 +89,6 @@ type Plan struct {
 	Hold bool
 
 	before     *Program
-	relaid     []string // keys of the types and variables whose memory is new
 	reassigned []string
 }
 
@@ -103,12 +102,6 @@ func (p *Program) Plan(req Request) (*Plan, error) {
 	g.name()
 	plan := &Plan{Program: g.next, Notebook: g.notebook, before: p}
 	stale := slices.DeleteFunc(g.next.stale(), func(key string) bool { return slices.Contains(g.transient, key) })
-	for _, key := range slices.Sorted(maps.Keys(g.fresh)) {
-		if was, is := p.units[key], g.next.units[key]; was != nil && is != nil && was.kind == is.kind &&
-			(is.kind == notebook.Type || is.kind == notebook.Var) && (was.layout != is.layout || was.lineage != is.lineage) {
-			plan.relaid = append(plan.relaid, key)
-		}
-	}
 	for _, v := range req.Entry.Declared {
 		if v.Reassigns() {
 			plan.reassigned = append(plan.reassigned, v.Key())

@@ -7,6 +7,9 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/gamebook/gamebook/kernel/internal/gotext"
+	"github.com/gamebook/gamebook/kernel/internal/notebook"
 )
 
 var poll = cellrt + "Poll();"
@@ -21,7 +24,7 @@ func (p *printer) stoppable(n ast.Node) (text string, ok bool) {
 	case *ast.ForStmt:
 		p.replaced[n.Body] = p.polled(n.Body)
 	case *ast.RangeStmt:
-		if _, isChannel := p.info.TypeOf(n.X).Underlying().(*types.Chan); isChannel {
+		if _, isChannel := coreType(p.info.TypeOf(n.X)).(*types.Chan); isChannel {
 			return p.rangeOverChannel(n), true
 		}
 		p.replaced[n.Body] = p.polled(n.Body)
@@ -41,6 +44,21 @@ func (p *printer) stoppable(n ast.Node) (text string, ok bool) {
 		return p.goStatement(n), true
 	}
 	return "", false
+}
+
+// coreType is the underlying type, also of a type parameter whose types all have the same.
+func coreType(t types.Type) types.Type {
+	switch under := t.Underlying().(type) {
+	case *types.Union:
+		return coreType(under.Term(0).Type())
+	case *types.Interface:
+		for embedded := range under.EmbeddedTypes() {
+			if core := coreType(embedded); !types.IsInterface(core) {
+				return core
+			}
+		}
+	}
+	return t.Underlying()
 }
 
 func (p *printer) polled(block *ast.BlockStmt) string { return "{" + poll + p.node(block)[1:] }
@@ -99,6 +117,7 @@ func (p *printer) selectStatement(n *ast.SelectStmt) string {
 
 // goStatement evaluates the function and its arguments first, as Go does.
 func (p *printer) goStatement(n *ast.GoStmt) string {
+	defer p.spawning()()
 	var first strings.Builder
 	operands := slices.Concat([]ast.Expr{n.Call.Fun}, n.Call.Args)
 	for _, operand := range slices.DeleteFunc(operands, p.isStatic) {
@@ -110,13 +129,26 @@ func (p *printer) goStatement(n *ast.GoStmt) string {
 		} else if spelled, ok := p.spell(p.info.TypeOf(operand)); ok && mayBeUntyped(operand) {
 			declaration = " " + spelled + declaration
 		}
+		p.capture(p.info.TypeOf(operand))
 		first.WriteString("var " + strings.Join(names, ", ") + declaration + p.source.LineComment(operand.Pos()) + p.node(operand) + ";")
 		p.replaced[operand] = p.instead(operand, strings.Join(names, ", "))
 	}
 	call := p.node(n.Call)
 	p.unit.captured = append(p.unit.captured, refsOf(call)...)
-	p.unit.started = append(p.unit.started, refsOf(call)...)
+	if fn, ok := p.info.Uses[functionName(n.Call.Fun)].(*types.Func); ok && gotext.IsOwn(fn) {
+		key := fn.Name()
+		if receiver := notebook.ReceiverType(fn); receiver != nil {
+			key = receiver.Obj().Name() + "." + key
+		}
+		p.unit.started = append(p.unit.started, key)
+	}
 	return p.instead(n, fmt.Sprintf("{%s%s%sGo(func() {%s%s})}", &first, p.source.LineComment(n.Pos()), host, p.source.LineComment(n.Call.Pos()), call))
+}
+
+// spawning notes that what is captured until done goes to another goroutine.
+func (p *printer) spawning() (done func()) {
+	from := len(p.unit.captured)
+	return func() { p.unit.spawned = append(p.unit.spawned, p.unit.captured[from:]...) }
 }
 
 // mayBeUntyped reports whether an operand, such as a < b or 1 << n, may take

@@ -20,11 +20,11 @@ var (
 // A unit is one declaration as Go source in which the notebook's names are
 // still placeholders. It never changes once a Program holds it.
 type unit struct {
-	key, name string
-	kind      notebook.Kind
-	receiver  string // of a method
-	lineage   string // of a variable
-	isGeneric bool
+	key, name          string
+	kind               notebook.Kind
+	receiver           string // of a method
+	lineage            string // of a variable
+	isGeneric, isAlias bool
 
 	// head is needed by every plugin that uses the unit. For a function or
 	// method that is not generic it is a stub, which calls through a slot.
@@ -46,7 +46,8 @@ type unit struct {
 	typeUses
 	typeLinks  []string
 	captured   []string // keys that its closures and go statements hold on to
-	started    []string // keys in its go statements
+	started    []string // the functions and methods of its go statements
+	spawned    []string // those of captured that go to other goroutines
 	localTypes int
 
 	symbol      string // what its placeholder stands for

@@ -94,6 +94,11 @@ func (e *Engine) compile(ctx context.Context, id string, parsed *cell.Cell, requ
 		Cell: id, File: parsed.File, Hold: plan.Hold, Redefines: plan.Redefines, Program: request.IsProgram,
 		Lineages: plan.Notebook.Lineages(), SetAside: plan.Notebook.SetAsideMethods(),
 	}
+	for _, v := range request.Entry.Declared {
+		if v.Before != nil { // It comes back if the cell stops before its successor.
+			run.Lineages = append(run.Lineages, v.Before.Lineage)
+		}
+	}
 	var used []string
 	if plan.Plugin != nil {
 		used = plan.Plugin.Imports

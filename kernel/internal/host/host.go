@@ -36,7 +36,7 @@ type Host struct {
 	gonbBack       [2]*os.File // to read and to write
 	parsedFlags    []string
 
-	values *migrate.Values // used in pauses of the gate
+	values *migrate.Values
 
 	mu         sync.Mutex
 	executions map[string]*execution // the last of each cell

@@ -34,6 +34,9 @@ func (h *Host) Track(roots func(move func(pointer any)), redefined func()) (untr
 	}
 }
 
+// Renew gives a message from old code the current version of its type.
+func (h *Host) Renew(message any) any { return h.values.Renew(message) }
+
 // install swaps in a plugin's code and moves values to its types, as one step
 // for every actor. It returns the closures that it met.
 func (h *Host) install(run *protocol.Run, plugin cellrt.Plugin) (closures []protocol.Lingering) {

@@ -3,7 +3,9 @@ package host
 import (
 	"fmt"
 	"path"
+	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
@@ -33,11 +35,43 @@ func describe(title string, recovered any) string {
 }
 
 func panicFailure(recovered any) *protocol.Failure {
-	message := fmt.Sprint(recovered)
+	message := fmt.Sprintf("a %T that is too large to show", recovered)
+	switch budget := maxMessage; recovered.(type) {
+	case error, fmt.Stringer:
+		message = fmt.Sprint(recovered)
+	default:
+		if isPrintable(reflect.Indirect(reflect.ValueOf(recovered)), &budget) {
+			message = fmt.Sprint(recovered)
+		}
+	}
 	if len(message) > maxMessage {
 		message = strings.ToValidUTF8(message[:maxMessage], "") + "…"
 	}
 	return &protocol.Failure{Name: "panic", Message: message, Frames: userFrames()}
+}
+
+// isPrintable reports whether v has no more parts than budget. fmt would follow
+// a cycle until the stack overflowed.
+func isPrintable(v reflect.Value, budget *int) bool {
+	var parts []reflect.Value
+	switch v.Kind() {
+	case reflect.Interface:
+		parts = append(parts, v.Elem())
+	case reflect.Struct:
+		for _, field := range v.Fields() {
+			parts = append(parts, field)
+		}
+	case reflect.Map, reflect.Slice, reflect.Array:
+		if v.Len() > *budget {
+			return false
+		}
+		for _, element := range v.Seq2() {
+			parts = append(parts, element)
+		}
+	default:
+	}
+	*budget -= len(parts)
+	return *budget >= 0 && !slices.ContainsFunc(parts, func(part reflect.Value) bool { return !isPrintable(part, budget) })
 }
 
 // userFrames lists the calls on the stack that are in cells, innermost first.

@@ -1,7 +1,9 @@
 package notebook
 
 import (
+	"cmp"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -91,6 +93,7 @@ func (d *draft) checkEntry() (*Entry, cell.Errors) {
 		mentioned: newLexicalScope(d.resolved.File).mentions(fn, nil),
 	}
 	view := d.next.clone()
+	var carried []*ast.AssignStmt
 	if e.ByDependency {
 		for _, stmt := range fn.Body.List {
 			req.extra = append(req.extra, stmt.(*ast.DeclStmt).Decl)
@@ -106,37 +109,57 @@ func (d *draft) checkEntry() (*Entry, cell.Errors) {
 		}
 	} else {
 		nested := *fn
-		nested.Body = nestRedeclarations(fn.Body)
+		nested.Body, carried = nestRedeclarations(fn.Body)
 		req.extra = []ast.Decl{&nested}
 	}
 	var errs cell.Errors
 	e.Checked, errs = view.check(req)
+	uncarry(e.Info, carried)
 	if e.ByDependency && len(e.names) == 0 && len(fn.Body.List) == 0 {
 		errs = nil // The next step finds them, with those in the bodies.
 	}
 	return e, errs
 }
 
-// nestRedeclarations opens a block wherever Go would refuse to declare a name again.
-func nestRedeclarations(block *ast.BlockStmt) *ast.BlockStmt {
-	seen := map[string]bool{}
-	for i, stmt := range block.List {
-		idents, repeats := DeclaredBy(stmt), 0
-		for _, id := range idents {
-			if seen[id.Name] {
-				repeats++
-			}
+// nestRedeclarations opens a block wherever Go would refuse to declare a name
+// again. Each starts with x := x for the other names so far, so that a later :=
+// still assigns to them. carried are those statements.
+func nestRedeclarations(block *ast.BlockStmt) (nested *ast.BlockStmt, carried []*ast.AssignStmt) {
+	nested = &ast.BlockStmt{Lbrace: block.Lbrace, Rbrace: block.Rbrace}
+	current := nested
+	var seen []string
+	for _, stmt := range block.List {
+		var names []string
+		for _, id := range DeclaredBy(stmt) {
+			names = append(names, id.Name)
 		}
+		others := slices.DeleteFunc(slices.Clone(seen), func(name string) bool { return slices.Contains(names, name) })
 		_, isVar := Unlabel(stmt).(*ast.DeclStmt)
-		if repeats > 0 && (isVar || repeats == len(idents)) {
-			rest := nestRedeclarations(&ast.BlockStmt{Lbrace: stmt.Pos(), List: block.List[i:], Rbrace: block.Rbrace})
-			return &ast.BlockStmt{Lbrace: block.Lbrace, List: append(slices.Clone(block.List[:i]), rest), Rbrace: block.Rbrace}
+		if repeats := len(seen) - len(others); repeats > 0 && (isVar || repeats == len(names)) {
+			inner := &ast.BlockStmt{Lbrace: stmt.Pos(), Rbrace: block.Rbrace}
+			for _, name := range others {
+				carry := &ast.AssignStmt{Lhs: []ast.Expr{ast.NewIdent(name)}, Tok: token.DEFINE, Rhs: []ast.Expr{ast.NewIdent(name)}}
+				inner.List, carried = append(inner.List, carry), append(carried, carry)
+			}
+			current.List, current = append(current.List, inner), inner
 		}
-		for _, id := range idents {
-			seen[id.Name] = true
+		current.List, seen = append(current.List, stmt), append(others, names...)
+	}
+	return nested, carried
+}
+
+// uncarry makes each use of a carried name a use of the variable that it copies.
+func uncarry(info *types.Info, carried []*ast.AssignStmt) {
+	originals := map[types.Object]types.Object{}
+	for _, carry := range carried {
+		original := info.Uses[carry.Rhs[0].(*ast.Ident)]
+		originals[info.Defs[carry.Lhs[0].(*ast.Ident)]] = cmp.Or(originals[original], original)
+	}
+	for id, obj := range info.Uses {
+		if original := originals[obj]; original != nil {
+			info.Uses[id] = original
 		}
 	}
-	return block
 }
 
 // allows lets a notebook variable go unused, and a last expression stand alone.

@@ -53,7 +53,8 @@ func (n *Notebook) Explore(c *cell.Cell, packages Packages) (*Exploration, error
 		d.declareValid(entry)
 
 		statements := *entry.Func
-		statements.Body = nestRedeclarations(entry.Func.Body)
+		body, carried := nestRedeclarations(entry.Func.Body)
+		statements.Body = body
 		all := n.imports.plus(names.own)
 		e := &Exploration{Source: resolved, Roots: []ast.Node{&statements}, Imports: all.named, Dots: all.dots, fset: n.fset}
 		for _, decl := range d.declared {
@@ -61,6 +62,7 @@ func (n *Notebook) Explore(c *cell.Cell, packages Packages) (*Exploration, error
 		}
 		mentioned := slices.AppendSeq(newLexicalScope(resolved.File).mentions(entry.Func, nil), maps.Keys(d.next.decls))
 		e.Checked, _ = d.next.checkOnce(d.declared, checkRequest{packages: packages, extra: []ast.Decl{&statements}, mentioned: mentioned})
+		uncarry(e.Info, carried)
 		return e, nil
 	}
 }

@@ -191,7 +191,7 @@ func (r *resolver) eachReference(root ast.Node, visit func(id *ast.Ident, member
 			member = parent.Sel.Name
 		case *ast.KeyValueExpr:
 			if parent.Key == id { // The parser cannot tell a field from a value.
-				isReference = hasValueKeys(stack[len(stack)-2]) && (isReference || id.Obj == nil)
+				isReference = r.hasValueKeys(stack[:len(stack)-1]) && (isReference || id.Obj == nil)
 			}
 		}
 		if isReference {
@@ -199,16 +199,6 @@ func (r *resolver) eachReference(root ast.Node, visit func(id *ast.Ident, member
 		}
 		return true
 	})
-}
-
-func hasValueKeys(n ast.Node) bool {
-	if literal, ok := n.(*ast.CompositeLit); ok {
-		switch literal.Type.(type) {
-		case *ast.MapType, *ast.ArrayType:
-			return true
-		}
-	}
-	return false
 }
 
 func (r *resolver) packagePath(name string) string {

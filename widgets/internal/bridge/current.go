@@ -40,6 +40,9 @@ func (Standalone) Turn(_ bool, f func()) { f() }
 // Yield does nothing, as nothing holds turns back.
 func (Standalone) Yield() {}
 
+// Renew returns the message, as types are never replaced.
+func (Standalone) Renew(message any) any { return message }
+
 // Track does nothing, as code is never replaced.
 func (Standalone) Track(func(func(any)), func()) (untrack func()) { return func() {} }
 

@@ -30,8 +30,12 @@ type Host interface {
 	Turn(awaited bool, f func())
 
 	// Yield must be called before waiting for a service. It lets turns go on if
-	// the caller's cell is holding them back.
+	// the caller's cell, or a pause that waits for the caller's turn, holds them back.
 	Yield()
+
+	// Renew returns a message as the current version of its type, which code
+	// that has been running for long may not know.
+	Renew(message any) any
 
 	// Track registers a service that holds the user's values. After a type has
 	// changed, and while no turn runs, the host calls roots; that passes move a

@@ -122,6 +122,9 @@ func (h *Host) Turn(_ bool, f func()) {
 	f()
 }
 
+// Renew returns the message.
+func (*Host) Renew(message any) any { return message }
+
 // Yield undoes Hold.
 func (h *Host) Yield() {
 	h.locked(func() {

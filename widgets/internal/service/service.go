@@ -139,7 +139,7 @@ func (s *Service) step() {
 		}
 		item.Task.Run()
 	default:
-		s.behavior.Handle(item.Value)
+		s.behavior.Handle(s.host.Renew(item.Value))
 	}
 	call(s.behavior.Changed)
 }

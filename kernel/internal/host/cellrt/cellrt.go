@@ -9,7 +9,9 @@ type Plugin struct {
 	// Install points the slots of functions and methods at their new code.
 	Install func()
 	// Types are nil pointers to the notebook's types as they are now.
-	Types     []any
+	Types []any
+	// Aliases are the same, by name, for those that are another name of a type.
+	Aliases   map[string]any
 	Variables []Variable
 	// Run is the cell's own work.
 	Run func()

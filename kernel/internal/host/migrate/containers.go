@@ -96,6 +96,11 @@ func (m *mover) moveBuffer(dst, src reflect.Value, place string) {
 
 var syncMapType = reflect.TypeFor[sync.Map]()
 
+// isWaitedOn reports whether goroutines wait on a t at its address.
+func isWaitedOn(t reflect.Type) bool {
+	return t.PkgPath() == "sync" && slices.Contains([]string{"Mutex", "RWMutex", "WaitGroup", "Cond"}, t.Name())
+}
+
 func isAtomicPointer(t reflect.Type) bool {
 	return t.PkgPath() == "sync/atomic" && strings.HasPrefix(t.Name(), "Pointer[")
 }
@@ -126,6 +131,13 @@ func (m *mover) moveConcurrent(dst, src reflect.Value, place string) bool {
 		// Its first field is a [0]*T, and its last the pointer.
 		pointer := func(v reflect.Value) reflect.Value { return view(v.Field(t.NumField()-1), v.Field(0).Type().Elem()) }
 		m.move(pointer(dst), pointer(src), place)
+	case isWaitedOn(t):
+		// Whoever holds it will release the old one, so a copy would stay held for ever.
+		if locker, isCond := t.FieldByName("L"); isCond {
+			m.move(field(dst, locker.Index[0]), field(src, locker.Index[0]), place)
+		} else if addressOf(dst) != addressOf(src) && !src.IsZero() {
+			m.losses[place] = "was in use, and starts afresh"
+		}
 	case t == syncMapType:
 		from, entries := (*sync.Map)(addressOf(src)), map[any]any{}
 		for key, value := range from.Range {

@@ -10,7 +10,7 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 )
 
-var closureName = regexp.MustCompile(`\.func\d+`)
+var closureName = regexp.MustCompile(`\.func\d+|-fm$`)
 
 // moveFunc keeps a function value, which is old code. If its signature has a
 // new layout, its arguments are converted back at each call.

@@ -3,7 +3,6 @@ package migrate
 import (
 	"fmt"
 	"reflect"
-	"strings"
 	"unsafe"
 )
 
@@ -13,6 +12,7 @@ type mover struct {
 	incomplete map[string]bool // types with an exported method set aside
 	originals  map[unsafe.Pointer]reflect.Value
 
+	isShallow bool // it leaves alone what stays in place, which others may be using
 	surveying bool // it collects regions, and changes nothing
 	regions   []*region
 
@@ -26,6 +26,8 @@ type mover struct {
 	pending    []func() // in place of recursion, which a long list would overflow
 	writes     int
 
+	temporaries  int // how deep it is in values that have no place of their own
+	parked       []*parked
 	heldBack     []reflect.Value // pointers
 	losses       losses
 	closureFiles map[string]bool
@@ -108,6 +110,8 @@ func (m *mover) visit(v reflect.Value, as reflect.Type, place string) {
 
 // converted returns src as a t, and whether that differs from its bits.
 func (m *mover) converted(src reflect.Value, t reflect.Type, place string) (result reflect.Value, differs bool) {
+	m.temporaries++
+	defer func() { m.temporaries-- }()
 	src = copyOf(src)
 	if !m.layouts.same(src.Type(), t) {
 		result = reflect.New(t).Elem()
@@ -126,7 +130,7 @@ func (m *mover) move(dst, src reflect.Value, place string) {
 	from, to := src.Type(), dst.Type()
 	same := m.layouts.same(from, to)
 	switch {
-	case same && m.scalars.only(from):
+	case same && (m.scalars.only(from) || m.isShallow && from.Kind() != reflect.Interface):
 		m.keep(dst, src)
 		return
 	case !same && !related(from, to):
@@ -221,53 +225,5 @@ func (m *mover) moveStruct(dst, src reflect.Value, place string) {
 		} else {
 			m.move(field(dst, f.to), field(src, f.from), f.place)
 		}
-	}
-}
-
-// holdsBack reports whether v is an interface whose value must keep its type for now.
-func (m *mover) holdsBack(v reflect.Value) bool {
-	if len(m.incomplete) == 0 || v.Kind() != reflect.Interface || v.IsNil() {
-		return false
-	}
-	t := v.Elem().Type()
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	if name, _, _ := strings.Cut(t.Name(), "["); t.PkgPath() != "main" || !m.incomplete[name] {
-		return false
-	}
-	if v.Elem().Kind() == reflect.Pointer {
-		m.heldBack = append(m.heldBack, copyOf(v.Elem()))
-	}
-	return true
-}
-
-func (m *mover) moveInterface(dst, src reflect.Value, place string) {
-	value := src.Elem()
-	from := value.Type()
-	to, ok := m.successors[from]
-	if !ok {
-		to = m.types.successor(from)
-		if m.successors[from] = to; m.types.isOutdated(to) {
-			m.losses[place] = fmt.Sprintf("holds a %s, which no cell can name, so it keeps the old types", title(from))
-		}
-	}
-	if to != from && (m.holdsBack(src) || !to.Implements(dst.Type()) || !related(from, to)) {
-		if !m.holdsBack(src) {
-			m.losses[place] = fmt.Sprintf("holds the old %s, since the new one does not fit there", title(from))
-		}
-		to = nil
-	}
-	differs := false
-	if to != nil && (to != from || !m.scalars.only(from)) {
-		value, differs = m.converted(value, to, place)
-	}
-	switch {
-	case !value.Type().Implements(dst.Type()):
-		if m.losses[place] = fmt.Sprintf("dropped, as %s is no longer a %s", title(from), title(dst.Type())); addressOf(dst) == addressOf(src) {
-			m.losses[place] = fmt.Sprintf("holds the old %s, which is no longer a %s", title(from), title(dst.Type()))
-		}
-	case differs || value.Type() != from || dst.Type() != src.Type() || addressOf(dst) != addressOf(src):
-		m.set(dst, value)
 	}
 }

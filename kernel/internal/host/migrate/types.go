@@ -45,6 +45,15 @@ func (v *versions) register(t reflect.Type) (replaced bool) {
 	return replaced
 }
 
+// alias makes t the successor of a type that had this name, and reports whether that is new.
+func (v *versions) alias(name string, t reflect.Type) (replaced bool) {
+	previous := v.current["main."+name]
+	if previous != nil {
+		v.current["main."+name] = t
+	}
+	return previous != nil && previous != t
+}
+
 // parts lists the types that t is directly made of.
 func parts(t reflect.Type) []reflect.Type {
 	var found []reflect.Type
@@ -189,7 +198,7 @@ func (s scalars) only(t reflect.Type) bool {
 	case reflect.Array:
 		result = t.Len() == 0 || s.only(t.Elem())
 	case reflect.Struct:
-		result = !isAtomicPointer(t) && t != syncMapType
+		result = !isAtomicPointer(t) && !isWaitedOn(t) && t != syncMapType
 		if !isOpaque(t) {
 			for field := range t.Fields() {
 				result = result && s.only(field.Type)

@@ -13,19 +13,27 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
 )
 
-// Values knows a notebook's types and variables. It is not safe for concurrent use.
+// Values knows a notebook's types and variables. It is safe for concurrent use.
 type Values struct {
+	mu        sync.Mutex
 	types     *versions
 	variables map[string]*variable // by lineage
 	// originals maps the copies that variables got of a held-back object to
 	// the object, which goes on changing.
 	originals map[unsafe.Pointer]reflect.Value
+	parked    []*parked
+	// isMending says that some method is set aside, so old code may be in charge.
+	isMending bool
 }
+
+// parked is a value whose interface has gained a method that it does not have yet.
+type parked struct{ at, value any }
 
 type variable struct {
 	name string
@@ -49,12 +57,17 @@ func New() *Values { return &Values{types: newVersions(), variables: map[string]
 // Register takes note of a plugin's types and variables, and forgets the
 // variables that are not among lineages. It reports whether Move is needed.
 func (v *Values) Register(plugin cellrt.Plugin, lineages []string) (changed bool) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
 	kept := map[string]bool{}
 	for _, lineage := range lineages {
 		kept[lineage] = true
 	}
 	for _, pointer := range plugin.Types {
 		changed = v.types.register(reflect.TypeOf(pointer)) || changed
+	}
+	for name, pointer := range plugin.Aliases {
+		changed = v.types.alias(name, reflect.TypeOf(pointer).Elem()) || changed
 	}
 	for _, declared := range plugin.Variables {
 		pointer := reflect.ValueOf(declared.Pointer)
@@ -77,6 +90,12 @@ func (v *Values) Register(plugin cellrt.Plugin, lineages []string) (changed bool
 // value in an interface is held back while its type lacks an exported one, and
 // so is all of a holder with such a value: running code keeps its last good version.
 func (v *Values) Move(holders []Holder, setAside []string) Report {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.isMending = len(setAside) > 0
+	for _, p := range v.parked {
+		holders = append(holders, func(move func(any)) { move(&p.value); move(&p.at) })
+	}
 	incomplete := map[string]bool{}
 	for _, method := range setAside {
 		if typeName, name, _ := strings.Cut(method, "."); token.IsExported(name) {
@@ -95,6 +114,7 @@ func (v *Values) Move(holders []Holder, setAside []string) Report {
 	for _, variable := range v.variables {
 		variable.at = variable.next
 	}
+	v.parked = append(slices.DeleteFunc(v.parked, (*parked).restore), m.parked...)
 	v.originals = map[unsafe.Pointer]reflect.Value{}
 	for _, original := range m.heldBack {
 		if copied, ok := m.copies[identity{original.UnsafePointer(), v.types.successor(original.Type()), 0}]; ok {
@@ -102,6 +122,38 @@ func (v *Values) Move(holders []Holder, setAside []string) Report {
 		}
 	}
 	return Report{m.losses.notices(), slices.Sorted(maps.Keys(m.closureFiles))}
+}
+
+// restore reports whether the value has no more to wait for.
+func (p *parked) restore() bool {
+	at, value := reflect.ValueOf(p.at).Elem(), reflect.ValueOf(p.value)
+	if at.Kind() != reflect.Interface || !at.IsNil() {
+		return true
+	}
+	if value.Type().Implements(at.Type()) {
+		at.Set(value)
+	}
+	return !at.IsNil()
+}
+
+// Renew returns a message that old code has made, as the current version of its
+// type. A pointer to something with a new layout stays as it is, since a copy
+// would not be the thing that was meant.
+func (v *Values) Renew(message any) any {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	from := reflect.TypeOf(message)
+	if from == nil || v.isMending || !v.types.known[from] || v.types.current[from.String()] == from {
+		return message
+	}
+	m := newMover(v.types)
+	if from.Kind() != reflect.Pointer || m.layouts.same(from, v.types.successor(from)) {
+		m.isShallow = true
+		root := reflect.ValueOf(&message).Elem()
+		m.guarded(func() { m.move(root, root, "") })
+		m.finish()
+	}
+	return message
 }
 
 func (v *Values) newMover(incomplete map[string]bool) *mover {

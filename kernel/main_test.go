@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/tools/go/packages"
+
 	"github.com/gamebook/gamebook/kernel/internal/kernelspec"
 	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 )
@@ -122,11 +124,10 @@ func TestInstall(t *testing.T) {
 	wantText(t, errs, "cannot install the kernel", "--prefix")
 }
 
-func buildProgram(t *testing.T, env ...string) string {
+func buildProgram(t *testing.T) string {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), "gamebook")
 	build := exec.Command("go", "build", "-o", program, "..")
-	build.Env = append(os.Environ(), env...)
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
@@ -136,10 +137,16 @@ func buildProgram(t *testing.T, env ...string) string {
 // The program must build where it cannot work, or the user would get compile errors and no advice.
 func TestBuildsForUnsupportedPlatforms(t *testing.T) {
 	if testing.Short() {
-		t.Skip("compiles the standard library for other platforms")
+		t.Skip("checks the standard library for other platforms")
 	}
-	buildProgram(t, "GOOS=darwin", "GOARCH=arm64")
-	buildProgram(t, "GOOS=windows", "GOARCH=amd64")
+	// Checking types from source takes a tenth of the time of a build.
+	for _, system := range []string{"darwin", "windows"} {
+		config := &packages.Config{Mode: packages.LoadAllSyntax, Dir: "..", Env: append(os.Environ(), "GOOS="+system, "CGO_ENABLED=0")}
+		loaded, err := packages.Load(config, ".")
+		if must(t, err); packages.PrintErrors(loaded) > 0 {
+			t.Errorf("it does not compile for %s", system)
+		}
+	}
 }
 
 // TestSetUpThenServe does what the Dockerfile does, and then Ctrl-C.

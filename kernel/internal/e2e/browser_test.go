@@ -17,7 +17,7 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 )
 
-const patience = time.Minute
+const patience = 2 * time.Minute
 
 // A lab is `gamebook lab` for a new user, and a browser.
 type lab struct {

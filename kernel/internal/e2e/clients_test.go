@@ -58,7 +58,7 @@ func TestInstalledBinaryNeedsNoCheckout(t *testing.T) {
 			must(t, os.WriteFile(filepath.Join(clone, name), data, 0o600))
 		}
 	}
-	run(t, clone, []string{"GOBIN=" + bin}, "go", "install", "-trimpath", ".")
+	run(t, clone, []string{"GOBIN=" + bin}, "go", "install", ".")
 	must(t, os.RemoveAll(clone))
 
 	env := append(install(t, filepath.Join(bin, "gamebook")),

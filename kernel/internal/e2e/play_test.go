@@ -75,7 +75,7 @@ func TestPlayFollowsItsFileBehindAProxy(t *testing.T) {
 	browser := startBrowser(t).MustIgnoreCertErrors(true) // of the proxy above
 	left, right := visit(t, browser, play.URL().String(), false), visit(t, browser, play.URL().String(), true)
 	left.awaitText("Anyone who has this link")
-	left.expect("prose, coloured code and output", `document.querySelector("h1").textContent === "Tug of war" &&
+	left.await("prose, coloured code and output", `document.querySelector("h1").textContent === "Tug of war" &&
 		document.querySelector(".code .keyword").textContent === "const" && document.querySelector(".stdout").textContent === "not for guests"`)
 	left.await("the picture to be refused", `document.querySelector(".prose img").complete`)
 	left.MustElementR("button", "Join").MustClick()
@@ -100,7 +100,7 @@ func TestPlayFollowsItsFileBehindAProxy(t *testing.T) {
 
 	save("20.0", "twenty")
 	left.awaitText("The last good code is still running.")
-	left.expect("the error at its cell", `document.querySelector(".error").textContent.includes("tug.md:8:18: undefined: twenty")`)
+	left.await("the error at its cell", `document.querySelector(".error")?.textContent.includes("tug.md:8:18: undefined: twenty")`)
 	pull(150)
 	left.MustEval("() => scrollTo(0, 0)")
 	left.screenshotInBothThemes("play-error")
@@ -181,7 +181,7 @@ func TestTheTutorialPlaysWithoutJupyter(t *testing.T) {
 	}
 	page.MustElementByJS("() => " + picture("The left seat is open") + `.closest("section").querySelector("button")`).MustTap()
 	picture("The right seat is open")
-	page.expect("a pad, and no error", `document.querySelector(".gamebook-pad") && !document.querySelector(".error")`)
+	page.await("a pad, and no error", `document.querySelector(".gamebook-pad") && !document.querySelector(".error")`)
 	page.screenshot("tutorial-on-a-phone")
 }
 

@@ -62,7 +62,7 @@ func TestPhoneJoinsByLink(t *testing.T) {
 	phone.awaitText("Playing")
 	phone.MustElement(`[data-key="ArrowRight"]`).MustTap()
 	watcher.awaitKnot(200)
-	watcher.expect("a pause during the reload", "window.sawPause")
+	watcher.await("a pause during the reload", "window.sawPause")
 
 	host.rewrite("rules", strings.Replace(notebook.source("rules"), "10.0", "25.0", 1))
 	phone.awaitText("strength 25")

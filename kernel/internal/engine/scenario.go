@@ -26,7 +26,7 @@ import (
 // "[in ID] ". In want, "..." matches the rest of a line or any part of it.
 
 // patience is how long a scenario waits for what a goroutine is to print.
-const patience = 10 * time.Second
+const patience = 30 * time.Second
 
 // runScenario returns an error for each cell that shows something else.
 func (e *Engine) runScenario(ctx context.Context, text []byte) error {

@@ -124,6 +124,27 @@ class Kernel(unittest.TestCase):
         self.send("comm_msg", {"comm_id": 5})
         self.assertEqual(self.printed('fmt.Print("alive")'), "alive")
 
+    def test_bad_clients_harm_no_other(self):
+        self.execute("runs := 0")
+        session = self.client.session
+        stalled, stranger = self.manager.connect_iopub(), self.manager.connect_shell(b"stranger")
+        self.addCleanup(stalled.close, 0)
+        self.addCleanup(stranger.close, 0)
+
+        def frames():
+            return session.serialize(session.msg("execute_request", {"code": "runs++"}))
+
+        good, forged, broken = frames(), frames(), frames()
+        forged[1] = b"0" * len(forged[1])
+        broken[5] = b"{not JSON"
+        broken[1] = session.sign(broken[2:6])
+        last = session.msg("execute_request", {"code": 'for range 900 { widgets.Show(strings.Repeat("x", 20_000)) }'})
+        for message in (forged, broken, [b"noise"], good, good, session.serialize(last)):
+            stranger.send_multipart(message)
+        self.assertEqual(len(self.contents(self.until_idle(last["header"]["msg_id"]), "display_data")), 900)
+        stranger.close(0)
+        self.assertEqual(self.printed("fmt.Print(runs)"), "1")
+
     def test_served_while_a_cell_runs(self):
         self.execute("kept := 7")
         code = (

@@ -7,8 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gamebook/gamebook/kernel/internal/mark"
+	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )
 
 const (
@@ -43,6 +45,13 @@ func hostSource() string {
 // It is linked from the same archives as the cells, so the standard packages
 // are built once and not twice. Those only run in a position-independent program.
 func (b *Builder) Host(ctx context.Context, progress Progress) (string, error) {
+	// Kernels that start together would each compile the same packages.
+	waiting := time.AfterFunc(time.Second, func() { progress("Waiting for another kernel, which is building Go packages") })
+	unlock, err := toolchain.Lock(ctx, filepath.Join(b.cache, "host.lock"))
+	if waiting.Stop(); err != nil {
+		return "", err
+	}
+	defer unlock()
 	if err := b.Need(ctx, HostImports, progress); err != nil {
 		return "", err
 	}

@@ -43,11 +43,7 @@ func checkTutorial(t *testing.T, n notebookFile) {
 	}
 }
 
-func TestTutorialRunsTwice(t *testing.T) {
-	checkTutorial(t, runNotebook(t, install(t, gamebook(t)), tutorial, "2"))
-}
-
-func TestInstalledBinaryNeedsNoCheckout(t *testing.T) {
+func TestInstalledBinaryRunsTheTutorialTwice(t *testing.T) {
 	slow(t)
 	clone, bin := t.TempDir(), t.TempDir()
 	for name := range strings.Lines(run(t, moduleRoot, nil, "git", "ls-files", "--cached", "--others", "--exclude-standard")) {
@@ -63,5 +59,5 @@ func TestInstalledBinaryNeedsNoCheckout(t *testing.T) {
 
 	env := append(install(t, filepath.Join(bin, "gamebook")),
 		"XDG_CACHE_HOME="+t.TempDir(), "GOCACHE="+t.TempDir(), "GOMODCACHE="+t.TempDir(), "GOFLAGS=-modcacherw")
-	checkTutorial(t, runNotebook(t, env, tutorial, "1"))
+	checkTutorial(t, runNotebook(t, env, tutorial, "2"))
 }

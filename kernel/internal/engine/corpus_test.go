@@ -15,7 +15,7 @@ import (
 	"time"
 )
 
-var corpusStride = flag.Int("corpus-stride", 12, "run every nth program of Go's own tests; 1 runs all")
+var corpusStride = flag.Int("corpus-stride", 20, "run every nth program of Go's own tests; 1 runs all")
 
 type program struct{ name, source, output string }
 

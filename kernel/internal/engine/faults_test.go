@@ -191,7 +191,7 @@ func TestEmptyAndDamagedCaches(t *testing.T) {
 		})
 	}
 	both.Wait()
-	if all := slices.Concat(progress[:]...); len(all) < 3 || !strings.HasPrefix(all[0], "Building") || all[len(all)-1] != "" {
+	if all := slices.Concat(progress[:]...); !strings.Contains(strings.Join(all, "\n"), "Building Go packages") || all[len(all)-1] != "" {
 		t.Errorf("the progress was %q", all)
 	}
 

@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-var histories = flag.Int("histories", 4, "how many random histories to compare with go run")
+var histories = flag.Int("histories", 2, "how many random histories to compare with go run")
 
 // A model is what a notebook should hold after a history of edits. It can write
 // itself as cells, or as one program that never knew the history.

@@ -99,7 +99,7 @@ func BenchmarkNewCell(b *testing.B) {
 }
 
 // BenchmarkPongFrames counts, for a second at a time, the positions of the
-// ball that two tabs draw. The tutorial's other games run meanwhile.
+// ball that two tabs draw. The tutorial's second game is left out.
 func BenchmarkPongFrames(b *testing.B) {
 	notebook := readNotebook(b, tutorial)
 	code := notebook.codeCells()
@@ -107,6 +107,7 @@ func BenchmarkPongFrames(b *testing.B) {
 	left := lab.open(lab.URL().String(), notebook)
 	left.edit("practice", strings.Replace(notebook.source("practice"), "33 * time.Millisecond", "time.Second / 60", 1))
 	left.edit("tune", strings.Replace(notebook.source("tune"), "1.0", "0.02", 1)) // The round must last.
+	left.edit("rally", "// No second game.")
 	left.menu("Run", "Run All Cells")
 	left.awaitCount("tune", len(code))
 	left.click("play", keyboardButton)

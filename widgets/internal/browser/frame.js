@@ -18,6 +18,9 @@ import { nested } from "./transport.js";
 const lastShown = new Map();
 const rememberMs = 5000;
 
+/** A frame that is scrolled out of view is drawn this seldom, to leave time for those in view. */
+const outOfViewMs = 250;
+
 /** How many views each frame has in this tab. @type {Map<string, number>} */
 const viewCounts = new Map();
 
@@ -86,6 +89,8 @@ export function mountFrame(parent, id, transport, mountControl) {
   const slots = [];
   let newest = lastShown.get(id) ?? [];
   let request = 0;
+  let lateDraw = 0;
+  let inView = true;
   let ended = false;
 
   function addSlot() {
@@ -120,8 +125,14 @@ export function mountFrame(parent, id, transport, mountControl) {
     if (ended) slot.control.end();
   }
 
+  function cancelDraw() {
+    cancelAnimationFrame(request);
+    clearTimeout(lateDraw);
+    request = lateDraw = 0;
+  }
+
   function draw() {
-    request = 0;
+    cancelDraw();
     for (const slot of slots.splice(newest.length)) {
       empty(slot);
       slot.element.remove();
@@ -132,8 +143,14 @@ export function mountFrame(parent, id, transport, mountControl) {
   transport.listen((message) => {
     if (message.type !== "picture") return;
     newest = message.parts;
-    request ||= requestAnimationFrame(draw);
+    if (inView) request ||= requestAnimationFrame(draw);
+    else lateDraw ||= setTimeout(draw, outOfViewMs);
   });
+  const sight = new IntersectionObserver((entries) => {
+    inView = entries.at(-1)?.isIntersecting ?? true;
+    if (inView && lateDraw) draw();
+  });
+  sight.observe(root);
   draw();
   viewCounts.set(id, (viewCounts.get(id) ?? 0) + 1);
   transport.send({ type: "hello" });
@@ -151,7 +168,8 @@ export function mountFrame(parent, id, transport, mountControl) {
       }
     },
     remove() {
-      cancelAnimationFrame(request);
+      cancelDraw();
+      sight.disconnect();
       for (const slot of slots) empty(slot);
       root.remove();
       removeEventListener("pagehide", leavePage);

@@ -20,6 +20,7 @@ const css = `
   white-space: pre-wrap;
 }
 .gamebook-frame > [data-kind="svg"] > svg {
+  will-change: transform; /* a layer of its own, so that the page around it is not painted again */
   background: var(--faint);
   border-radius: 4px;
   box-shadow: 0 0 0 1px var(--line);

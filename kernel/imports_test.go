@@ -26,7 +26,7 @@ func TestDirectionOfImports(t *testing.T) {
 		{
 			tree:   "kernel/internal/host",
 			deny:   append([]string{"kernel"}, heavy...),
-			except: []string{"kernel/internal/host", "kernel/internal/mark"},
+			except: []string{"kernel/internal/host"},
 		},
 		{tree: "kernel/internal/engine", deny: []string{"kernel/internal/jupyter", "kernel/internal/wire", "github.com/go-zeromq"}},
 	} {

@@ -47,9 +47,6 @@ func wholeCellMagic(text string) (magic Magic, ok bool) {
 	return magic, true
 }
 
-// IsMain reports whether the magic gives the cell a func main.
-func (m Magic) IsMain() bool { return m.Name == "%%" || m.Name == "%main" || m.Name == "%exec" }
-
 // Words splits Args at spaces that are not in quotes.
 func (m Magic) Words() ([]string, error) {
 	var words []string

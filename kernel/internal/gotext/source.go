@@ -53,8 +53,7 @@ func (s *Source) LineComment(pos token.Pos) string {
 	return fmt.Sprintf("/*line %s:%d:%d*/", at.Filename, at.Line, at.Column)
 }
 
-// Editor collects changes to a Source. Replacements must not overlap, and
-// insertions at one place keep the order in which they were made.
+// Editor collects changes to a Source. They must not overlap.
 type Editor struct {
 	*Source
 	edits []edit
@@ -67,9 +66,6 @@ type edit struct {
 
 // Edit starts a set of changes.
 func (s *Source) Edit() *Editor { return &Editor{Source: s} }
-
-// Insert adds text at pos.
-func (e *Editor) Insert(pos token.Pos, text string) { e.edits = append(e.edits, edit{pos, pos, text}) }
 
 // Replace puts text in place of n.
 func (e *Editor) Replace(n ast.Node, text string) {

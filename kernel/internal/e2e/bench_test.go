@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -76,10 +75,8 @@ func startGonb(b *testing.B) *timedKernel {
 	return startTimed(b, "gonb", []string{"JUPYTER_PATH=" + dir, "PATH=" + dir + string(filepath.ListSeparator) + os.Getenv("PATH")})
 }
 
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-
-// BenchmarkNewCell gives each kernel the same new one-line cells, in turn.
-func BenchmarkNewCell(b *testing.B) {
+// BenchmarkVersusNewCell gives each kernel the same new one-line cells, in turn.
+func BenchmarkVersusNewCell(b *testing.B) {
 	ours, theirs := startTimed(b, "gamebook", install(b, gamebook(b))), startGonb(b)
 	salt := os.Getpid() // So that no cache has the cell.
 	next := func(k *timedKernel, n int) float64 {
@@ -88,14 +85,10 @@ func BenchmarkNewCell(b *testing.B) {
 	next(ours, 0)
 	next(theirs, 0)
 	var gamebookTimes, gonbTimes []float64
-	for b.Loop() {
-		n := len(gonbTimes) + 1
+	for n := 1; n <= 11; n++ {
 		gamebookTimes, gonbTimes = append(gamebookTimes, next(ours, n)), append(gonbTimes, next(theirs, n))
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(median(gamebookTimes), "gamebook-ms")
-	b.ReportMetric(median(gonbTimes), "gonb-ms")
-	b.ReportMetric(median(gamebookTimes)/median(gonbTimes), "ratio")
+	versus(b, comparison{work: "A new one-line cell", peer: "gonb", unit: "ms", ours: gamebookTimes, theirs: gonbTimes, limit: 0.75})
 }
 
 // BenchmarkPongFrames counts, for a second at a time, the positions of the

@@ -24,6 +24,7 @@ func TestMain(m *testing.M) {
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	m.Run()
+	printMeasurements(os.Stdout)
 }
 
 func must(t testing.TB, err error) {

@@ -28,16 +28,22 @@ type Canvas struct {
 	out            []byte
 	depth, objects int
 	inherited      inheritance
-	free           *svg.SVG // set once free drawing has been asked for
+	free           *svg.SVG               // set once free drawing has been asked for
+	gradients      map[gradientUse]string // references to the definitions
+	definitions    []byte
 }
 
 // inheritance says what the enclosing groups have set.
-type inheritance struct{ fill, stroke bool }
+type inheritance struct {
+	fill   bool
+	stroke string
+	width  float64
+}
 
 // SVG returns s as a well-formed SVG document.
 //
 // It panics with an error that names the cause if s is nil, if its size is
-// negative or not finite, if free drawing left the document malformed, or past
+// negative or not finite, if a gradient or free drawing is malformed, or past
 // a limit: 200,000 objects, nested 1,000 deep, in 16 MiB.
 func SVG(s Scene) string {
 	if isNil(s) {
@@ -53,6 +59,7 @@ func SVG(s Scene) string {
 	document.Start(w, h, viewBox, `fill="currentColor" font-family="system-ui,sans-serif"`)
 	c.raw(standaloneStyle)
 	c.Draw(s)
+	c.writeDefinitions()
 	document.End()
 	if c.free != nil {
 		if err := checkXML(c.out); err != nil {

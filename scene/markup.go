@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"unicode/utf8"
@@ -82,8 +83,8 @@ func (c *Canvas) paint(fill, stroke string, strokeWidth, transparency float64) {
 	if hasWidth {
 		stroke = c.visibleStroke(stroke)
 	}
-	c.attr("fill", fill)
-	c.attr("stroke", stroke)
+	c.attr("fill", c.resolve(fill))
+	c.attr("stroke", c.resolve(stroke))
 	if hasWidth {
 		c.number("stroke-width", strokeWidth)
 	}
@@ -92,11 +93,43 @@ func (c *Canvas) paint(fill, stroke string, strokeWidth, transparency float64) {
 	}
 }
 
+// dashedPaint is paint for a shape that has a Dash, which asks for an outline
+// as a StrokeWidth does.
+func (c *Canvas) dashedPaint(fill, stroke string, strokeWidth, dash, transparency float64) {
+	if isWidth(dash) {
+		c.number("stroke-dasharray", dash)
+		stroke = c.visibleStroke(stroke)
+	}
+	c.paint(fill, stroke, strokeWidth, transparency)
+}
+
+// strokeWidth returns the width of the outline of a shape with the given StrokeWidth.
+func (c *Canvas) strokeWidth(own float64) float64 {
+	if isWidth(own) {
+		return own
+	}
+	return cmp.Or(c.inherited.width, 1)
+}
+
+// roundCorners keeps the sharp corners of an outline from growing spikes.
+func (c *Canvas) roundCorners(strokeWidth float64) {
+	if isWidth(strokeWidth) || c.inherited.width > 0 {
+		c.raw(` stroke-linejoin="round"`)
+	}
+}
+
+// roundEnds leaves dashes square, as round ends would fill their gaps.
+func (c *Canvas) roundEnds(strokeWidth, dash float64) {
+	if (isWidth(strokeWidth) || c.inherited.width > 0) && !isWidth(dash) {
+		c.raw(` stroke-linecap="round"`)
+	}
+}
+
 func isWidth(n float64) bool { return n > 0 && finite(n) }
 
 // visibleStroke returns the stroke of something that must have one.
 func (c *Canvas) visibleStroke(stroke string) string {
-	if stroke == "" && !c.inherited.stroke {
+	if stroke == "" && c.inherited.stroke == "" {
 		return "currentColor"
 	}
 	return stroke

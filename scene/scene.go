@@ -18,7 +18,14 @@
 // enclosing [Group]. Failing that, a shape is filled in the colour of the
 // page's text, which shows in light and dark themes, and has no outline. An
 // outline is 1 wide unless StrokeWidth is positive, and a StrokeWidth without a
-// Stroke is in the colour of the text. Transparency runs from 0, opaque, to 1.
+// Stroke is in the colour of the text. A positive Dash is the length of its
+// dashes and gaps. Transparency runs from 0, opaque, to 1.
+//
+// A Fill or a Stroke may also be a gradient across the shape's box:
+//
+//	linear-gradient(to right, gold, rgb(255, 99, 71) 40%, transparent)
+//	linear-gradient(135deg, navy, teal)
+//	radial-gradient(at 35% 35%, white, tomato)
 //
 // A shape whose position or size is NaN or infinite is left out. Shapes may
 // gain fields, so name the fields in their literals.

@@ -49,9 +49,9 @@ func TestMarkup(t *testing.T) {
 		"negative radius": {scene.Circle{R: -1}, ``},
 		"NaN":             {scene.Rect{X: nan}, ``},
 		"too large":       {scene.Line{X2: 1e300}, ``},
-		"infinite corner": {scene.Polygon{Points: []scene.Point{{X: inf}}}, ``},
+		"infinite corner": {scene.Polygon{Points: []scene.Vec{{X: inf}}}, ``},
 		"line":            {scene.Line{X2: 5}, `<line x1="0" y1="0" x2="5" y2="0" stroke="currentColor"/>`},
-		"polygon":         {scene.Polygon{Points: []scene.Point{{X: 1, Y: 2}, {X: 3, Y: 4}}}, `<polygon points="1,2 3,4"/>`},
+		"polygon":         {scene.Polygon{Points: []scene.Vec{{X: 1, Y: 2}, {X: 3, Y: 4}}}, `<polygon points="1,2 3,4"/>`},
 		"open path":       {scene.Path{D: "M0 0H9"}, `<path d="M0 0H9" fill="none" stroke="currentColor"/>`},
 		"filled path":     {scene.Path{D: "M0 0H9V9", Fill: "red"}, `<path d="M0 0H9V9" fill="red"/>`},
 		"image":           {scene.Image{URL: "a?b&c"}, `<image x="0" y="0" href="a?b&amp;c"/>`},
@@ -67,6 +67,31 @@ func TestMarkup(t *testing.T) {
 		"group": {
 			scene.Group{X: 1, Y: 2, Stroke: "red", Objects: []scene.Renderer{scene.Line{}}},
 			`<g transform="translate(1 2)" stroke="red"><line x1="0" y1="0" x2="0" y2="0"/></g>`,
+		},
+		"rounded":             {scene.Rect{W: 10, H: -4, Radius: 3}, `<rect x="0" y="-4" width="10" height="4" rx="2"/>`},
+		"bad radius and dash": {scene.Rect{Radius: nan, Dash: -1}, `<rect x="0" y="0" width="0" height="0"/>`},
+		"dash alone":          {scene.Circle{R: 1, Dash: 2}, `<circle cx="0" cy="0" r="1" stroke-dasharray="2" stroke="currentColor"/>`},
+		"round ends":          {scene.Line{Stroke: "red", StrokeWidth: 2}, `<line x1="0" y1="0" x2="0" y2="0" stroke="red" stroke-width="2" stroke-linecap="round"/>`},
+		"square dashes": {
+			scene.Group{StrokeWidth: 2, Objects: []scene.Renderer{scene.Path{D: "M0 0", Dash: 3}}},
+			`<g stroke="currentColor" stroke-width="2"><path d="M0 0" stroke-dasharray="3" fill="none" stroke-linejoin="round"/></g>`,
+		},
+		"font": {
+			scene.Text{Text: "a", Bold: true, Font: "serif", Stroke: "red"},
+			`<text x="0" y="0" font-size="16" font-family="serif" font-weight="bold" text-anchor="middle" dominant-baseline="central" stroke="red" paint-order="stroke" stroke-linejoin="round">a</text>`,
+		},
+		"transforms": {
+			scene.Translate(1, 2, scene.Rotate(2.5*math.Pi, scene.Scale(0, -1, scene.Circle{R: 1}))),
+			`<g transform="translate(1 2)"><g transform="rotate(90)"><g transform="scale(0 -1)"><circle cx="0" cy="0" r="1"/></g></g></g>`,
+		},
+		"bad transforms": {scene.All([]scene.Renderer{scene.Translate(nan, 0), scene.Rotate(inf), scene.Scale(1, nan)}), ``},
+		"clickable": {
+			scene.Clickable(`"é" <`, scene.Circle{R: 1}),
+			`<g data-label="&quot;é&quot; &lt;" role="button" tabindex="0" aria-label="&quot;é&quot; &lt;"><circle cx="0" cy="0" r="1"/></g>`,
+		},
+		"for device": {
+			scene.ForDevice{Touch: scene.Circle{R: 1}},
+			`<g data-device="desktop"></g><g data-device="touch" display="none"><circle cx="0" cy="0" r="1"/></g>`,
 		},
 		"nil":          {nil, ``},
 		"nil pointer":  {(*scene.Rect)(nil), ``},
@@ -122,13 +147,28 @@ func TestRefusals(t *testing.T) {
 	}
 	for want, s := range tests {
 		t.Run(want, func(t *testing.T) {
-			defer func() {
-				if err, _ := recover().(error); err == nil || !strings.Contains(err.Error(), want) {
-					t.Errorf("got the panic %v", err)
-				}
-			}()
-			scene.SVG(s)
+			wantPanic(t, want, func() { scene.SVG(s) })
 		})
+	}
+}
+
+func wantPanic(t *testing.T, want string, f func()) {
+	t.Helper()
+	defer func() {
+		t.Helper()
+		if err, _ := recover().(error); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got the panic %v, want %q", err, want)
+		}
+	}()
+	f()
+}
+
+func TestLabels(t *testing.T) {
+	scene.Clickable(strings.Repeat("é", 32))
+	for label, want := range map[string]string{
+		"": "1 to 64 bytes long, got 0", strings.Repeat("a", 65): "got 65", "a\nb": `printable text, got "a\nb"`, "\xff": "printable",
+	} {
+		wantPanic(t, want, func() { scene.Clickable(label) })
 	}
 }
 
@@ -142,15 +182,15 @@ func anyShape(t *rapid.T, depth int) scene.Renderer {
 	}
 	switch rapid.IntRange(0, 7).Draw(t, "kind") {
 	case 0:
-		return scene.Rect{X: n(), Y: n(), W: n(), H: n(), Fill: s(), Stroke: s(), StrokeWidth: n(), Transparency: n()}
+		return scene.Rect{X: n(), Y: n(), W: n(), H: n(), Fill: s(), Stroke: s(), StrokeWidth: n(), Transparency: n(), Radius: n(), Dash: n()}
 	case 1:
 		return scene.Circle{X: n(), R: n(), Fill: s()}
 	case 2:
-		return scene.Text{Y: n(), Size: n(), Text: s(), Fill: s(), Align: scene.Align(rapid.Byte().Draw(t, "align"))}
+		return scene.Text{Y: n(), Size: n(), Text: s(), Font: s(), Fill: s(), Align: scene.Align(rapid.Byte().Draw(t, "align"))}
 	case 3:
-		return scene.Line{X1: n(), Y2: n(), Stroke: s()}
+		return scene.Line{X1: n(), Y2: n(), StrokeWidth: n(), Stroke: "linear-gradient(red, rgb(" + s() + "))"}
 	case 4:
-		return scene.Polygon{Points: []scene.Point{{X: n(), Y: n()}}, Fill: s()}
+		return scene.Polygon{Points: []scene.Vec{{X: n(), Y: n()}}, Fill: s()}
 	case 5:
 		return scene.Path{D: s()}
 	case 6:
@@ -159,7 +199,7 @@ func anyShape(t *rapid.T, depth int) scene.Renderer {
 	if depth == 0 {
 		return nil
 	}
-	return scene.Group{X: n(), Fill: s(), Objects: []scene.Renderer{anyShape(t, depth-1), anyShape(t, depth-1)}}
+	return scene.Group{X: n(), Fill: s(), Objects: []scene.Renderer{scene.Rotate(n(), anyShape(t, depth-1)), scene.Scale(n(), n(), anyShape(t, depth-1))}}
 }
 
 func TestSVGIsAlwaysWellFormed(t *testing.T) {

@@ -1,24 +1,44 @@
 package scene
 
+import (
+	"cmp"
+	"math"
+)
+
 // A Rect is a rectangle with its top left corner at X, Y. A negative W or H
-// extends it to the left or upwards.
+// extends it to the left or upwards. Radius rounds its corners, by at most half
+// of the shorter side.
 type Rect struct {
 	X, Y, W, H   float64
+	Radius       float64
 	Fill         string
 	Stroke       string
 	StrokeWidth  float64
+	Dash         float64
 	Transparency float64
 }
 
 // Render draws the rectangle.
 func (r Rect) Render(c *Canvas) {
-	if !finite(r.X, r.Y, r.W, r.H, r.X+r.W, r.Y+r.H) {
+	if !r.isFinite() {
 		return
 	}
 	c.raw("<rect")
 	c.box(r.X, r.Y, r.W, r.H)
-	c.paint(r.Fill, r.Stroke, r.StrokeWidth, r.Transparency)
+	if radius := r.cornerRadius(); radius > 0 {
+		c.number("rx", radius)
+	}
+	c.dashedPaint(r.Fill, r.Stroke, r.StrokeWidth, r.Dash, r.Transparency)
 	c.raw("/>\n")
+}
+
+func (r Rect) isFinite() bool { return finite(r.X, r.Y, r.W, r.H, r.X+r.W, r.Y+r.H) }
+
+func (r Rect) cornerRadius() float64 {
+	if r.Radius > 0 {
+		return min(r.Radius, math.Abs(r.W)/2, math.Abs(r.H)/2)
+	}
+	return 0
 }
 
 // A Circle is centred on X, Y. With a negative R it is left out.
@@ -27,6 +47,7 @@ type Circle struct {
 	Fill         string
 	Stroke       string
 	StrokeWidth  float64
+	Dash         float64
 	Transparency float64
 }
 
@@ -39,7 +60,7 @@ func (o Circle) Render(c *Canvas) {
 	c.number("cx", o.X)
 	c.number("cy", o.Y)
 	c.number("r", o.R)
-	c.paint(o.Fill, o.Stroke, o.StrokeWidth, o.Transparency)
+	c.dashedPaint(o.Fill, o.Stroke, o.StrokeWidth, o.Dash, o.Transparency)
 	c.raw("/>\n")
 }
 
@@ -49,6 +70,7 @@ type Line struct {
 	X1, Y1, X2, Y2 float64
 	Stroke         string
 	StrokeWidth    float64
+	Dash           float64
 	Transparency   float64
 }
 
@@ -62,19 +84,37 @@ func (l Line) Render(c *Canvas) {
 	c.number("y1", l.Y1)
 	c.number("x2", l.X2)
 	c.number("y2", l.Y2)
-	c.paint("", c.visibleStroke(l.Stroke), l.StrokeWidth, l.Transparency)
+	c.dashedPaint("", l.stroke(c), l.StrokeWidth, l.Dash, l.Transparency)
+	c.roundEnds(l.StrokeWidth, l.Dash)
 	c.raw("/>\n")
 }
 
-// A Point is a place in a scene.
-type Point struct{ X, Y float64 }
+// stroke gives a gradient a box that includes the line's width. The box of a
+// level or upright line is empty, and SVG would paint nothing.
+func (l Line) stroke(c *Canvas) string {
+	css := cmp.Or(l.Stroke, c.inherited.stroke)
+	if !isGradient(css) {
+		return c.visibleStroke(l.Stroke)
+	}
+	width := c.strokeWidth(l.StrokeWidth)
+	use := gradientUse{
+		css: css,
+		x:   min(l.X1, l.X2) - width/2, w: math.Abs(l.X2-l.X1) + width,
+		y: min(l.Y1, l.Y2) - width/2, h: math.Abs(l.Y2-l.Y1) + width,
+	}
+	if !finite(use.x, use.y, use.w, use.h) {
+		return css
+	}
+	return c.define(use)
+}
 
 // A Polygon is the closed shape through its Points.
 type Polygon struct {
-	Points       []Point
+	Points       []Vec
 	Fill         string
 	Stroke       string
 	StrokeWidth  float64
+	Dash         float64
 	Transparency float64
 }
 
@@ -94,7 +134,8 @@ func (p Polygon) Render(c *Canvas) {
 		c.out = appendNumber(c.out, point.Y)
 	}
 	c.raw(`"`)
-	c.paint(p.Fill, p.Stroke, p.StrokeWidth, p.Transparency)
+	c.dashedPaint(p.Fill, p.Stroke, p.StrokeWidth, p.Dash, p.Transparency)
+	c.roundCorners(p.StrokeWidth)
 	c.raw("/>\n")
 }
 
@@ -105,6 +146,7 @@ type Path struct {
 	Fill         string
 	Stroke       string
 	StrokeWidth  float64
+	Dash         float64
 	Transparency float64
 }
 
@@ -115,7 +157,9 @@ func (p Path) Render(c *Canvas) {
 	}
 	c.raw("<path")
 	c.attr("d", p.D)
-	c.paint(p.Fill, p.Stroke, p.StrokeWidth, p.Transparency)
+	c.dashedPaint(p.Fill, p.Stroke, p.StrokeWidth, p.Dash, p.Transparency)
+	c.roundCorners(p.StrokeWidth)
+	c.roundEnds(p.StrokeWidth, p.Dash)
 	c.raw("/>\n")
 }
 
@@ -163,16 +207,15 @@ func (g Group) Render(c *Canvas) {
 	}
 	c.raw("<g")
 	if g.X != 0 || g.Y != 0 {
-		c.raw(` transform="translate(`)
-		c.out = append(appendNumber(c.out, g.X), ' ')
-		c.out = append(appendNumber(c.out, g.Y), ')', '"')
+		c.transform("translate", g.X, g.Y)
 	}
 	c.paint(g.Fill, g.Stroke, g.StrokeWidth, g.Transparency)
-	c.raw(">\n")
 	outer := c.inherited
 	c.inherited.fill = outer.fill || g.Fill != ""
-	c.inherited.stroke = outer.stroke || g.Stroke != "" || isWidth(g.StrokeWidth)
-	c.Draw(g.Objects...)
+	c.inherited.stroke = cmp.Or(g.Stroke, outer.stroke)
+	if isWidth(g.StrokeWidth) {
+		c.inherited.stroke, c.inherited.width = cmp.Or(c.inherited.stroke, "currentColor"), g.StrokeWidth
+	}
+	c.children(g.Objects...)
 	c.inherited = outer
-	c.raw("</g>\n")
 }

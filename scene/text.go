@@ -23,10 +23,14 @@ const (
 
 // A Text is centred on X, Y unless Align says otherwise. Size is that of the
 // font, 16 if it is not positive. Spaces are kept and a newline starts a line.
+// Font is a CSS font family, such as "monospace"; the default is the system's.
+// An outline lies behind the letters, so that they stay readable.
 type Text struct {
 	X, Y         float64
 	Text         string
 	Size         float64
+	Bold         bool
+	Font         string
 	Fill         string
 	Align        Align
 	Stroke       string
@@ -80,12 +84,19 @@ func (t Text) renderLine(c *Canvas, line string, y float64) {
 	c.number("x", t.X)
 	c.number("y", y)
 	c.number("font-size", t.Size)
+	c.attr("font-family", t.Font)
+	if t.Bold {
+		c.raw(` font-weight="bold"`)
+	}
 	c.attr("text-anchor", t.anchor())
 	c.attr("dominant-baseline", "central")
 	if strings.Contains(line, "  ") || strings.TrimSpace(line) != line {
 		c.attr("xml:space", "preserve")
 	}
 	c.paint(t.Fill, t.Stroke, t.StrokeWidth, t.Transparency)
+	if t.Stroke != "" || isWidth(t.StrokeWidth) || c.inherited.stroke != "" {
+		c.raw(` paint-order="stroke" stroke-linejoin="round"`)
+	}
 	c.raw(">")
 	c.escaped(line)
 	c.raw("</text>\n")

@@ -38,6 +38,34 @@ type KeyUp struct {
 	Key, Code string
 }
 
+// A Blur says that the person in a tab has turned to something else: a [Keyboard]
+// that is on has lost focus, or the page has, after a press on a [Pointer]'s
+// picture. It may come more than once. A game can pause on it.
+type Blur struct{ Origin Origin }
+
+// A Click says that a [Button] was pressed, or a shape within a scene.Clickable
+// under a [Pointer]. A guest can send any label, so ignore those you do not know.
+type Click struct {
+	Origin Origin
+	Label  string
+}
+
+// A Change says that a tab has given a control a new value. T is int or float64
+// for a [Slider], bool for a [Checkbox], and string for a [Select] or a [TextInput].
+type Change[T any] struct {
+	Origin Origin
+	Label  string
+	Value  T
+}
+
+func (c Change[T]) origin() Origin { return c.Origin }
+
+// A Submit says that Enter was pressed in a [TextInput].
+type Submit struct {
+	Origin       Origin
+	Label, Value string
+}
+
 // A PointerDown says that a finger, a pen or a mouse button went down on a
 // picture.
 type PointerDown struct {
@@ -47,6 +75,7 @@ type PointerDown struct {
 	Device string  // "mouse", "pen" or "touch"
 	X, Y   float64 // in the scene's units or the image's pixels, whatever its size on the page
 	Button int     // 0 for the main button and a finger, 1 for the middle, 2 for the secondary
+	Label  string  // of the scene.Clickable that it went down on, if any
 }
 
 // A PointerMove says where a pointer is now. One that is down may be outside the
@@ -111,6 +140,14 @@ func OriginOf(e Event) Origin {
 		return e.Origin
 	case Presence:
 		return e.Origin
+	case Blur:
+		return e.Origin
+	case Click:
+		return e.Origin
+	case Submit:
+		return e.Origin
+	case interface{ origin() Origin }:
+		return e.origin()
 	default:
 		return ""
 	}

@@ -17,7 +17,7 @@ const (
 )
 
 // A Keyboard is a button with which each tab turns its keys on and off, and a
-// [Source] of [Status], [KeyDown] and [KeyUp].
+// [Source] of [Status], [KeyDown], [KeyUp] and [Blur].
 //
 // A new subscriber first gets a Status for each tab that is on, in the order in
 // which they came. A tab that closes or reloads turns off. Every KeyDown is
@@ -94,6 +94,8 @@ func (k *keyboard) Receive(in live.Input) {
 		k.begin(key, *key)
 	case in.Action == live.Up && held >= 0:
 		k.release(tab, held)
+	case in.Action == live.Blur:
+		offer(&k.Hub, Blur{Origin: tab.origin})
 	}
 }
 

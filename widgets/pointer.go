@@ -12,8 +12,9 @@ import (
 const maxContacts = 10 // in one tab
 
 // A Pointer is a [Source] of what mice, pens and fingers do on a scene or an
-// image: [PointerDown], [PointerMove], [PointerUp] and [Swipe]. A touch on such a
-// picture does not scroll the page.
+// image: [PointerDown], [PointerMove], [PointerUp], [Swipe] and [Blur], and a
+// [Click] for each scene.Clickable. A touch on such a picture does not scroll the
+// page.
 //
 // Every PointerDown is followed by its PointerUp, also outside the picture and
 // when the tab closes. A subscriber that is behind gets only the newest of a run
@@ -102,11 +103,15 @@ func (p *pointer) Receive(in live.Input) {
 	switch c := p.find(origin, in.Pointer); {
 	case in.Action == live.Off:
 		p.cancelAll(origin)
+	case in.Action == live.Click && in.Name != "":
+		offer(&p.Hub, Click{Origin: origin, Label: in.Name})
+	case in.Action == live.Blur:
+		offer(&p.Hub, Blur{Origin: origin})
 	case in.Action == live.Press:
 		if c != nil { // its up was lost with a page
 			p.release(c, true)
 		}
-		p.press(at, in.Button)
+		p.press(at, in.Button, in.Name)
 	case in.Action == live.Move && c == nil:
 		for _, m := range p.Subscribers() {
 			m.Merge(mover{p, origin, at.ID}, at)
@@ -141,7 +146,7 @@ func (p *pointer) find(origin Origin, id int) *contact {
 	return nil
 }
 
-func (p *pointer) press(at PointerMove, button int) {
+func (p *pointer) press(at PointerMove, button int, label string) {
 	tab := p.tabs[at.Origin]
 	if tab == nil && len(p.tabs) < live.MaxTabs {
 		tab = &pointerTab{}
@@ -154,7 +159,7 @@ func (p *pointer) press(at PointerMove, button int) {
 	c := &contact{last: at, button: button, told: slices.Clone(p.Subscribers())}
 	tab.contacts = append(tab.contacts, c)
 	for _, m := range c.told {
-		m.Begin(c, PointerDown{Origin: at.Origin, ID: at.ID, Device: at.Device, X: at.X, Y: at.Y, Button: button})
+		m.Begin(c, PointerDown{Origin: at.Origin, ID: at.ID, Device: at.Device, X: at.X, Y: at.Y, Button: button, Label: label})
 	}
 }
 

@@ -80,7 +80,7 @@ func TestMovesMergeAndSilenceCancels(t *testing.T) {
 		act(live.Release, 1, 5)
 		act(live.Move, 2, 7)
 		time.Sleep(2 * time.Second)
-		const want = "[{a 1  0 0 0} {a 2  0 0 0} {a 2  99999 0 true} {a 1  99998 0 true} {a 1  5 0 0 false} {a 2  7 0 true} {a 2  7 0 0 true}]"
+		const want = "[{a 1  0 0 0 } {a 2  0 0 0 } {a 2  99999 0 true} {a 1  99998 0 true} {a 1  5 0 0 false} {a 2  7 0 true} {a 2  7 0 0 true}]"
 		if got := fmt.Sprint(drain()); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}

@@ -24,11 +24,7 @@ func Share(values ...any) {
 	}
 	shared := make([]*live.Widget, len(values))
 	for i, v := range values {
-		p := live.Capture(v)
-		if shared[i] = p.Widget; p.Format != live.Nested {
-			shared[i] = live.NewFrame()
-			shared[i].Set(p)
-		}
+		shared[i] = live.Capture(v).Live()
 	}
 	live.Share(shared)
 }

@@ -43,7 +43,8 @@ type Viewer interface {
 
 // Show displays each value below the calling cell, as it is now:
 //
-//   - a frame, a keyboard or an actor live, in every tab;
+//   - a frame, a control or an actor live, in every tab;
+//   - a [Layout] as its values, arranged;
 //   - a scene.Scene or an image.Image as a picture;
 //   - a [Viewer] as its view;
 //   - [Markdown] and [HTML] formatted, and a string as plain text;

@@ -16,7 +16,8 @@ import (
 // A View is what a tab shows of a widget at one moment.
 type View struct {
 	// Text has a line or more for each piece of text, those in scenes too, in
-	// order. Markdown and HTML appear as their source, and a table as readable Go.
+	// order. Markdown and HTML appear as their source, a table as readable Go, and a
+	// control as "[Start]" or "[Speed: 3]".
 	Text string
 	// SVG is the document of the last scene, or "" if there is none.
 	SVG string
@@ -39,10 +40,7 @@ func (tab *Tab) View(widget any) View {
 // pictures that the tab sees.
 func (tab *Tab) look(picture live.Picture) []live.Picture {
 	tab.t.Helper()
-	widget := picture.Widget
-	if widget == nil {
-		return []live.Picture{picture}
-	}
+	widget := picture.Live()
 	if !tab.closed && !slices.Contains(tab.watched, widget) {
 		tab.watched = append(tab.watched, widget)
 		widget.Admit(string(tab.origin))
@@ -59,9 +57,10 @@ func (tab *Tab) look(picture live.Picture) []live.Picture {
 func (tab *Tab) Wait(widget any, ok func(View) bool) View {
 	tab.t.Helper()
 	picture := live.Capture(widget)
-	if picture.Format != live.Nested {
+	if picture.Format != live.Nested && picture.Format != live.Layout {
 		tab.t.Fatalf("widgetstest: Wait needs a frame or an actor, got %T", widget)
 	}
+	picture = live.Picture{Format: live.Nested, Widget: picture.Live()}
 	changed := make(chan struct{}, 1)
 	defer picture.Widget.Watch(func() {
 		select {
@@ -90,6 +89,9 @@ func viewOf(pictures []live.Picture) View {
 	var view View
 	var lines []string
 	for _, p := range pictures {
+		if p.Format == live.Open || p.Format == live.Close {
+			continue
+		}
 		if p.Format != live.SVG {
 			lines = append(lines, p.Plain())
 			continue

@@ -1,13 +1,23 @@
 // The view of a frame: the newest picture, drawn once per animation frame.
 
+/** @import { Branch } from "./layout.js" */
 /** @import { Part, Transport, View } from "./transport.js" */
+import { arrange, match, treeOf } from "./layout.js";
 import { patchChildren } from "./patch.js";
 import { watchPointers } from "./pointer.js";
+import { hear } from "./speaker.js";
 import { nested } from "./transport.js";
 
 /**
  * The place of one part on the page.
- * @typedef {{element: HTMLElement, part?: Part, scope: string, control?: View, cancelPointers: () => void}} Slot
+ * @typedef {object} Slot
+ * @property {HTMLElement} element
+ * @property {Branch} branch
+ * @property {Slot[]} children
+ * @property {string} scope
+ * @property {string} [drawn] the data that element shows
+ * @property {View} [control]
+ * @property {() => void} [cancelPointers]
  */
 
 /**
@@ -61,17 +71,24 @@ function drawPart(slot, { kind, data }) {
       element.querySelector("img") ?? element.appendChild(new Image());
     image.alt = "";
     image.src = `data:image/png;base64,${data}`;
+  } else if (kind === "open") {
+    const isGrid = data !== "row" && data !== "column";
+    element.className = `gamebook-${isGrid ? "grid" : data}`;
+    element.style.setProperty("--columns", isGrid ? data : "1");
   } else {
     element.textContent = data;
   }
 }
 
-/** @param {Slot} slot */
-function empty(slot) {
-  slot.cancelPointers();
-  slot.control?.remove();
-  slot.control = undefined;
-  slot.element.replaceChildren();
+/** @param {Slot[]} slots @returns {Slot[]} */
+const withChildren = (slots) => slots.flatMap((slot) => [slot, ...withChildren(slot.children)]);
+
+/** @param {Slot[]} slots */
+function discard(slots) {
+  for (const slot of withChildren(slots)) {
+    slot.cancelPointers?.();
+    slot.control?.remove();
+  }
 }
 
 /**
@@ -86,43 +103,55 @@ export function mountFrame(parent, id, transport, mountControl) {
   root.className = "gamebook-frame";
   parent.append(root);
   /** @type {Slot[]} */
-  const slots = [];
+  let slots = [];
   let newest = lastShown.get(id) ?? [];
   let request = 0;
   let lateDraw = 0;
   let inView = true;
   let ended = false;
 
-  function addSlot() {
-    const element = root.appendChild(document.createElement("div"));
+  /** @param {Branch} branch @returns {Slot} */
+  function newSlot(branch) {
+    const element = document.createElement("div");
+    const { kind, data } = branch.part;
+    element.dataset.kind = kind;
     /** @type {Slot} */
-    const slot = { element, scope: `gamebook${++slotCount}-`, cancelPointers: watchPointers(element, transport) };
-    slots.push(slot);
+    const slot = { element, branch, children: [], scope: `gamebook${++slotCount}-` };
+    if (kind === "svg" || kind === "png") slot.cancelPointers = watchPointers(element, transport);
+    if (kind === "control") slot.control = mountControl(element, data, nested(transport, data));
+    if (ended) slot.control?.end();
     return slot;
   }
 
   /**
    * @param {Slot} slot
-   * @param {Part} part
+   * @param {Branch} branch
+   * @param {Slot[]} dropped
    */
-  function fill(slot, part) {
+  function fill(slot, branch, dropped) {
+    const { part } = branch;
     const surface = ended ? undefined : part.surface;
     if (!surface) delete slot.element.dataset.surface;
     else if (surface !== slot.element.dataset.surface) slot.element.dataset.surface = surface;
-    const sameKind = slot.part?.kind === part.kind;
-    if (sameKind && slot.part?.data === part.data) return;
-    if (!sameKind || slot.control) {
-      empty(slot);
-      slot.element.dataset.kind = part.kind;
-    }
-    slot.part = part;
-    if (part.kind !== "control") {
-      drawPart(slot, part);
-      return;
-    }
-    const link = nested(transport, part.data);
-    slot.control = mountControl(slot.element, part.data, link);
-    if (ended) slot.control.end();
+    slot.branch = branch;
+    if (slot.control) slot.control.show?.(part.state);
+    else if (slot.drawn !== part.data) drawPart(slot, part);
+    slot.drawn = part.data;
+    if (part.kind === "open") slot.children = fillAll(slot.element, slot.children, branch.children, dropped);
+  }
+
+  /**
+   * @param {HTMLElement} holder
+   * @param {Slot[]} old
+   * @param {Branch[]} branches
+   * @param {Slot[]} dropped gains the old slots that are not needed
+   */
+  function fillAll(holder, old, branches, dropped) {
+    const next = match(branches, old).map((slot, i) => slot ?? newSlot(branches[i]));
+    dropped.push(...old);
+    arrange(holder, next.map((slot) => slot.element));
+    for (const [i, slot] of next.entries()) fill(slot, branches[i], dropped);
+    return next;
   }
 
   function cancelDraw() {
@@ -133,16 +162,16 @@ export function mountFrame(parent, id, transport, mountControl) {
 
   function draw() {
     cancelDraw();
-    for (const slot of slots.splice(newest.length)) {
-      empty(slot);
-      slot.element.remove();
-    }
-    for (const [i, part] of newest.entries()) fill(slots[i] ?? addSlot(), part);
+    /** @type {Slot[]} */
+    const dropped = [];
+    slots = fillAll(root, slots, treeOf(newest), dropped);
+    discard(dropped); // last, so that a keyboard that has only moved stays on
   }
 
   transport.listen((message) => {
     if (message.type !== "picture") return;
     newest = message.parts;
+    for (const { kind, data, state } of newest) if (kind === "control" && data.startsWith("speaker-")) hear(data, state);
     if (inView) request ||= requestAnimationFrame(draw);
     else lateDraw ||= setTimeout(draw, outOfViewMs);
   });
@@ -161,16 +190,16 @@ export function mountFrame(parent, id, transport, mountControl) {
   return {
     end() {
       ended = true;
-      for (const slot of slots) {
+      for (const slot of withChildren(slots)) {
         slot.control?.end();
-        slot.cancelPointers();
+        slot.cancelPointers?.();
         delete slot.element.dataset.surface;
       }
     },
     remove() {
       cancelDraw();
       sight.disconnect();
-      for (const slot of slots) empty(slot);
+      discard(slots);
       root.remove();
       removeEventListener("pagehide", leavePage);
       viewCounts.set(id, (viewCounts.get(id) ?? 1) - 1);

@@ -119,6 +119,30 @@ export function turnKeyboardNear(element, on) {
 }
 
 /**
+ * Turns on the keyboard that is shown together with a picture, if there is only one.
+ * @param {Element} widget
+ */
+export function turnOnKeyboardIn(widget) {
+  const within = [...switches.values()].flatMap((keys) =>
+    [...keys.views].filter(({ button }) => widget.contains(button) && !button.matches(":disabled")).map(({ button }) => ({ keys, button })),
+  );
+  if (within.length !== 1) return;
+  within[0].keys.turnOn();
+  within[0].button.focus({ preventScroll: true });
+}
+
+/**
+ * Lets a player click a button or a picture without taking the keys from the game.
+ * @param {MouseEvent} mousedown
+ */
+export function keepsKeyboardFocus(mousedown) {
+  if (document.activeElement?.matches('.gamebook-keyboard > [aria-pressed="true"]')) {
+    mousedown.preventDefault();
+    mousedown.stopPropagation();
+  }
+}
+
+/**
  * Reports whether a key is left to the browser, so that nobody is trapped.
  * @param {KeyboardEvent} event
  */
@@ -154,7 +178,10 @@ function listenForKeys(button, keys) {
     event.stopPropagation();
     keys.release(event);
   });
-  button.addEventListener("blur", () => keys.releaseAll());
+  button.addEventListener("blur", () => {
+    keys.releaseAll();
+    if (keys.on) keys.send({ type: "blur" });
+  });
 }
 
 /**

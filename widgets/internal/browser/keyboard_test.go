@@ -17,9 +17,9 @@ type ear struct {
 	events chan widgets.Event
 }
 
-func listen(t *testing.T, source widgets.Source) ear {
+func listen(t *testing.T, sources ...widgets.Source) ear {
 	e := ear{t, make(chan widgets.Event, 100)}
-	t.Cleanup(widgets.Listen(func(event widgets.Event) { e.events <- event }, source))
+	t.Cleanup(widgets.Listen(func(event widgets.Event) { e.events <- event }, sources...))
 	return e
 }
 
@@ -48,7 +48,7 @@ func (e ear) expect(events ...widgets.Event) {
 func (e ear) turnOn(page tab) widgets.Origin {
 	e.t.Helper()
 	page.MustActivate().MustElement("button").MustClick()
-	status, _ := e.next().(widgets.Status)
+	status := nextOf[widgets.Status](e)
 	if !status.Enabled {
 		e.t.Fatal("the keyboard did not turn on")
 	}
@@ -96,7 +96,7 @@ func TestBlurReleasesKeysAndLeavesItOn(t *testing.T) {
 	w := widgets.KeyDown{Origin: heard.turnOn(page), Key: "w", Code: "KeyW"}
 	page.hold(input.KeyW)
 	page.Mouse.MustMoveTo(500, 500).MustClick(proto.InputMouseButtonLeft)
-	heard.expect(w, widgets.KeyUp(w))
+	heard.expect(w, widgets.KeyUp(w), widgets.Blur{Origin: w.Origin})
 
 	page.MustElement("button").MustClick()
 	page.Keyboard.MustType(input.KeyW)
@@ -142,7 +142,9 @@ func TestOriginsFollowTabs(t *testing.T) {
 		t.Error("a duplicated tab has the same origin")
 	}
 	duplicate.MustClose()
-	heard.expect(widgets.Status{Origin: other})
+	if status := nextOf[widgets.Status](heard); status != (widgets.Status{Origin: other}) {
+		t.Errorf("closing the duplicate gave %+v", status)
+	}
 }
 
 func TestViewsOfOneKeyboardAgree(t *testing.T) {

@@ -1,6 +1,7 @@
 // The entry for a play page, which runs widgets over a socket of its own.
 
 /** @import { FromHost, Part } from "./transport.js" */
+import { arrange } from "./layout.js";
 import { connect } from "./socket.js";
 import { mount } from "./widget.js";
 
@@ -78,15 +79,6 @@ function fill(id, items) {
   });
   for (const old of spare) old.view.remove();
   arrange(section.element, section.shown.map((shown) => shown.element));
-}
-
-/** Moves no child that is in its place, since that would take its focus. @param {Element} parent @param {Element[]} children */
-function arrange(parent, children) {
-  const wanted = new Set(children);
-  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
-  for (const [i, child] of children.entries()) {
-    if (parent.children[i] !== child) parent.insertBefore(child, parent.children[i] ?? null);
-  }
 }
 
 /** @param {string[]} ids */

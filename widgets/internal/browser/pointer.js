@@ -12,7 +12,8 @@ const restPerMoveMs = 8;
 
 /**
  * A pointer that is down. `from` is where a swipe would have begun, until there has been one.
- * @typedef {{last: ToHost, from?: PointerEvent}} Contact
+ * `label` is that of the shape that it went down on.
+ * @typedef {{last: ToHost, from?: PointerEvent, label?: string}} Contact
  */
 
 /**
@@ -49,6 +50,25 @@ function swipeOf(contact, event) {
   return Math.abs(dx) > Math.abs(dy) ? { x: Math.sign(dx), y: 0 } : { x: 0, y: Math.sign(dy) };
 }
 
+/** @param {EventTarget | null} target */
+function labelOf(target) {
+  return (target instanceof Element && target.closest("svg [data-label]")?.getAttribute("data-label")) || undefined;
+}
+
+/**
+ * Calls f once, when the person next turns away from the page, unless signal aborts.
+ * @param {() => void} f
+ * @param {AbortController} watch
+ */
+function onceAway(f, watch) {
+  const away = () => {
+    watch.abort();
+    f();
+  };
+  addEventListener("blur", away, { signal: watch.signal });
+  document.addEventListener("visibilitychange", () => document.hidden && away(), { signal: watch.signal });
+}
+
 /**
  * Listens on the picture within element, whenever that has a `data-surface`.
  * @param {HTMLElement} element
@@ -61,6 +81,7 @@ export function watchPointers(element, transport) {
   /** @type {Map<number, ToHost>} */
   const moves = new Map();
   let whileDown = new AbortController();
+  let untilAway = new AbortController();
   let resting = false;
 
   /** Sends a message after the moves before it. @param {ToHost} [message] */
@@ -110,9 +131,13 @@ export function watchPointers(element, transport) {
       };
       keepAlive(beat, cancelAll, whileDown.signal);
     }
-    contacts.set(event.pointerId, { last: message, from: event });
+    untilAway.abort();
+    untilAway = new AbortController();
+    onceAway(() => send({ type: "blur", to: message.to }), untilAway);
+    const label = labelOf(event.target);
+    contacts.set(event.pointerId, { last: message, from: event, label: event.button > 0 ? undefined : label });
     element.setPointerCapture(event.pointerId);
-    send({ ...message, button: Math.max(0, event.button) });
+    send({ ...message, button: Math.max(0, event.button), name: label });
   });
   element.addEventListener("pointermove", (event) => {
     const message = messageOf("move", event);
@@ -126,7 +151,21 @@ export function watchPointers(element, transport) {
     }
     if (!resting) sendMoves();
   });
-  element.addEventListener("pointerup", (event) => lift(event.pointerId, messageOf("release", event)));
+  element.addEventListener("pointerup", (event) => {
+    const { label, from, last } = contacts.get(event.pointerId) ?? {};
+    lift(event.pointerId, messageOf("release", event));
+    // A captured pointer's target is no longer the shape.
+    const under = label && from ? document.elementFromPoint(event.clientX, event.clientY) : null;
+    if (element.contains(under) && labelOf(under) === label) send({ type: "click", to: last?.to, name: label });
+  });
+  element.addEventListener("keydown", (event) => {
+    const name = labelOf(event.target);
+    const to = element.dataset.surface;
+    if (!name || !to || event.shiftKey || (event.key !== "Enter" && event.key !== " ")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!event.repeat) send({ type: "click", to, name });
+  });
   /** @param {PointerEvent} event */
   const cancel = (event) => lift(event.pointerId, messageOf("cancel", event));
   element.addEventListener("pointercancel", cancel);
@@ -140,5 +179,8 @@ export function watchPointers(element, transport) {
       event.stopPropagation();
     });
   }
-  return cancelAll;
+  return () => {
+    untilAway.abort();
+    cancelAll();
+  };
 }

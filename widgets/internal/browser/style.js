@@ -12,33 +12,47 @@ const css = `
 }
 .gamebook-frame { display: grid; grid-template-columns: minmax(0, 1fr); contain: paint; padding: 1px; }
 .gamebook-frame > :not([data-kind="text"]) { margin: 3px 0; }
-.gamebook-frame > [data-kind="text"] {
+.gamebook-frame [data-kind="text"] {
   font-family: var(--jp-code-font-family, ui-monospace, monospace);
   font-size: var(--jp-code-font-size, 13px);
   min-height: 1lh;
   overflow-wrap: anywhere;
   white-space: pre-wrap;
 }
-.gamebook-frame > [data-kind="svg"] > svg {
+.gamebook-frame [data-kind="svg"] > svg {
   will-change: transform; /* a layer of its own, so that the page around it is not painted again */
   background: var(--faint);
   border-radius: 4px;
   box-shadow: 0 0 0 1px var(--line);
   display: block;
   height: auto;
-  width: min(100%, max(var(--width) * 2px, 400px), var(--width) / var(--height) * 80vh);
+  max-width: 100%;
+  width: min(max(var(--width) * 2px, 400px), var(--width) / var(--height) * 80vh);
+}
+.gamebook-row { align-items: center; display: flex; flex-wrap: wrap; gap: 6px 12px; }
+.gamebook-row > * { max-width: 100%; }
+.gamebook-row:has(> [data-kind="svg"], > .gamebook-column) { align-items: start; }
+.gamebook-column, .gamebook-grid { align-content: start; display: grid; gap: 6px 12px; grid-template-columns: repeat(var(--columns), minmax(0, 1fr)); }
+.gamebook-grid { align-items: center; max-width: 100%; width: fit-content; }
+.gamebook-grid > * > .gamebook-button { width: calc(100% - 6px); }
+[data-kind="open"]:empty { display: none; }
+.gamebook-frame [data-surface] [data-label] { cursor: pointer; -webkit-tap-highlight-color: transparent; }
+.gamebook-frame [data-label]:focus-visible { outline: 2px solid var(--accent); }
+@media (pointer: coarse) {
+  .gamebook-frame [data-device="desktop"] { display: none; }
+  .gamebook-frame [data-device="touch"] { display: inline; }
 }
 .gamebook-frame img { display: block; max-width: 100%; }
-.gamebook-frame > [data-kind="html"] > :first-child { margin-top: 0; }
-.gamebook-frame > [data-kind="html"] > :last-child { margin-bottom: 0; }
+.gamebook-frame [data-kind="html"] > :first-child { margin-top: 0; }
+.gamebook-frame [data-kind="html"] > :last-child { margin-bottom: 0; }
 .gamebook-frame a { color: var(--jp-content-link-color, var(--accent)); }
-.gamebook-frame > [data-kind="html"] { overflow-x: auto; }
+.gamebook-frame [data-kind="html"] { overflow-x: auto; }
 .gamebook-frame table { border-collapse: collapse; }
 .gamebook-frame :is(th, td) { border-bottom: 1px solid var(--line); padding: 2px 10px; }
-.gamebook-frame > [data-surface] > * { touch-action: none; -webkit-user-select: none; user-select: none; -webkit-touch-callout: none; }
+.gamebook-frame [data-surface] > * { touch-action: none; -webkit-user-select: none; user-select: none; -webkit-touch-callout: none; }
 .gamebook-keyboard, .gamebook-lobby { align-items: center; display: flex; flex-wrap: wrap; gap: 4px 12px; }
 .gamebook-frame :is(.gamebook-keyboard, .gamebook-lobby) { padding: 3px; }
-.gamebook-keyboard > button, .gamebook-lobby > * {
+.gamebook-keyboard > button, .gamebook-lobby > *, .gamebook-button, .gamebook-field > :is(select, input:not([type])) {
   background: var(--faint);
   border: 1px solid var(--line);
   border-radius: 6px;
@@ -48,12 +62,24 @@ const css = `
   font-weight: 600;
   padding: 6px 16px;
 }
+.gamebook-button { margin: 3px; }
+.gamebook-button:enabled:hover { border-color: var(--accent); }
+.gamebook-button:enabled:active { background: var(--line); }
+.gamebook-button:disabled, .gamebook-field:has(:disabled) { opacity: 0.5; }
+.gamebook-speaker { font-weight: normal; min-width: 6.5em; }
+.gamebook-field { accent-color: var(--accent); align-items: center; box-sizing: border-box; display: inline-flex; gap: 8px; max-width: 100%; min-height: 38px; padding: 3px; vertical-align: top; }
+.gamebook-field > :is(select, input:not([type])) { font-weight: normal; min-width: 0; padding-inline: 10px; }
+.gamebook-field > input:not([type]) { cursor: text; }
+.gamebook-field option { background: Canvas; color: CanvasText; }
+.gamebook-field > [type="range"] { margin: 0; min-width: 60px; width: 180px; }
+.gamebook-field > [type="checkbox"] { height: 18px; margin: 0; width: 18px; }
+.gamebook-readout { font-variant-numeric: tabular-nums; }
 .gamebook-lobby { gap: 8px; }
 .gamebook-lobby > input { cursor: text; font-weight: normal; min-width: 0; padding-inline: 10px; width: 11em; }
 .gamebook-lobby:not([data-joined]) > button { background: #1565c0; border-color: #1565c0; color: #fff; }
 .gamebook-keyboard > button[aria-pressed="true"] { border-color: var(--accent); box-shadow: inset 0 0 0 1px var(--accent); }
 .gamebook-keyboard > button[aria-pressed="true"]:focus { background: #1565c0; color: #fff; }
-.gamebook-keyboard > button:focus-visible, .gamebook-lobby > :focus-visible { outline: 2px solid var(--accent); outline-offset: 1px; }
+.gamebook-keyboard > button:focus-visible, .gamebook-lobby > :focus-visible, .gamebook-button:focus-visible, .gamebook-field > :focus-visible { outline: 2px solid var(--accent); outline-offset: 1px; }
 .gamebook :disabled { cursor: default; }
 .gamebook-keyboard > span, .gamebook-ended { opacity: 0.75; }
 .gamebook[data-ended] > :is(.gamebook-frame, .gamebook-keyboard, .gamebook-lobby) { opacity: 0.5; }

@@ -1,9 +1,10 @@
 // The contract between views and whatever carries their messages.
 
 /**
- * One picture of a frame. The data of a control is its widget's id.
+ * One picture of a frame. The data of a control is its widget's id, and its state what it shows.
+ * The parts of a layout lie between an "open", whose data is "row", "column" or a number of columns, and a "close".
  * A picture with a surface takes pointers, which go to the frame with that id.
- * @typedef {{kind: "text" | "html" | "svg" | "png" | "control", data: string, surface?: string}} Part
+ * @typedef {{kind: "text" | "html" | "svg" | "png" | "control" | "open" | "close", data: string, surface?: string, state?: any}} Part
  */
 
 /**
@@ -16,12 +17,15 @@
  * and bye when the tab no longer shows it.
  * `to` names a control or a surface within the frame whose transport carries the message.
  * @typedef {object} ToHost
- * @property {"hello" | "bye" | "on" | "off" | "down" | "up" | "press" | "move" | "release" | "cancel" | "swipe"} type
+ * @property {"hello" | "bye" | "on" | "off" | "down" | "up" | "press" | "move" | "release" | "cancel" | "swipe"
+ *   | "blur" | "click" | "change" | "submit"} type
  * @property {string} [to]
  * @property {string} [key]
  * @property {string} [code]
  * @property {boolean} [hidden]
- * @property {string} [name]
+ * @property {string} [name] in a lobby, or the label of a shape
+ * @property {string} [value]
+ * @property {string} [edit]
  * @property {boolean} [joined]
  * @property {number} [pointer]
  * @property {string} [device]
@@ -38,8 +42,8 @@
  */
 
 /**
- * A widget on the page. `end` leaves it there, but dead.
- * @typedef {{end: () => void, remove: () => void}} View
+ * A widget on the page. `end` leaves it there, but dead. `show` gives a control its state.
+ * @typedef {{show?: (state: any) => void, end: () => void, remove: () => void}} View
  */
 
 /**

@@ -1,9 +1,11 @@
 // Puts a widget of any kind on the page, whatever its transport.
 
 /** @import { Transport, View } from "./transport.js" */
+import { mountButton, mountField } from "./controls.js";
 import { mountFrame } from "./frame.js";
-import { focusKeyboardNear, mountKeyboard, turnKeyboardNear } from "./keyboard.js";
+import { focusKeyboardNear, keepsKeyboardFocus, mountKeyboard, turnKeyboardNear, turnOnKeyboardIn } from "./keyboard.js";
 import { mountLobby } from "./lobby.js";
+import { mountSpeaker } from "./speaker.js";
 import { addStyle } from "./style.js";
 
 /**
@@ -12,14 +14,19 @@ import { addStyle } from "./style.js";
  * @param {Transport} transport
  * @returns {View}
  */
-function mountView(parent, id, transport) {
-  switch (id.split("-")[0]) {
+function mountControl(parent, id, transport) {
+  const [kind] = id.split("-");
+  switch (kind) {
     case "keyboard":
       return mountKeyboard(parent, id, transport);
     case "lobby":
       return mountLobby(parent, id, transport, turnKeyboardNear);
+    case "speaker":
+      return mountSpeaker(parent, keepsKeyboardFocus);
+    case "button":
+      return mountButton(parent, transport);
     default:
-      return mountFrame(parent, id, transport, mountView);
+      return mountField(parent, kind, transport);
   }
 }
 
@@ -34,11 +41,17 @@ export function mount(parent, id, transport) {
   root.className = "gamebook";
   parent.append(root);
   addStyle();
-  const view = mountView(root, id, transport);
-  root.addEventListener("click", ({ target }) => {
-    const picture =
-      target instanceof Element &&
-      target.closest('[data-kind="svg"], [data-kind="png"]');
+  // A control with a state comes as the only part of a picture of itself.
+  const isStateless = /^(keyboard|lobby)-/.test(id);
+  const view = isStateless ? mountControl(root, id, transport) : mountFrame(root, id, transport, mountControl);
+  root.addEventListener("pointerdown", ({ target, pointerType }) => {
+    if (pointerType === "mouse" && target instanceof Element && target.closest("[data-surface] > *")) turnOnKeyboardIn(root);
+  }, { capture: true });
+  /** @param {Event} event */
+  const pictureOf = ({ target }) => target instanceof Element && target.closest('[data-kind="svg"], [data-kind="png"]');
+  root.addEventListener("mousedown", (event) => pictureOf(event) && keepsKeyboardFocus(event));
+  root.addEventListener("click", (event) => {
+    const picture = pictureOf(event);
     if (picture) focusKeyboardNear(picture);
   });
   const notice = document.createElement("div");

@@ -25,6 +25,9 @@ type display struct {
 }
 
 func (w *Widgets) show(p live.Picture, result bool) {
+	if p.Format == live.Layout {
+		p = live.Picture{Format: live.Nested, Widget: p.Live()}
+	}
 	if p.Format != live.Nested {
 		w.host.Display(stillOf(p), result)
 		return

@@ -46,11 +46,26 @@ func (w *Widgets) stillOfMany(pictures []live.Picture) string {
 			out.WriteString(`<div><img alt="` + text + `" src="data:image/svg+xml;base64,` + data + `"></div>`)
 		case live.Pixels:
 			out.WriteString(`<div><img alt="` + text + `" src="data:image/png;base64,` + base64PNG(p) + `"></div>`)
+		case live.Open:
+			out.WriteString(`<div style="` + styleOf(p.Data) + `">`)
+		case live.Close:
+			out.WriteString("</div>")
 		default:
 			out.WriteString("<pre>" + text + "</pre>")
 		}
 	}
 	return out.String()
+}
+
+func styleOf(arrangement string) string {
+	switch arrangement {
+	case live.Row:
+		return "display:flex;flex-wrap:wrap;align-items:center;gap:8px"
+	case live.Column:
+		return "display:block"
+	default:
+		return "display:grid;gap:8px;grid-template-columns:repeat(" + arrangement + ",1fr)"
+	}
 }
 
 func base64PNG(p live.Picture) string {

@@ -42,6 +42,8 @@ type fromTab struct {
 	Code    string      `json:"code"`
 	Name    string      `json:"name"`
 	Joined  bool        `json:"joined"`
+	Value   string      `json:"value"`
+	Edit    string      `json:"edit"`
 	Pointer int         `json:"pointer"`
 	Button  int         `json:"button"`
 	Device  string      `json:"device"`
@@ -55,18 +57,21 @@ func decode(message []byte, origin string) (m fromTab, ok bool) {
 		return fromTab{}, false
 	}
 	m.Origin = cmp.Or(origin, m.Origin)
-	if m.Origin == "" || max(len(m.Origin), len(m.Key), len(m.Code), len(m.Name)) > maxFieldBytes {
+	if m.Origin == "" || max(len(m.Origin), len(m.Key), len(m.Code), len(m.Name), len(m.Edit)) > maxFieldBytes {
 		return fromTab{}, false
 	}
 	switch m.Type {
-	case hello, bye, live.On, live.Off, live.Cancel:
+	case hello, bye, live.On, live.Off, live.Cancel, live.Blur, live.Change, live.Submit:
 		return m, true
+	case live.Click:
+		return m, !strings.ContainsFunc(m.Name, unicode.IsControl)
 	case live.Down, live.Up:
 		isNotText := func(r rune) bool { return !unicode.IsGraphic(r) }
 		return m, m.Key+m.Code != "" && !strings.ContainsFunc(m.Key+m.Code, isNotText)
 	case live.Press, live.Move, live.Release:
 		isDevice := m.Device == "mouse" || m.Device == "pen" || m.Device == "touch"
-		return m, isDevice && max(math.Abs(m.X), math.Abs(m.Y)) <= maxCoordinate && 0 <= m.Button && m.Button <= maxButton
+		isLabel := !strings.ContainsFunc(m.Name, unicode.IsControl)
+		return m, isDevice && isLabel && max(math.Abs(m.X), math.Abs(m.Y)) <= maxCoordinate && 0 <= m.Button && m.Button <= maxButton
 	case live.Swipe:
 		return m, m.X*m.Y == 0 && math.Abs(m.X+m.Y) == 1
 	default:
@@ -82,7 +87,7 @@ func (m fromTab) letsGo() bool {
 func (m fromTab) input() live.Input {
 	in := live.Input{
 		Action: m.Type, Origin: m.Origin, Lease: visibleLease, Key: m.Key, Code: m.Code, Name: m.Name, Joined: m.Joined,
-		Pointer: m.Pointer, Button: m.Button, Device: m.Device, X: m.X, Y: m.Y,
+		Value: m.Value, Edit: m.Edit, Pointer: m.Pointer, Button: m.Button, Device: m.Device, X: m.X, Y: m.Y,
 	}
 	if m.Hidden {
 		in.Lease = hiddenLease
@@ -92,9 +97,10 @@ func (m fromTab) input() live.Input {
 
 // A part is one picture of a frame, as a tab gets it.
 type part struct {
-	Kind    string `json:"kind"`
-	Data    string `json:"data"`
-	Surface string `json:"surface,omitempty"`
+	Kind    string     `json:"kind"`
+	Data    string     `json:"data"`
+	Surface string     `json:"surface,omitempty"`
+	State   live.State `json:"state,omitempty"`
 }
 
 func (w *Widgets) partOf(p live.Picture) part {
@@ -110,7 +116,11 @@ func (w *Widgets) partOf(p live.Picture) part {
 	case live.Pixels:
 		return part{Kind: "png", Data: base64PNG(p)}
 	case live.Nested:
-		return part{Kind: "control", Data: p.Widget.ID()}
+		return part{Kind: "control", Data: p.Widget.ID(), State: p.State}
+	case live.Open:
+		return part{Kind: "open", Data: p.Data}
+	case live.Close:
+		return part{Kind: "close"}
 	default:
 		return part{Kind: "text", Data: p.Text}
 	}
@@ -120,7 +130,7 @@ func encodePicture(parts []part) []byte {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(struct { // strings always encode
+	_ = encoder.Encode(struct { // strings and finite numbers always encode
 		Type  string `json:"type"`
 		Parts []part `json:"parts"`
 	}{"picture", parts})

@@ -20,6 +20,11 @@ const (
 	Release Action = "release"
 	Cancel  Action = "cancel"
 	Swipe   Action = "swipe"
+
+	Blur   Action = "blur" // the person has turned to something else
+	Click  Action = "click"
+	Change Action = "change"
+	Submit Action = "submit"
 )
 
 // Input is one action of a tab.
@@ -32,8 +37,11 @@ type Input struct {
 
 	Key, Code string // of a keyboard
 
-	Name   string // of a lobby
+	Name   string // in a lobby, or the label of a shape under a pointer
 	Joined bool
+
+	Value string // of a Change or a Submit
+	Edit  string // names that change, so that its view can tell the echo
 
 	Pointer, Button int
 	Device          string

@@ -8,6 +8,7 @@ import (
 	"image"
 	"image/draw"
 	"reflect"
+	"strings"
 
 	"github.com/gamebook/gamebook/scene"
 	"github.com/gamebook/gamebook/widgets/internal/readable"
@@ -30,10 +31,17 @@ const (
 	SVG
 	Pixels
 	Nested
+	Layout // other pictures, arranged in the style that Data names
+	Open   // in a snapshot, a Layout's pictures lie between this and a Close
+	Close
 )
 
+// A State is what a control shows, such as its label and value. It is a pointer
+// to data that never changes, which tabs get as JSON.
+type State interface{ Plain() string }
+
 // A Picture is how a value looked at one moment. It shares no memory with the
-// value, and equal pictures look the same.
+// value.
 type Picture struct {
 	Format        Format
 	Text          string  // the content of Text, Markdown and HTML; a caption for the rest
@@ -41,10 +49,15 @@ type Picture struct {
 	Width, Height int     // of Pixels
 	Widget        *Widget // of Nested
 	Surface       *Widget // in a snapshot, the frame that takes pointers on SVG or Pixels
+	State         State   // in a snapshot, that of a Nested control, if it has one
+
+	items *[]Picture // of Layout
 }
 
 // Capture draws v now. It panics if one of v's methods for drawing does.
-func Capture(v any) Picture {
+func Capture(v any) Picture { return capture(v, 0) }
+
+func capture(v any, depth int) Picture {
 	v = viewOf(v)
 	if format, ok := sourceFormat(v); ok {
 		return captureSource(format, reflect.ValueOf(v).String())
@@ -55,6 +68,8 @@ func Capture(v any) Picture {
 	switch v := v.(type) {
 	case holder:
 		return Picture{Format: Nested, Widget: Of(v)}
+	case arranger:
+		return v.arrangement().capture(depth)
 	case scene.Scene:
 		w, h := v.Size()
 		return Picture{Format: SVG, Text: fmt.Sprintf("[scene %v×%v]", w, h), Data: scene.SVG(v)}
@@ -107,10 +122,31 @@ func captureImage(source image.Image) Picture {
 
 // Plain returns p as plain text.
 func (p Picture) Plain() string {
-	if p.Format == Nested {
+	switch {
+	case p.State != nil:
+		return p.State.Plain()
+	case p.Format == Nested:
 		return p.Widget.Plain(p.Widget.Pictures())
+	case p.Format == Layout:
+		return plainLines(*p.items)
+	default:
+		return p.Text
 	}
-	return p.Text
 }
 
-func (p Picture) size() int { return len(p.Text) + len(p.Data) }
+func plainLines(pictures []Picture) string {
+	var lines []string
+	for _, p := range pictures {
+		if p.Format != Open && p.Format != Close {
+			lines = append(lines, p.Plain())
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (p Picture) size() (bytes int) {
+	for leaf := range p.leaves() {
+		bytes += len(leaf.Text) + len(leaf.Data)
+	}
+	return bytes
+}

@@ -44,7 +44,7 @@ func (w *Widget) setPrivate(origin string, p *Picture) (changed bool) {
 	w.private[origin] = private{*p, w.version}
 	w.adopt(*p)
 	w.disown(old.Picture)
-	return !had || old.Picture != *p
+	return !had || !old.Equal(*p)
 }
 
 // Replace sets all that a frame shows in one step, so that no tab gets a mix of
@@ -70,7 +70,7 @@ func (w *Widget) Replace(shared []Picture, own map[string]Picture) {
 func (w *Widget) PicturesFor(origin string) []Picture {
 	tree.Lock()
 	defer tree.Unlock()
-	return w.flatten(nil, origin, nil, map[*Widget]bool{})
+	return w.flatten(origin)
 }
 
 // Views returns what a frame shows to tabs in general, and to each that sees
@@ -82,11 +82,11 @@ func (w *Widget) Views() (shared []Picture, own map[string][]Picture) {
 	w.descend(map[*Widget]bool{}, func(within *Widget) {
 		for origin := range within.private {
 			if own[origin] == nil {
-				own[origin] = w.flatten([]Picture{}, origin, nil, map[*Widget]bool{})
+				own[origin] = w.flatten(origin)
 			}
 		}
 	})
-	return w.flatten(nil, "", nil, map[*Widget]bool{}), own
+	return w.flatten(""), own
 }
 
 // descend visits w and each widget that any tab sees within it.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"sync"
 )
 
@@ -21,6 +20,7 @@ type Widget struct {
 	kind, id string
 	control  Receiver // nil for a frame
 	owner    Owner    // may be nil
+	inert    bool     // the pointers of frames around it leave it out
 
 	pictures []Picture
 	bytes    int
@@ -40,6 +40,13 @@ var tree sync.Mutex
 // NewFrame returns an empty frame.
 func NewFrame() *Widget { return NewControl("frame", "", nil) }
 
+// NewInertFrame returns an empty frame that takes no pointers for those around it.
+func NewInertFrame() *Widget {
+	w := NewFrame()
+	w.inert = true
+	return w
+}
+
 // NewControl returns a widget that passes what tabs do to control. The browser
 // code picks a view by kind, and gives it the setting.
 func NewControl(kind, setting string, control Receiver) *Widget {
@@ -58,7 +65,8 @@ func NewControl(kind, setting string, control Receiver) *Widget {
 // and its setting in hexadecimal, with dashes between.
 func (w *Widget) ID() string { return w.id }
 
-// Set replaces the pictures of a frame, apart from private ones.
+// Set replaces the pictures of a frame, apart from private ones. The only picture
+// of a control is one with its State.
 func (w *Widget) Set(pictures ...Picture) {
 	tree.Lock()
 	defer tree.Unlock()
@@ -68,7 +76,7 @@ func (w *Widget) Set(pictures ...Picture) {
 }
 
 func (w *Widget) set(pictures []Picture) (changed bool) {
-	if slices.Equal(w.pictures, pictures) {
+	if slices.EqualFunc(w.pictures, pictures, Picture.Equal) {
 		return false
 	}
 	old := len(w.pictures)
@@ -107,7 +115,11 @@ func (w *Widget) dropOldest() {
 }
 
 func (w *Widget) adopt(p Picture) {
-	if child := p.Widget; child != nil {
+	for leaf := range p.leaves() {
+		child := leaf.Widget
+		if child == nil {
+			continue
+		}
 		if w.children[child]++; !child.parents[w] {
 			child.parents[w] = true
 			child.audienceChanged()
@@ -116,7 +128,11 @@ func (w *Widget) adopt(p Picture) {
 }
 
 func (w *Widget) disown(p Picture) {
-	if child := p.Widget; child != nil {
+	for leaf := range p.leaves() {
+		child := leaf.Widget
+		if child == nil {
+			continue
+		}
 		if w.children[child]--; w.children[child] == 0 {
 			delete(w.children, child)
 			delete(child.parents, w)
@@ -156,7 +172,7 @@ func (w *Widget) Watch(changed func()) (stop func()) {
 func (w *Widget) Snapshot() (pictures []Picture, version uint64) {
 	tree.Lock()
 	defer tree.Unlock()
-	return w.flatten(nil, "", nil, map[*Widget]bool{}), w.version
+	return w.flatten(""), w.version
 }
 
 // Pictures returns the pictures of a Snapshot.
@@ -165,42 +181,13 @@ func (w *Widget) Pictures() []Picture {
 	return pictures
 }
 
-// flatten appends what a tab sees of w. surface is the nearest covered frame
-// around w, if any.
-func (w *Widget) flatten(out []Picture, origin string, surface *Widget, seen map[*Widget]bool) []Picture {
-	seen[w] = true
-	if len(w.covers) > 0 {
-		surface = w
-	}
-	pictures := w.pictures
-	if own, ok := w.private[origin]; ok {
-		pictures = []Picture{own.Picture}
-	}
-	for _, p := range pictures {
-		if p.Format == SVG || p.Format == Pixels {
-			p.Surface = surface
-		}
-		switch {
-		case p.Widget == nil || p.Widget.control != nil:
-			out = append(out, p)
-		case !seen[p.Widget]:
-			out = p.Widget.flatten(out, origin, surface, seen)
-		}
-	}
-	return out
-}
-
 // Plain returns the pictures of a Snapshot as plain text, or the kind of w if
 // there are none.
 func (w *Widget) Plain(pictures []Picture) string {
 	if len(pictures) == 0 {
 		return "[" + w.kind + "]"
 	}
-	lines := make([]string, len(pictures))
-	for i, p := range pictures {
-		lines[i] = p.Plain()
-	}
-	return strings.Join(lines, "\n")
+	return plainLines(pictures)
 }
 
 // A Ref makes a public type that embeds it display as a widget, without giving

@@ -1,0 +1,158 @@
+package widgets
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/replay"
+)
+
+// maxTextLength counts as a browser's maxlength does, in UTF-16 units.
+const maxTextLength = 200
+
+// A field is what the labelled controls have in common: one value for all tabs,
+// held as the text that a browser's input element has.
+type field struct {
+	mailbox.Hub
+	control *live.Widget // held so that it works while anything subscribes
+	// accept returns the value that a tab's text stands for, and the event that
+	// tells of it. A nil event refuses the text.
+	accept func(origin Origin, text string) (value string, e Event)
+
+	mu     sync.Mutex
+	state  fieldState
+	clicks int
+}
+
+// fieldState is read by controls.js.
+type fieldState struct {
+	kind     string
+	Label    string   `json:"label"`
+	Value    string   `json:"value"`
+	Edit     string   `json:"edit,omitempty"` // the last that a tab made
+	Disabled bool     `json:"disabled,omitempty"`
+	Options  []string `json:"options,omitempty"`
+	Min      string   `json:"min,omitempty"`
+	Max      string   `json:"max,omitempty"`
+	Step     string   `json:"step,omitempty"`
+}
+
+func (s *fieldState) Plain() string {
+	if s.kind == "button" {
+		return "[" + s.Label + "]"
+	}
+	return "[" + s.Label + ": " + s.Value + "]"
+}
+
+// labelled is what the public types embed.
+type labelled struct {
+	widget
+	source
+}
+
+func newLabelled(state fieldState, accept func(Origin, string) (string, Event)) labelled {
+	if strings.TrimSpace(state.Label) == "" || !isLine(state.Label) {
+		panic(fmt.Errorf("widgets: a %s needs a label of one line and 1 to %d characters, got %.40q", state.kind, maxTextLength, state.Label))
+	}
+	f := &field{state: state, accept: accept}
+	f.control = live.NewControl(state.kind, "", f)
+	f.publish()
+	return labelled{live.RefTo(f.control), mailbox.RefTo(f)}
+}
+
+func (l labelled) field() *field { return mailbox.FeedOf(l.source).(*field) }
+
+// SetEnabled says whether tabs can use the control. They can at first.
+func (l labelled) SetEnabled(enabled bool) {
+	l.field().change(func(s *fieldState) bool {
+		was := s.Disabled
+		s.Disabled = !enabled
+		return s.Disabled != was
+	})
+}
+
+func isLine(text string) bool {
+	return len(text) <= 3*maxTextLength && utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl) &&
+		len(utf16.Encode([]rune(text))) <= maxTextLength
+}
+
+func (*field) NeedsTab() bool { return true }
+
+func (f *field) publish() {
+	state := f.state
+	f.control.Set(live.Picture{State: &state})
+}
+
+func (f *field) change(edit func(*fieldState) (changed bool)) {
+	if replay.Active() {
+		return
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if edit(&f.state) {
+		f.publish()
+	}
+}
+
+func (f *field) value() string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.state.Value
+}
+
+func (f *field) set(value string) {
+	f.change(func(s *fieldState) bool {
+		was := s.Value
+		s.Value = value
+		return value != was
+	})
+}
+
+func (f *field) Receive(in live.Input) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	origin, kind := Origin(in.Origin), f.state.kind
+	switch {
+	case in.Action == live.Click && kind == "button" && !f.state.Disabled:
+		f.clicks++
+		offer(&f.Hub, Click{Origin: origin, Label: f.state.Label})
+	case in.Action == live.Change && kind != "button":
+		f.edit(in)
+	case in.Action == live.Submit && kind == "text" && f.edit(in):
+		offer(&f.Hub, Submit{Origin: origin, Label: f.state.Label, Value: f.state.Value})
+	}
+}
+
+// edit answers even a change that it refuses, which puts the tab back in step.
+func (f *field) edit(in live.Input) (accepted bool) {
+	defer f.publish()
+	f.state.Edit = in.Edit
+	value, e := f.accept(Origin(in.Origin), in.Value)
+	if e == nil || f.state.Disabled {
+		return false
+	}
+	if value == f.state.Value {
+		return true
+	}
+	f.state.Value = value
+	if f.state.kind != "slider" {
+		offer(&f.Hub, e)
+		return true
+	}
+	for _, m := range f.Subscribers() {
+		m.Merge(f, e)
+	}
+	return true
+}
+
+func offer(hub *mailbox.Hub, e Event) {
+	for _, m := range hub.Subscribers() {
+		m.Offer(e)
+	}
+}

@@ -90,6 +90,7 @@ function layOut(ids) {
   }
   const elements = ids.map((id) => {
     const section = sections.get(id) ?? { element: document.createElement("section"), shown: [] };
+    section.element.dataset.section = id;
     sections.set(id, section);
     return section.element;
   });
@@ -110,6 +111,15 @@ function receive(message) {
     layOut(message.sections);
   }
 }
+
+// A link to a heading works as in JupyterLab, where "#Play-it" leads to "Play it".
+main.addEventListener("click", (event) => {
+  const href = event.target instanceof Element && event.target.closest("a")?.getAttribute("href");
+  if (!href || !href.startsWith("#")) return;
+  event.preventDefault();
+  const headings = [...main.querySelectorAll("h1, h2, h3, h4")];
+  headings.find((heading) => encodeURI(`#${heading.textContent?.replaceAll(" ", "-")}`) === href)?.scrollIntoView();
+});
 
 const send = connect({
   receive,

@@ -1,0 +1,128 @@
+package e2e
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/go-rod/rod"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
+)
+
+var updatePictures = flag.Bool("update-pictures", false, "write notebooks/pictures from the games' cover cells")
+
+// Each game has a cell "cover", which shows its picture in the menu, and a cell
+// "play", which shows the game.
+var games = []string{"pong-deluxe", "snake", "2048", "asteroids", "memory", "fifteen", "blackjack", "stopwatch"}
+
+func gameFile(name string) string { return filepath.Join(moduleRoot, "notebooks", name+".ipynb") }
+
+func TestGamesRunToTheirEnd(t *testing.T) {
+	slow(t)
+	for _, name := range games {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			printed := run(t, dir, []string{"GAMEBOOK_STORE=" + dir}, gamebook(t), "run", absolute(t, gameFile(name)), "--output", "ran.ipynb", "--timeout", "4m")
+			if !strings.Contains(printed, "--- PASS: ") || strings.Contains(printed, "panic in") {
+				t.Errorf("it passed no test, or an actor panicked:\n%s", printed)
+			}
+			checkCover(t, name, readNotebook(t, filepath.Join(dir, "ran.ipynb")))
+		})
+	}
+}
+
+func checkCover(t *testing.T, name string, ran notebookFile) {
+	t.Helper()
+	var lines []string
+	for _, cell := range ran.Cells {
+		if cell.ID == "cover" && len(cell.Outputs) > 0 {
+			must(t, json.Unmarshal(cell.Outputs[len(cell.Outputs)-1].Data["image/svg+xml"], &lines))
+		}
+	}
+	cover, path := strings.Join(lines, ""), filepath.Join(moduleRoot, "notebooks", "pictures", name+".svg")
+	if cover == "" {
+		t.Fatal("no cell with the id cover shows a scene")
+	}
+	if *updatePictures {
+		must(t, os.WriteFile(path, []byte(cover), 0o600))
+	}
+	if kept, err := os.ReadFile(path); err != nil || string(kept) != cover {
+		t.Errorf("%s is not what the cover cell shows; run this test with -update-pictures", path)
+	}
+}
+
+// An arcade is a game under `gamebook play`, and a browser.
+type arcade struct {
+	*labtest.Launcher
+	t       testing.TB
+	browser *rod.Browser
+	pid     int
+}
+
+// startGame plays a notebook whose scores are kept in the folder store.
+func startGame(t testing.TB, path, store string) *arcade {
+	t.Helper()
+	slow(t)
+	launcher, pid := startPlay(t, []string{"GAMEBOOK_STORE=" + store}, path)
+	return &arcade{launcher, t, startBrowser(t), pid}
+}
+
+// JavaScript for the output of the cell "play", and for the first scene in it.
+const (
+	gameOutput  = `document.querySelector('[data-section="play output"]')`
+	gamePicture = gameOutput + `?.querySelector("svg")`
+)
+
+// A player is a tab that has the game in view.
+type player struct{ *tab }
+
+func (a *arcade) enter(isPhone bool) player {
+	a.t.Helper()
+	p := player{visit(a.t, a.browser, a.URL().String(), isPhone)}
+	p.await("the game", gamePicture+` || document.querySelector(".error")`)
+	p.expectNoError()
+	a.t.Cleanup(p.expectNoError)
+	p.MustEval(`() => ` + gamePicture + `.scrollIntoView({block: "center"})`)
+	p.expect("a page that fits", "document.documentElement.scrollWidth <= innerWidth")
+	p.expect("a picture that fits", gamePicture+".getBoundingClientRect().height <= innerHeight")
+	return p
+}
+
+func (p player) expectNoError() {
+	p.t.Helper()
+	// The test may have closed the tab.
+	if shown, err := p.Eval(`() => document.querySelector(".error, .stderr")?.textContent ?? ""`); err == nil && shown.Value.Str() != "" {
+		p.t.Fatalf("the page shows an error: %s", shown.Value.Str())
+	}
+}
+
+// sees waits until the game's output has the text. That of both kinds of device counts.
+func (p player) sees(text string) {
+	p.t.Helper()
+	p.await(strconv.Quote(text), fmt.Sprintf("%s.textContent.includes(%q)", gameOutput, text))
+}
+
+// control returns the button, the input or the clickable shape with that label.
+func (p player) control(label string) *rod.Element {
+	p.t.Helper()
+	found := fmt.Sprintf(`[...%s.querySelectorAll("button, [aria-label]")].find((e) => (e.getAttribute("aria-label") ?? e.textContent) === %q)`, gameOutput, label)
+	p.await("the control "+label, found)
+	return p.MustElementByJS("() => " + found)
+}
+
+// at brings the game's picture into view, and returns where a point of it lies in the window.
+func (p player) at(x, y float64) proto.Point {
+	point := p.MustEval(`(x, y) => {
+		const picture = `+gamePicture+`;
+		picture.scrollIntoView({block: "nearest"});
+		return new DOMPoint(x, y).matrixTransform(picture.getScreenCTM()).toJSON();
+	}`, x, y)
+	return proto.Point{X: point.Get("x").Num(), Y: point.Get("y").Num()}
+}

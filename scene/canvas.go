@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"sync"
 
 	svg "github.com/ajstarks/svgo/float"
 )
@@ -22,6 +23,10 @@ const (
 // the picture is readable even if the page's theme is not the system's.
 const standaloneStyle = `<style>svg:root{color:#1f2328;background:#f4f5f7}` +
 	`@media(prefers-color-scheme:dark){svg:root{color:#e6e8eb;background:#1d1f23}}</style>` + "\n"
+
+var errTooLarge = fmt.Errorf("scene: the picture is past the limit of %d MiB", maxBytes>>20)
+
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // A Canvas collects one picture. It is not safe for concurrent use.
 type Canvas struct {
@@ -53,7 +58,12 @@ func SVG(s Scene) string {
 	if !finite(w, h) || w < 0 || h < 0 {
 		panic(fmt.Errorf("scene: a size must be finite and not negative, got %v by %v", w, h))
 	}
-	c := &Canvas{out: make([]byte, 0, 1024)}
+	buffer := buffers.Get().(*[]byte)
+	c := &Canvas{out: (*buffer)[:0]}
+	defer func() {
+		*buffer, c.out = c.out, nil
+		buffers.Put(buffer)
+	}()
 	document := svg.New(canvasWriter{c})
 	viewBox := fmt.Sprintf(`viewBox="0 0 %s %s"`, appendNumber(nil, w), appendNumber(nil, h))
 	document.Start(w, h, viewBox, `fill="currentColor" font-family="system-ui,sans-serif"`)
@@ -75,17 +85,21 @@ func (c *Canvas) Draw(objects ...Renderer) {
 	c.depth++
 	defer func() { c.depth-- }()
 	for _, object := range objects {
-		if isNil(object) {
-			continue
+		if !isNil(object) {
+			draw(c, object)
 		}
-		if c.depth > maxDepth {
-			panic(fmt.Errorf("scene: objects are nested past the limit of %d at a %T; does it draw itself?", maxDepth, object))
-		}
-		if c.objects++; c.objects > maxObjects {
-			panic(fmt.Errorf("scene: the picture is past the limit of %d objects", maxObjects))
-		}
-		object.Render(c)
 	}
+}
+
+// draw is generic so that an object need not be copied to the heap.
+func draw[T Renderer](c *Canvas, object T) {
+	if c.depth > maxDepth {
+		panic(fmt.Errorf("scene: objects are nested past the limit of %d at a %T; does it draw itself?", maxDepth, object))
+	}
+	if c.objects++; c.objects > maxObjects {
+		panic(fmt.Errorf("scene: the picture is past the limit of %d objects", maxObjects))
+	}
+	object.Render(c)
 }
 
 // SVG returns a writer for free drawing at the current place in the picture.
@@ -109,7 +123,7 @@ func (w canvasWriter) Write(p []byte) (int, error) {
 
 func (c *Canvas) reserve(n int) {
 	if len(c.out)+n > maxBytes {
-		panic(fmt.Errorf("scene: the picture is past the limit of %d MiB", maxBytes>>20))
+		panic(errTooLarge)
 	}
 }
 

@@ -7,20 +7,6 @@ import (
 	"unicode/utf8"
 )
 
-// finite reports whether the numbers fit the float32 in which browsers draw.
-func finite(numbers ...float64) bool {
-	for _, n := range numbers {
-		if math.IsNaN(n) || math.Abs(n) > math.MaxFloat32 {
-			return false
-		}
-	}
-	return true
-}
-
-func appendNumber(out []byte, n float64) []byte {
-	return strconv.AppendFloat(out, n, 'g', -1, 32)
-}
-
 func (c *Canvas) raw(markup string) {
 	c.reserve(len(markup))
 	c.out = append(c.out, markup...)
@@ -30,7 +16,12 @@ func (c *Canvas) raw(markup string) {
 // XML cannot hold becomes U+FFFD.
 func (c *Canvas) escaped(s string) {
 	c.reserve(len(s))
-	for _, r := range s {
+	plain := 0
+	for plain < len(s) && s[plain] < utf8.RuneSelf && (s[plain] > '>' || isPlainSign(s[plain])) {
+		plain++
+	}
+	c.out = append(c.out, s[:plain]...)
+	for _, r := range s[plain:] {
 		switch {
 		case r == '&':
 			c.raw("&amp;")
@@ -50,10 +41,10 @@ func (c *Canvas) escaped(s string) {
 	}
 }
 
+func isPlainSign(b byte) bool { return b >= ' ' && b != '&' && b != '<' && b != '>' && b != '"' }
+
 func (c *Canvas) beginAttr(name string) {
-	c.out = append(c.out, ' ')
-	c.out = append(c.out, name...)
-	c.out = append(c.out, '=', '"')
+	c.out = append(append(append(c.out, ' '), name...), '=', '"')
 }
 
 // attr writes an attribute unless its value is empty.
@@ -65,9 +56,14 @@ func (c *Canvas) attr(name, value string) {
 	}
 }
 
+// number is small enough to be inlined, which turns copying the name into a store.
 func (c *Canvas) number(name string, value float64) {
-	c.beginAttr(name)
-	c.out = append(appendNumber(c.out, value), '"')
+	c.out = appendValue(append(append(c.out, ' '), name...), value)
+}
+
+//go:noinline
+func appendValue(out []byte, n float64) []byte {
+	return append(appendNumber(append(out, '=', '"'), n), '"')
 }
 
 // box writes a rectangle's bounds; a negative side extends the other way.
@@ -83,8 +79,12 @@ func (c *Canvas) paint(fill, stroke string, strokeWidth, transparency float64) {
 	if hasWidth {
 		stroke = c.visibleStroke(stroke)
 	}
-	c.attr("fill", c.resolve(fill))
-	c.attr("stroke", c.resolve(stroke))
+	if fill != "" {
+		c.attr("fill", c.resolve(fill))
+	}
+	if stroke != "" {
+		c.attr("stroke", c.resolve(stroke))
+	}
 	if hasWidth {
 		c.number("stroke-width", strokeWidth)
 	}

@@ -31,7 +31,10 @@
 // gain fields, so name the fields in their literals.
 package scene
 
-import "slices"
+import (
+	"reflect"
+	"slices"
+)
 
 // A Renderer draws itself. Render must not keep c after it returns.
 type Renderer interface {
@@ -76,13 +79,18 @@ func (s Stage) Size() (w, h float64) { return s.w, s.h }
 func (s Stage) Render(c *Canvas) { c.Draw(s.objects...) }
 
 // All returns one object that draws the objects in order. It does not copy the
-// slice.
+// slice, and allocates nothing for each object.
 func All[T Renderer](objects []T) Renderer { return list[T](objects) }
 
 type list[T Renderer] []T
 
 func (l list[T]) Render(c *Canvas) {
+	c.depth++
+	defer func() { c.depth-- }()
+	mayBeNil := reflect.TypeFor[T]().Kind() != reflect.Struct
 	for _, object := range l {
-		c.Draw(object)
+		if !mayBeNil || !isNil(object) {
+			draw(c, object)
+		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -233,6 +235,43 @@ func TestStringsSurviveAsText(t *testing.T) {
 	}
 	if parsed.Text.Fill != awkward || parsed.Text.Content != awkward {
 		t.Errorf("got %q, want %q twice", parsed.Text, awkward)
+	}
+}
+
+func TestNumbersKeepSixDigits(t *testing.T) {
+	written := func(n float64) string { return strings.Split(markup(scene.Circle{X: n}), `"`)[1] }
+	for n, want := range map[float64]string{
+		math.Copysign(0, -1): "0", -120: "-120", 100.0 / 3: "33.3333", 0.30000000001: "0.3", 99.99999: "100",
+		-0.0123456789: "-0.0123457", 12345.678: "12345.68", 99999.999: "100000", 1e-9: "1e-09",
+	} {
+		if got := written(n); got != want {
+			t.Errorf("%v is written as %s, want %s", n, got, want)
+		}
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		n := rapid.Float64Range(1, 10).Draw(t, "digits") * math.Pow10(rapid.IntRange(-5, 8).Draw(t, "power"))
+		if got, err := strconv.ParseFloat(written(n), 64); err != nil || math.Abs(got-n) > n*5.001e-6 {
+			t.Errorf("%v is written as %s", n, written(n))
+		}
+	})
+}
+
+// A spark draws itself without Draw, whose arguments the caller copies to the heap.
+type spark struct{ x float64 }
+
+func (s spark) Render(c *scene.Canvas) {
+	scene.Rect{X: s.x, W: 1, H: 1, Radius: 0.2, Fill: "linear-gradient(red, blue)"}.Render(c)
+	scene.Text{X: s.x, Text: "<é>"}.Render(c)
+}
+
+func TestNoAllocationForEachShape(t *testing.T) {
+	allocations := func(n int) float64 {
+		s := scene.New(400, 200, scene.All(slices.Repeat([]scene.Circle{{X: 1.5, R: 2, Fill: "red"}}, n)), scene.All(make([]spark, n)))
+		return testing.AllocsPerRun(20, func() { scene.SVG(s) })
+	}
+	// The race detector empties pools at random, and the buffer then grows anew.
+	if few, many := allocations(1), allocations(1000); many > few+30 {
+		t.Errorf("%v allocations for 3 shapes, and %v for 3,000", few, many)
 	}
 }
 

@@ -172,3 +172,19 @@ func TestLobby(t *testing.T) {
 	ada.Joined = false
 	heard.expect(ada)
 }
+
+func TestJoiningByTouchBringsAPadOnlyIfThePictureTakesNoFingers(t *testing.T) {
+	frame := widgets.NewFrame()
+	frame.Render(court(120))
+	page := newNotebook(t, widgets.Column(widgets.NewLobby(), widgets.NewKeyboard(), frame)).open()
+	page.becomePhone()
+	page.MustElementR("button", "Join").MustTap()
+	page.await(`document.querySelector(".gamebook-pad")`)
+	page.MustElementR("button", "Leave").MustTap()
+
+	widgets.NewPointer(frame)
+	page.await(`document.querySelector("[data-surface]")`)
+	page.MustElementR("button", "Join").MustTap()
+	page.await(`document.querySelector("[data-joined]")`)
+	page.expect(`document.querySelector(".gamebook-pad")`, "null")
+}

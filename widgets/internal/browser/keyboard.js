@@ -114,6 +114,8 @@ export function focusKeyboardNear(picture) {
  * @param {boolean} on
  */
 export function turnKeyboardNear(element, on) {
+  // A game that is played on its picture needs no pad over it.
+  if (on && matchMedia("(pointer: coarse)").matches && element.closest(".gamebook")?.querySelector("[data-surface]")) return;
   keyboardNear(element)?.keys[on ? "turnOn" : "turnOff"]();
   focusKeyboardNear(element);
 }

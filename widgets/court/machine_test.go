@@ -32,6 +32,7 @@ type machine struct {
 	gone   map[widgets.Origin]time.Time // for those within their grace
 	// What the players have asked for.
 	running, paused bool
+	restarted       bool // in the last step
 }
 
 func TestStateMachine(t *testing.T) {
@@ -100,8 +101,11 @@ func (m *machine) step(c court.Court) {
 	seated := len(c.SeatsOf(who)) > 0
 	_, isAway := m.gone[who]
 	_, isKnown := m.joined[who]
-	action := []string{"join", "join", "join", "watch", "drop", "wait", "start", "start", "pause", "resume", "finish", "bot", "no bots", "second seat"}[m.random.IntN(14)]
+	actions := []string{"join", "join", "join", "watch", "drop", "wait", "start", "start", "restart", "pause", "resume", "finish", "bot", "no bots", "second seat"}
+	action := actions[m.random.IntN(len(actions))]
+	complete := !slices.ContainsFunc(c.Seats(), func(p court.Player) bool { return p.Name == "" || p.Away })
 	m.steps = append(m.steps, fmt.Sprint(who, " ", action))
+	m.restarted = false
 	var did bool
 	switch action {
 	case "join", "watch":
@@ -126,9 +130,12 @@ func (m *machine) step(c court.Court) {
 		}
 	case "start":
 		m.do(func(g *table) { did = g.Start(who) })
-		complete := !slices.ContainsFunc(c.Seats(), func(p court.Player) bool { return p.Name == "" || p.Away })
 		m.require(did == (seated && complete && !m.running), "Start gave %v", did)
 		m.running = m.running || did
+	case "restart":
+		m.do(func(g *table) { did = g.Restart(who) })
+		m.require(did == (seated && complete && m.running), "Restart gave %v", did)
+		m.paused, m.restarted = m.paused && !did, did
 	case "pause", "resume":
 		pause := action == "pause"
 		m.do(func(g *table) { did = pause && g.Pause(who) || !pause && g.Resume(who) })
@@ -165,7 +172,11 @@ func (m *machine) checkChange(before, after court.Court) {
 			stayed = append(stayed, i)
 		}
 	}
-	if m.running && len(left) > 0 {
+	if m.restarted {
+		m.require(after.Result().Players == nil, "a restart left a result")
+		m.require(!slices.ContainsFunc(after.Seats(), func(p court.Player) bool { return p.Bot }) ||
+			!slices.ContainsFunc(after.Line(), func(p court.Player) bool { return !p.Away }), "a bot kept its seat from a person")
+	} else if m.running && len(left) > 0 {
 		m.running, m.paused = false, false
 		r := after.Result()
 		m.require(r.Forfeit && len(r.Winners) < len(r.Players), "leaving gave %+v", r)

@@ -66,14 +66,25 @@ func (c Court) mayDirect(by widgets.Origin) bool {
 
 // Start begins a match if none is under way, every seat is held by somebody who
 // is here, and by holds one. It reports whether it did, which is when the game
-// should set up a new match. Here and in Pause and Resume, an empty origin stands
-// for the game itself.
+// should set up a new match. Here and in Restart, Pause and Resume, an empty
+// origin stands for the game itself.
 func (c *Court) Start(by widgets.Origin) bool {
 	if c.running || !c.isComplete() || !c.mayDirect(by) {
 		return false
 	}
 	c.running, c.over, c.result = true, false, Result{}
 	return true
+}
+
+// Restart drops the match that is under way and begins another, if every player is
+// here and by holds a seat. As between any two matches, a bot gives way to a person
+// who waits. It reports whether it did, like Start.
+func (c *Court) Restart(by widgets.Origin) bool {
+	if !c.running || !c.isComplete() || !c.mayDirect(by) {
+		return false
+	}
+	c.Finish()
+	return c.Start(by)
 }
 
 // Pause holds a match until Resume if by holds a seat, and reports whether it did.

@@ -1,7 +1,6 @@
 // The entry for anywidget, which runs a widget over a Jupyter comm.
 
 /** @import { FromHost, Transport } from "./transport.js" */
-import { follow } from "./edits.js";
 import { origin } from "./origin.js";
 import { mount } from "./widget.js";
 
@@ -32,8 +31,6 @@ function render({ model, el }) {
     model.on(event, callback);
     cleanups.push(() => model.off(event, callback));
   };
-  /** @type {((message: FromHost) => void)[]} */
-  const listeners = [];
   /** @type {Transport} */
   const transport = {
     send(message) {
@@ -44,16 +41,8 @@ function render({ model, el }) {
         console.debug("gamebook: the kernel is out of reach", error);
       }
     },
-    listen: (receive) => listeners.push(receive),
+    listen: (receive) => on("msg:custom", (content) => receive(ownView(content))),
   };
-  const stream = follow(
-    (content) => {
-      for (const receive of listeners) receive(ownView(content));
-    },
-    () => transport.send({ type: "hello" }),
-  );
-  on("msg:custom", stream.receive);
-  cleanups.push(stream.stop);
 
   const widget = mount(el, model.get("widget") ?? "", transport);
   const showIfEnded = () => {

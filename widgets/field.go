@@ -1,6 +1,7 @@
 package widgets
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"sync"
@@ -35,6 +36,8 @@ type fieldState struct {
 	kind     string
 	Label    string   `json:"label"`
 	Value    string   `json:"value"`
+	Text     string   `json:"text,omitempty"` // what a slider shows in place of its value
+	Code     string   `json:"code,omitempty"` // likewise, as Go
 	Edit     string   `json:"edit,omitempty"` // the last that a tab made
 	Disabled bool     `json:"disabled,omitempty"`
 	Options  []string `json:"options,omitempty"`
@@ -47,7 +50,10 @@ func (s *fieldState) Plain() string {
 	if s.kind == "button" {
 		return "[" + s.Label + "]"
 	}
-	return "[" + s.Label + ": " + s.Value + "]"
+	if s.Code != "" {
+		return "[" + s.Code + "]"
+	}
+	return "[" + s.Label + ": " + cmp.Or(s.Text, s.Value) + "]"
 }
 
 // labelled is what the public types embed.
@@ -111,6 +117,15 @@ func (f *field) set(value string) {
 		was := s.Value
 		s.Value = value
 		return value != was
+	})
+}
+
+// SetText gives a timeline's slider words to show in place of its value.
+func (f *field) SetText(text string) {
+	f.change(func(s *fieldState) bool {
+		was := s.Text
+		s.Text = text
+		return text != was
 	})
 }
 

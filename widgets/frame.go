@@ -1,6 +1,9 @@
 package widgets
 
-import "github.com/gamebook/gamebook/widgets/internal/live"
+import (
+	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/replay"
+)
 
 // widget is unexported so that the types which embed it export no field.
 type widget = live.Ref
@@ -20,11 +23,13 @@ func NewFrame() *Frame { return &Frame{live.RefTo(live.NewFrame())} }
 // Render replaces what the frame shows with v, or with nothing if v is nil. A tab
 // that has a picture from [Frame.RenderTo] keeps that.
 func (f *Frame) Render(v any) {
-	if v == nil {
+	switch {
+	case replay.Active():
+	case v == nil:
 		live.Of(f).Set()
-		return
+	default:
+		live.Of(f).Set(live.Capture(v))
 	}
-	live.Of(f).Set(live.Capture(v))
 }
 
 // RenderTo shows v to one tab in place of what the others see, until it is called
@@ -32,7 +37,7 @@ func (f *Frame) Render(v any) {
 // saved. An empty origin, such as that of a tick or a bot, names no tab.
 func (f *Frame) RenderTo(origin Origin, v any) {
 	switch {
-	case origin == "":
+	case origin == "", replay.Active():
 	case v == nil:
 		live.Of(f).SetPrivate(string(origin), nil)
 	default:
@@ -43,7 +48,15 @@ func (f *Frame) RenderTo(origin Origin, v any) {
 
 // Append shows v below what is there. The frame keeps the newest 1,000 values,
 // or as many as fit in 32 MiB.
-func (f *Frame) Append(v any) { live.Of(f).Append(live.Capture(v)) }
+func (f *Frame) Append(v any) {
+	if !replay.Active() {
+		live.Of(f).Append(live.Capture(v))
+	}
+}
 
 // Clear empties the frame in every tab.
-func (f *Frame) Clear() { live.Of(f).Replace(nil, nil) }
+func (f *Frame) Clear() {
+	if !replay.Active() {
+		live.Of(f).Replace(nil, nil)
+	}
+}

@@ -10,7 +10,9 @@ import (
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/replay"
 	"github.com/gamebook/gamebook/widgets/internal/service"
+	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
 // A Source emits events to any number of subscribers. Each gets the events of
@@ -45,6 +47,9 @@ func (p period) Attach(m *mailbox.Mailbox) {
 
 func (p period) Detach(m *mailbox.Mailbox) { m.StopTicks(time.Duration(p)) }
 
+// Period lets a replay know an interval.
+func (p period) Period() time.Duration { return time.Duration(p) }
+
 func (period) NeedsTab() bool { return false }
 
 // Stream returns the events of the sources, for a cell that waits for them. Each
@@ -62,9 +67,16 @@ func Stream(sources ...Source) iter.Seq[Event] {
 		box.Subscribe(feeds...)
 		host := bridge.Current()
 		done := host.Context().Done()
+		reader := tuning.Current()
+		if reader == nil {
+			reader = tuning.NewReader(host.Context(), nil)
+			defer reader.Close()
+			reader.Enter(true)
+		}
 		for {
 			host.Yield()
-			if !box.Wait(done) {
+			open := false
+			if reader.Idle(func() { open = box.Wait(done) }); !open {
 				return
 			}
 			if item, ok := box.Take(); ok && !yield(item.Value) {
@@ -87,9 +99,12 @@ func Listen(handle func(Event), sources ...Source) (stop func()) {
 	if handle == nil {
 		panic(errors.New("widgets: Listen needs a function, got nil"))
 	}
+	if replay.Active() {
+		return func() {}
+	}
 	listener := service.New("listener", nil, mailbox.FeedsOf(sources))
-	listener.Start(service.Behavior{Handle: func(e any) {
-		listener.Guard("a listener", func() { handle(e) })
+	listener.Start(service.Behavior{Handle: func(item *mailbox.Item) {
+		listener.Guard("a listener", func() { handle(item.Value) })
 	}})
 	return listener.Stop
 }

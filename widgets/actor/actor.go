@@ -36,9 +36,12 @@ import (
 	"slices"
 
 	"github.com/gamebook/gamebook/widgets"
+	"github.com/gamebook/gamebook/widgets/internal/inside"
 	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/replay"
 	"github.com/gamebook/gamebook/widgets/internal/service"
+	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
 // A Handler is an actor's state. Handle gets the events of its sources, the
@@ -55,7 +58,7 @@ type Initializer interface {
 }
 
 // A Viewer is a Handler with something to show. View is called after Init, each
-// message, each [Call] or [Do] and each redefinition of code. Its result is drawn
+// message, each [Call] or [Do], each redefinition of code and each turn of a knob. Its result is drawn
 // at once, as by [widgets.Frame.Render], so it may share memory with the state.
 type Viewer = widgets.Viewer
 
@@ -68,13 +71,17 @@ type PrivateViewer interface {
 	ViewFor(origin widgets.Origin) any
 }
 
-// widget is unexported so that Actor exports no field.
-type widget = live.Ref
+// These are unexported so that Actor exports no field.
+type (
+	widget    = live.Ref
+	insideRef = inside.Ref
+)
 
 // An Actor is a running Handler, and displays as its view. Its methods are safe
 // for concurrent use. Make one with [Start].
 type Actor struct {
 	widget
+	insideRef
 	service *service.Service
 
 	// The rest belongs to turns. The host may put a value of another type into
@@ -83,6 +90,7 @@ type Actor struct {
 	context  Context
 	mistakes []string
 	shared   []live.Picture // of View
+	tuned    uint64         // the serial of the knobs when that was drawn
 }
 
 // Start runs h as an actor that is subscribed to the sources, and returns after
@@ -95,20 +103,39 @@ func Start(h Handler, sources ...widgets.Source) *Actor {
 	if v := reflect.ValueOf(h); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
 		panic(errors.New("actor: Start needs a Handler such as &Game{}, got nil"))
 	}
+	if replay.Active() {
+		return startAgain()
+	}
 	frame := live.NewFrame()
 	a := &Actor{widget: live.RefTo(frame), service: service.New("actor", frame, mailbox.FeedsOf(sources)), handler: h}
-	a.context.box = a.service.Box
-	a.context.random = rand.New(&a.context.generator)
+	a.insideRef = inside.RefTo(&inside.Actor{Service: a.service, Handler: &a.handler, Context: &a.context})
+	inside.EnvOf(&a.context).World = a.service.Box
 	a.context.Seed(rand.Uint64())
 	a.service.Start(service.Behavior{
 		Begin:     a.begin,
 		Handle:    a.handle,
-		Redefined: a.reportMistakes,
+		Redefined: a.redefined,
 		Changed:   a.draw,
-		Redraw:    a.drawPrivate,
-		Roots:     func(move func(any)) { move(&a.handler) },
+		Redraw:    a.redraw,
+		Roots:     a.roots,
+		End:       func() { a.tell(inside.Observer.Ended) },
 	})
+	replay.Note(startQuestion, a, nil)
 	return a
+}
+
+const startQuestion = "actor.Start"
+
+// startAgain returns the actor that was started when the message was first
+// handled, or else one that has stopped.
+func startAgain() *Actor {
+	answer, _ := replay.Recall(startQuestion)
+	if a, _ := answer.Value.(*Actor); a != nil {
+		return a
+	}
+	stopped := service.New("actor", nil, nil)
+	stopped.Box.Close()
+	return &Actor{widget: live.RefTo(live.NewFrame()), insideRef: inside.RefTo(&inside.Actor{Service: stopped}), service: stopped}
 }
 
 // Send queues msg for Handle and returns. A stopped actor ignores it.
@@ -129,12 +156,45 @@ func (a *Actor) begin() {
 	}
 }
 
-func (a *Actor) handle(msg any) {
-	a.service.Guard("Handle", func() { a.handler.Handle(&a.context, msg) })
+// tell passes news to the timeline, if there is one.
+func (a *Actor) tell(news func(inside.Observer)) {
+	if observer := inside.Of(a).Observer; observer != nil {
+		news(observer)
+	}
+}
+
+func (a *Actor) handle(item *mailbox.Item) {
+	a.tell(func(o inside.Observer) { o.Handling(item) })
+	if item.Kind == mailbox.Input {
+		inside.Of(a).Standing.Add(item.Value)
+	}
+	a.service.Guard("Handle", func() { a.handler.Handle(&a.context, item.Value) })
+	a.tell(inside.Observer.Handled)
+}
+
+func (a *Actor) redefined() {
+	a.reportMistakes()
+	a.tell(inside.Observer.Redefined)
+}
+
+func (a *Actor) roots(move func(any)) {
+	move(&a.handler)
+	a.tell(func(o inside.Observer) { o.Roots(move) })
+}
+
+func (a *Actor) redraw() {
+	whole := a.tuned != tuning.Serial()
+	a.tell(func(o inside.Observer) { whole = o.Refresh() || whole })
+	if whole {
+		a.draw()
+	} else {
+		a.drawPrivate()
+	}
 }
 
 // draw keeps the last good picture for all if View panics.
 func (a *Actor) draw() {
+	a.tuned = tuning.Serial()
 	if h, ok := a.handler.(Viewer); ok {
 		a.service.Guard("View", func() {
 			var shared []live.Picture
@@ -164,7 +224,9 @@ func (a *Actor) drawPrivate() {
 			}
 		})
 	}
-	frame.Replace(a.shared, own)
+	shared := a.shared
+	a.tell(func(o inside.Observer) { shared, own = o.Overlay(shared, own) })
+	frame.Replace(shared, own)
 }
 
 // reportMistakes gives a notice for each mistake that is new.

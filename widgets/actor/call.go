@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/gamebook/gamebook/widgets/internal/inside"
 	"github.com/gamebook/gamebook/widgets/internal/readable"
+	"github.com/gamebook/gamebook/widgets/internal/replay"
 	"github.com/gamebook/gamebook/widgets/internal/service"
 )
 
@@ -23,27 +25,51 @@ var ErrStopped = service.ErrStopped
 func Call[H Handler, R any](a *Actor, f func(H) R) (R, error) {
 	var result, zero R
 	if f == nil {
-		return zero, Do[H](a, nil)
+		return zero, errNoFunction
 	}
-	if err := Do(a, func(h H) { result = f(h) }); err != nil {
+	if replay.Active() {
+		answer, err := recall()
+		result, _ = answer.(R)
+		return result, err
+	}
+	err := a.call(func(handler Handler) error {
+		h, ok := handler.(H)
+		if !ok {
+			return mismatch(reflect.TypeFor[H](), reflect.TypeOf(handler))
+		}
+		result = f(h)
+		return nil
+	})
+	if err != nil {
+		replay.Note(callQuestion, nil, err)
 		return zero, err // f may still be running, so result must not be read
 	}
+	replay.Note(callQuestion, result, nil)
 	return result, nil
+}
+
+const callQuestion = "actor.Call"
+
+var errNoFunction = errors.New("actor: a call needs a function, got nil")
+
+func recall() (any, error) {
+	answer, ok := replay.Recall(callQuestion)
+	if !ok {
+		return nil, errors.New("actor: a replay makes no calls, and this one was not recorded")
+	}
+	return answer.Value, answer.Err
 }
 
 // Do is like [Call] for a function with no result.
 func Do[H Handler](a *Actor, f func(H)) error {
 	if f == nil {
-		return errors.New("actor: a call needs a function, got nil")
+		return errNoFunction
 	}
-	return a.call(func(handler Handler) error {
-		h, ok := handler.(H)
-		if !ok {
-			return mismatch(reflect.TypeFor[H](), reflect.TypeOf(handler))
-		}
+	_, err := Call(a, func(h H) any {
 		f(h)
 		return nil
 	})
+	return err
 }
 
 func (a *Actor) call(f func(Handler) error) error {
@@ -51,6 +77,7 @@ func (a *Actor) call(f func(Handler) error) error {
 		return errors.New("actor: a call needs an actor made by Start, got nil or a zero value")
 	}
 	return a.service.Call(func() (err error) {
+		defer a.tell(inside.Observer.Called)
 		defer func() {
 			if value := recover(); value != nil {
 				err = fmt.Errorf("actor: the called function panicked: %s", readable.Value(value))

@@ -36,6 +36,7 @@ import (
 
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/actor"
+	"github.com/gamebook/gamebook/widgets/internal/plain"
 )
 
 const (
@@ -91,6 +92,8 @@ type graceOver struct {
 	origin widgets.Origin
 	grace  time.Duration
 }
+
+func init() { plain.Register(graceOver{}) }
 
 // New returns a court with that many seats. It panics unless there is at least one.
 func New(seats int) Court {

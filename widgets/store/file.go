@@ -12,6 +12,7 @@ import (
 
 	"github.com/gamebook/gamebook/widgets/internal/disk"
 	"github.com/gamebook/gamebook/widgets/internal/plain"
+	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 const (
@@ -71,6 +72,27 @@ func (f file) read() (any, error) {
 		return nil, fmt.Errorf(`%w: it is not of the form {"format": %d, "value": …}`, ErrDamaged, format)
 	}
 	return value, nil
+}
+
+// note lets a timeline remember what was read.
+func (f file) note(stored any, err error) {
+	text, _ := plain.Format(stored, "") // A tree always has a JSON form.
+	replay.Note("store "+f.name, string(text), err)
+}
+
+// readAgain is like read, but gives a replay what was read the first time.
+func (f file) readAgain() (any, error) {
+	if !replay.Active() {
+		return f.read()
+	}
+	answer, ok := replay.Recall("store " + f.name)
+	if !ok {
+		return f.read()
+	} else if answer.Err != nil {
+		return nil, answer.Err
+	}
+	text, _ := answer.Value.(string)
+	return plain.Parse([]byte(text))
 }
 
 // readOrMoveAside needs the lock.

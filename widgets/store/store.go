@@ -80,7 +80,7 @@ func load(name string, into reflect.Value) error {
 	if err != nil {
 		return err
 	}
-	stored, err := f.read()
+	stored, err := f.readAgain()
 	if errors.Is(err, ErrDamaged) && !replay.Active() {
 		// Another process may have moved it aside and written a good one since.
 		err = f.locked(func() (err error) {
@@ -88,7 +88,7 @@ func load(name string, into reflect.Value) error {
 			return err
 		})
 	}
-	if err != nil {
+	if f.note(stored, err); err != nil {
 		return err
 	}
 	return decode(stored, into)
@@ -119,7 +119,7 @@ func rewrite(name string, change func(stored any) (any, error)) error {
 		return err
 	}
 	if replay.Active() {
-		stored, err := f.read()
+		stored, err := f.readAgain()
 		if err == nil {
 			_, err = change(stored)
 		}
@@ -127,7 +127,7 @@ func rewrite(name string, change func(stored any) (any, error)) error {
 	}
 	return f.locked(func() error {
 		stored, err := f.readOrMoveAside()
-		if err != nil {
+		if f.note(stored, err); err != nil {
 			return err
 		}
 		changed, err := change(stored)

@@ -36,6 +36,7 @@ import (
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
 const defaultTimeout = 10 * time.Second
@@ -62,7 +63,7 @@ type Tab struct {
 // ends. While any is open, a [widgets.Stream] of controls waits for input even
 // where no real tab can come.
 func NewTab(t testing.TB) *Tab {
-	tab := &Tab{Timeout: defaultTimeout, t: t, origin: widgets.Origin(fmt.Sprintf("test-tab-%d", tabsOpened.Add(1)))}
+	tab := &Tab{Timeout: defaultTimeout, t: t, origin: widgets.Origin(fmt.Sprint(live.FakeOrigin, tabsOpened.Add(1)))}
 	tab.lobbies = map[*widgets.Lobby]live.Input{}
 	live.CountFakeTabs(1)
 	t.Cleanup(tab.Close)
@@ -170,6 +171,7 @@ func (tab *Tab) send(widget *live.Widget, in live.Input) {
 	}
 	in.Origin = string(tab.origin)
 	widget.Input(in)
+	tuning.Flush()
 	for _, receiver := range widget.Receivers() {
 		settle(tab.t, receiver.(interface{ Subscribers() []*mailbox.Mailbox }).Subscribers(), tab.Timeout)
 	}

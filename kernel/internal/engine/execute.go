@@ -95,6 +95,7 @@ func (e *Engine) compile(ctx context.Context, id string, parsed *cell.Cell, requ
 		Lineages: plan.Notebook.Lineages(), SetAside: plan.Notebook.SetAsideMethods(),
 	}
 	for _, v := range request.Entry.Declared {
+		run.Declares = append(run.Declares, v.Lineage)
 		if v.Before != nil { // It comes back if the cell stops before its successor.
 			run.Lineages = append(run.Lineages, v.Before.Lineage)
 		}

@@ -17,6 +17,9 @@ type Widgets interface {
 	Arrive(origin, widget string, resend bool)
 	Depart(origin string)
 	CellEnded()
+	Busy(run func())
+	Idle(wait func())
+	Declared(name string, pointer any)
 }
 
 func (h *Host) greet() { h.send(&protocol.Event{Hello: &protocol.Hello{Module: h.widgets.Module()}}) }

@@ -29,12 +29,13 @@ type execution struct {
 	*protocol.Run
 	host *Host
 
-	life     context.Context // done when the cell is run again or deleted
-	endLife  context.CancelFunc
-	work     *task.Task // its plain goroutines
-	stopWork context.CancelFunc
-	taps     [2]atomic.Pointer[tap] // standard output and error of its child processes
-	cut      chan struct{}          // closed when it must end early
+	life      context.Context // done when the cell is run again or deleted
+	endLife   context.CancelFunc
+	work      *task.Task // its plain goroutines
+	stopWork  context.CancelFunc
+	taps      [2]atomic.Pointer[tap] // standard output and error of its child processes
+	variables []cellrt.Variable      // of its plugin
+	cut       chan struct{}          // closed when it must end early
 
 	mu       sync.Mutex
 	over     bool
@@ -63,7 +64,8 @@ func (e *execution) run() {
 	var lingering []protocol.Lingering
 	if e.Plugin != nil {
 		plugin := open(e.Plugin)
-		lingering = append(h.install(e.Run, plugin), h.lingering()...)
+		e.variables = plugin.Variables
+		h.widgets.Busy(func() { lingering = append(h.install(e.Run, plugin), h.lingering()...) })
 		stopInput := func() {}
 		if e.HasInput {
 			stopInput = h.stdin.serve(func(answer int) { e.drain(); h.send(&protocol.Event{WantsInput: answer}) })
@@ -130,7 +132,7 @@ func (e *execution) await(work func()) {
 		}()
 		e.work.Enter()
 		e.step()
-		work()
+		e.host.widgets.Busy(work)
 	}()
 	select {
 	case <-returned:

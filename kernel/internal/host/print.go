@@ -40,6 +40,9 @@ type routed struct {
 }
 
 func (w routed) Write(p []byte) (int, error) {
+	if t := task.Current(); t != nil && t.Quiet.Load() > 0 {
+		return len(p), nil
+	}
 	for rest := p; len(rest) > 0; {
 		part := rest[:min(len(rest), maxPrint)]
 		if rest = rest[len(part):]; w.isStderr {

@@ -23,17 +23,21 @@ func (r cellRuntime) Poll() {
 func (cellRuntime) Doom() <-chan struct{} { return task.Current().Doomed() }
 
 func (r cellRuntime) Sleep(nanoseconds int64) {
-	if d := time.Duration(nanoseconds); d <= noticeTime {
-		time.Sleep(d)
-	} else {
-		timer := time.NewTimer(d)
-		defer timer.Stop()
-		select {
-		case <-timer.C:
-		case <-r.Doom():
-		}
-	}
+	r.widgets.Idle(func() { r.sleep(time.Duration(nanoseconds)) })
 	r.Poll()
+}
+
+func (r cellRuntime) sleep(d time.Duration) {
+	if d <= noticeTime {
+		time.Sleep(d)
+		return
+	}
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+	case <-r.Doom():
+	}
 }
 
 func (r cellRuntime) Go(f func()) {
@@ -70,10 +74,14 @@ func (r cellRuntime) Step() { r.executionOf(task.Current()).step() }
 func (r cellRuntime) Declare(inUse bool, assign func(), indexes ...int) {
 	e := r.executionOf(task.Current())
 	e.step()
-	if inUse {
-		r.gate.Pause(false, func([]*task.Task) { assign() })
-	} else {
+	declare := func([]*task.Task) {
 		assign()
+		e.announce(indexes)
+	}
+	if inUse {
+		r.gate.Pause(false, declare)
+	} else {
+		declare(nil)
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()

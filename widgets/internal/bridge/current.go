@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"reflect"
 	"runtime/debug"
 	"sync/atomic"
 )
@@ -42,6 +43,12 @@ func (Standalone) Yield() {}
 
 // Renew returns the message, as types are never replaced.
 func (Standalone) Renew(message any) any { return message }
+
+// Upgrade does nothing, as types are never replaced.
+func (Standalone) Upgrade(any, []reflect.Type) {}
+
+// Quietly calls f, whose prints it cannot catch.
+func (Standalone) Quietly(f func()) { f() }
 
 // Track does nothing, as code is never replaced.
 func (Standalone) Track(func(func(any)), func()) (untrack func()) { return func() {} }

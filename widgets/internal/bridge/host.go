@@ -2,7 +2,10 @@
 // them: a notebook's host process, widgetstest, or a plain program.
 package bridge
 
-import "context"
+import (
+	"context"
+	"reflect"
+)
 
 // WidgetMIME is the key of a bundle whose value is the id of a live widget.
 // The bundle's other entries are that widget's still form.
@@ -36,6 +39,14 @@ type Host interface {
 	// Renew returns a message as the current version of its type, which code
 	// that has been running for long may not know.
 	Renew(message any) any
+
+	// Upgrade gives the variable that pointer points to the current versions of its
+	// types, however old it is. Nobody else may be using what it reaches, apart from
+	// values of the types to leave. Call it in a turn or a cell.
+	Upgrade(pointer any, leave []reflect.Type)
+
+	// Quietly runs f, and drops what the calling service or cell prints meanwhile.
+	Quietly(f func())
 
 	// Track registers a service that holds the user's values. After a type has
 	// changed, and while no turn runs, the host calls roots; that passes move a

@@ -15,6 +15,8 @@ import { focusKeyboardNear, keepsKeyboardFocus } from "./keyboard.js";
  * @property {string} [min]
  * @property {string} [max]
  * @property {string} [step]
+ * @property {string} [text] what a slider shows in place of its value
+ * @property {string} [code] likewise, as Go that can be copied
  */
 
 /** A view waits this long for the host to answer its own change, which may have been lost. */
@@ -92,16 +94,23 @@ function buildField(root, kind, state) {
     const decimals = state.step?.split(".")[1]?.length ?? -1;
     const digits = Math.max(...[state.min, state.max].map((bound = "") => bound.split(".")[0].length));
     readout.style.minWidth = `${digits + 1 + decimals}ch`; // so that the slider stays under the pointer
-    root.append(readout);
+    if (state.text === undefined && state.code === undefined) root.append(readout);
+    else root.after(Object.assign(readout, { className: state.code ? "gamebook-code" : "gamebook-caption" }));
   }
   const box = kind === "checkbox" && input instanceof HTMLInputElement ? input : undefined;
   const read = () => (box ? String(box.checked) : input.value);
   return {
     input: /** @type {HTMLElement & {disabled: boolean}} */ (input),
     read,
+    remove: () => readout.remove(),
+    /** @param {State} state */
+    describe({ text, code }) {
+      const words = text ?? code;
+      if (words !== undefined && readout.textContent !== words) readout.textContent = input.ariaValueText = words;
+    },
     /** @param {string} value */
     write(value) {
-      readout.textContent = value;
+      if (root.contains(readout)) readout.textContent = value;
       if (box) box.checked = value === "true";
       else if (read() !== value) input.value = value;
     },
@@ -160,6 +169,7 @@ export function mountField(parent, kind, transport) {
     show(state) {
       field ??= buildField(root, kind, state);
       field.input.disabled = Boolean(state.disabled) || ended;
+      field.describe(state);
       hostValue = state.value;
       if (!awaitingEcho || state.edit === `${viewID}.${edits}`) followHost();
     },
@@ -170,6 +180,7 @@ export function mountField(parent, kind, transport) {
     remove() {
       clearTimeout(awaitingEcho);
       removeEventListener(reconnected, resend);
+      field?.remove();
       root.remove();
     },
   };

@@ -73,6 +73,9 @@ const css = `
 .gamebook-field option { background: Canvas; color: CanvasText; }
 .gamebook-field > [type="range"] { margin: 0; min-width: 60px; width: 180px; }
 .gamebook-field > [type="checkbox"] { height: 18px; margin: 0; width: 18px; }
+.gamebook-code, .gamebook-caption { display: inline-block; font-variant-numeric: tabular-nums; line-height: 38px; margin-left: 5px; }
+.gamebook-code { cursor: text; font-family: var(--jp-code-font-family, ui-monospace, monospace); -webkit-user-select: all; user-select: all; }
+.gamebook-field:has(+ .gamebook-caption) > [type="range"] { width: 360px; }
 .gamebook-readout { font-variant-numeric: tabular-nums; }
 .gamebook-lobby { gap: 8px; }
 .gamebook-lobby > input { cursor: text; font-weight: normal; min-width: 0; padding-inline: 10px; width: 11em; }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 )
@@ -124,6 +125,12 @@ func (h *Host) Turn(_ bool, f func()) {
 
 // Renew returns the message.
 func (*Host) Renew(message any) any { return message }
+
+// Upgrade does nothing.
+func (*Host) Upgrade(any, []reflect.Type) {}
+
+// Quietly calls f.
+func (*Host) Quietly(f func()) { f() }
 
 // Yield undoes Hold.
 func (h *Host) Yield() {

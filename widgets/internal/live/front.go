@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
+	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 // A FrontEnd puts widgets before people.
@@ -25,6 +26,9 @@ func Attach(f FrontEnd) (detach func()) {
 
 // Show displays p in the attached front end, or as plain text without one.
 func Show(p Picture) {
+	if replay.Active() {
+		return
+	}
 	if f := frontEnd.Load(); f != nil {
 		f.Show(p)
 		return
@@ -34,12 +38,18 @@ func Show(p Picture) {
 
 // Share displays a link to the widgets, or says why there is none.
 func Share(widgets []*Widget) {
+	if replay.Active() {
+		return
+	}
 	if f := frontEnd.Load(); f != nil && bridge.Current().HasTabs() {
 		f.Share(widgets)
 		return
 	}
 	bridge.Current().Notice("Share makes a link only in Jupyter and under gamebook play.")
 }
+
+// FakeOrigin starts the origin of each tab that a test opens.
+const FakeOrigin = "test-tab-"
 
 // CountFakeTabs records that a test has opened (1) or closed (-1) a tab.
 func CountFakeTabs(change int64) { fakeTabs.Add(change) }

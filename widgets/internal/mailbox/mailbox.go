@@ -42,6 +42,8 @@ type Item struct {
 	amends any // what it changes
 	merges any // what it moves
 	timer  uint64
+	delay  time.Duration // of a timer
+	period time.Duration // of a tick
 }
 
 // A Task is work for the reader, for which somebody waits.
@@ -86,6 +88,7 @@ type Mailbox struct {
 	timers    []Item // soonest first
 	lastTimer uint64
 	held      bool
+	paused    bool
 	nudged    bool
 	stale     bool // a Redraw is due
 }
@@ -217,7 +220,7 @@ func (m *Mailbox) Nudge() {
 	m.signal()
 }
 
-// Redraw says that the reader's audience has changed. Several are merged into one.
+// Redraw says that the reader's audience, or a variable, has changed. Several are merged into one.
 func (m *Mailbox) Redraw() {
 	m.mu.Lock()
 	defer m.mu.Unlock()

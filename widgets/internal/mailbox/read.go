@@ -49,7 +49,7 @@ func (m *Mailbox) Take() (Item, bool) {
 		m.nudged = false
 		return Item{Kind: Nudge}, true
 	case next.interval != nil:
-		return Item{Value: next.interval.take(now)}, true
+		return Item{Value: next.interval.take(now), stamp: next.stamp, period: next.interval.every}, true
 	case next.timer:
 		item := m.timers[0]
 		m.timers[0] = Item{}
@@ -72,11 +72,13 @@ func (m *Mailbox) next() (first candidate, found bool) {
 	if m.nudged {
 		return candidate{nudge: true}, true
 	}
-	if m.held {
-		if m.queued[Work] == 0 {
+	if m.held || m.paused {
+		redraws := m.paused && m.stale
+		if m.queued[Work] == 0 && !redraws {
 			return candidate{}, false
 		}
-		return candidate{index: slices.IndexFunc(m.queue, func(item Item) bool { return item.Kind == Work })}, true
+		isDue := func(item Item) bool { return item.Kind == Work || item.Kind == Redraw && redraws }
+		return candidate{index: slices.IndexFunc(m.queue, isDue)}, true
 	}
 	consider := func(c candidate) {
 		if !found || c.stamp.compare(first.stamp) < 0 {

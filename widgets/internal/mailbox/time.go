@@ -52,7 +52,7 @@ func (m *Mailbox) After(d time.Duration, message any) (timer uint64, ok bool) {
 	if m.isClosed() {
 		return m.lastTimer, true
 	}
-	item := Item{Value: message, stamp: m.newStamp(time.Now().Add(max(d, 0))), timer: m.lastTimer}
+	item := Item{Value: message, stamp: m.newStamp(time.Now().Add(max(d, 0))), timer: m.lastTimer, delay: d}
 	i, _ := slices.BinarySearchFunc(m.timers, item, func(a, b Item) int { return a.stamp.compare(b.stamp) })
 	m.timers = slices.Insert(m.timers, i, item)
 	m.signal()

@@ -46,6 +46,9 @@ func Format(tree any, indent string) ([]byte, error) {
 	return text.Bytes(), err
 }
 
+// longestPath is how many characters of a path an error shows.
+const longestPath = 120
+
 // A FieldError says which part of a value is at fault.
 type FieldError struct {
 	Path    string // such as ".top[2].when"; empty for the whole
@@ -53,7 +56,6 @@ type FieldError struct {
 }
 
 func (e *FieldError) Error() string {
-	const longest = 120
 	path := []rune(e.Path)
 	switch {
 	case len(path) == 0:
@@ -61,8 +63,8 @@ func (e *FieldError) Error() string {
 	case path[0] == '.':
 		path = path[1:]
 	}
-	if len(path) > longest {
-		path = append(path[:longest], '…')
+	if len(path) > longestPath {
+		path = append(path[:longestPath], '…')
 	}
 	return "the field " + string(path) + " " + e.Problem
 }
@@ -75,7 +77,7 @@ func Problem(format string, args ...any) error {
 // Within puts step before the path of err, if that is a FieldError.
 func Within(step string, err error) error {
 	if field, ok := errors.AsType[*FieldError](err); ok {
-		field.Path = step + field.Path
+		field.Path = step + field.Path[:min(len(field.Path), 8*longestPath)]
 	}
 	return err
 }

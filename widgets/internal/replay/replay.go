@@ -11,7 +11,7 @@ import (
 
 var (
 	running    atomic.Int32
-	goroutines sync.Map // the numbers of those inside Run
+	goroutines sync.Map // the Memory of each that is inside Run
 )
 
 // Active reports whether the calling goroutine is inside [Run]. It costs one
@@ -26,9 +26,12 @@ func Active() bool {
 
 // Run calls f, during which [Active] is true on this goroutine alone. It may be
 // nested.
-func Run(f func()) {
+func Run(f func()) { RunWith(nil, f) }
+
+// RunWith is like [Run], with a memory of what was answered the first time.
+func RunWith(memory Memory, f func()) {
 	number := Goroutine()
-	if _, nested := goroutines.LoadOrStore(number, true); !nested {
+	if _, nested := goroutines.LoadOrStore(number, memory); !nested {
 		running.Add(1)
 		defer running.Add(-1)
 		defer goroutines.Delete(number)

@@ -1,15 +1,14 @@
 package service
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
 	"time"
 
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 // The ways in which a Call fails, apart from its caller's context.
@@ -67,15 +66,8 @@ var registry struct {
 	byGoroutine map[string]*Service
 }
 
-func goroutineNumber() string {
-	var buffer [40]byte
-	header := buffer[:runtime.Stack(buffer[:], false)] // "goroutine 7 [running]:"
-	number, _, _ := bytes.Cut(bytes.TrimPrefix(header, []byte("goroutine ")), []byte(" "))
-	return string(number)
-}
-
 func (s *Service) register() (unregister func()) {
-	number := goroutineNumber()
+	number := replay.Goroutine()
 	registry.Lock()
 	defer registry.Unlock()
 	if registry.byGoroutine == nil {
@@ -92,7 +84,7 @@ func (s *Service) register() (unregister func()) {
 // recordWait notes that the calling goroutine is going to wait for s to close
 // over. ok is false if s is that goroutine, or is waiting for it.
 func (s *Service) recordWait(over <-chan struct{}) (forget func(), ok bool) {
-	number := goroutineNumber()
+	number := replay.Goroutine()
 	registry.Lock()
 	defer registry.Unlock()
 	caller := registry.byGoroutine[number]

@@ -43,6 +43,13 @@ func (s *Service) Guard(where string, f func()) {
 	f()
 }
 
+// Forgive forgets the panics so far, and ends a pause that they caused. Call it in
+// a turn.
+func (s *Service) Forgive() {
+	s.panics = panics{}
+	s.Box.Hold(false)
+}
+
 // identify tells one panic from another by where it was raised and what it
 // says. A runtime error's text is left out, as it may hold a changing index.
 // Only the deferred function that recovered may call it.

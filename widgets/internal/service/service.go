@@ -11,6 +11,8 @@ import (
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/replay"
+	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
 // patience is how long Stop and Send wait for a service that may be stuck.
@@ -21,14 +23,16 @@ const patience = time.Second
 // required.
 type Behavior struct {
 	Begin     func()
-	Handle    func(message any)
+	Handle    func(item *mailbox.Item) // must not keep item
 	Redefined func()
 	// Changed is called after each of those, and after a task.
 	Changed func()
-	// Redraw is called when the tabs that watch have changed.
+	// Redraw is called when the tabs that watch, or variables, have changed.
 	Redraw func()
 	// Roots passes move the variables that hold the user's values.
 	Roots func(move func(pointer any))
+	// End is called last, outside any turn.
+	End func()
 }
 
 // A Service is a running actor or listener.
@@ -42,7 +46,8 @@ type Service struct {
 	ended    chan struct{}
 	dropping atomic.Bool
 	panics   panics
-	waiting  wait // guarded by registry
+	item     mailbox.Item // in hand
+	waiting  wait         // guarded by registry
 }
 
 // New returns a service that is subscribed to the feeds and yet to be started.
@@ -95,25 +100,38 @@ func (s *Service) roots(move func(pointer any)) {
 }
 
 func (s *Service) run(ctx context.Context) {
+	defer call(s.behavior.End)
 	defer s.register()()
 	defer s.Box.Close()
 	// Callers and sources are let go even if the user's code is stuck.
 	defer context.AfterFunc(ctx, s.Box.Close)()
+	var refresh func()
+	if s.behavior.Redraw != nil {
+		refresh = s.Box.Redraw
+	}
+	reader := tuning.NewReader(ctx, refresh)
+	defer reader.Close()
 
 	if s.behavior.Begin != nil {
 		s.host.Turn(true, func() {
+			reader.Enter(true)
+			defer reader.Leave()
 			s.behavior.Begin()
 			call(s.behavior.Changed)
 		})
 	}
 	close(s.begun)
+	awaited := false
 	turn := func() {
 		if ctx.Err() == nil {
+			reader.Enter(awaited)
+			defer reader.Leave()
 			s.step()
 		}
 	}
 	for s.Box.Wait(ctx.Done()) {
-		s.host.Turn(s.Box.Awaited(), turn)
+		awaited = s.Box.Awaited()
+		s.host.Turn(awaited, turn)
 	}
 }
 
@@ -126,8 +144,7 @@ func (s *Service) step() {
 	}
 	switch item.Kind {
 	case mailbox.Nudge:
-		s.panics = panics{}
-		s.Box.Hold(false)
+		s.Forgive()
 		call(s.behavior.Redefined)
 	case mailbox.Redraw:
 		call(s.behavior.Redraw)
@@ -139,7 +156,9 @@ func (s *Service) step() {
 		}
 		item.Task.Run()
 	default:
-		s.behavior.Handle(s.host.Renew(item.Value))
+		s.item = item
+		s.item.Value = s.host.Renew(item.Value)
+		s.behavior.Handle(&s.item)
 	}
 	call(s.behavior.Changed)
 }
@@ -156,6 +175,9 @@ func (s *Service) Notice(text string) { s.host.Notice(text) }
 // Send queues a message. It waits for room in a full mailbox, but not for a
 // service that makes none: then messages are dropped, with one notice.
 func (s *Service) Send(message any) {
+	if replay.Active() {
+		return
+	}
 	for {
 		room := s.Box.Send(message)
 		if room == nil {
@@ -184,6 +206,9 @@ func (s *Service) Send(message any) {
 
 // Stop ends the service, and gives the message in hand a moment to finish.
 func (s *Service) Stop() {
+	if replay.Active() {
+		return
+	}
 	s.Box.Close()
 	forget, ok := s.recordWait(s.ended)
 	if !ok {

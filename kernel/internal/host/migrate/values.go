@@ -30,6 +30,8 @@ type Values struct {
 	parked    []*parked
 	// isMending says that some method is set aside, so old code may be in charge.
 	isMending bool
+	// incomplete are the types that lack an exported method for that reason.
+	incomplete map[string]bool
 }
 
 // parked is a value whose interface has gained a method that it does not have yet.
@@ -102,6 +104,7 @@ func (v *Values) Move(holders []Holder, setAside []string) Report {
 			incomplete[typeName] = true
 		}
 	}
+	v.incomplete = incomplete
 	// The first pass finds what has to be copied, so that the second knows
 	// where a pointer into the middle of it must lead.
 	survey := v.newMover(incomplete)

@@ -52,6 +52,8 @@ type Run struct {
 	UsesGonb bool
 	// Lineages are the variables to keep track of.
 	Lineages []string
+	// Declares are the lineages of the cell's own variables, in the order of their indexes.
+	Declares []string
 	// SetAside are the methods, as "Type.Method", that do not compile just now.
 	SetAside []string
 }

@@ -48,6 +48,8 @@ type group struct {
 	Context context.Context
 	// Muted says that what they print is dropped.
 	Muted atomic.Bool
+	// Quiet, while above zero, drops what they write to standard output and error.
+	Quiet atomic.Int32
 
 	running atomic.Int64
 }

@@ -1,0 +1,333 @@
+package history
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/gamebook/gamebook/widgets/actor"
+	"github.com/gamebook/gamebook/widgets/internal/clone"
+	"github.com/gamebook/gamebook/widgets/internal/inside"
+	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/replay"
+	"github.com/gamebook/gamebook/widgets/internal/service"
+	"github.com/gamebook/gamebook/widgets/internal/tuning"
+)
+
+// MaxBytes bounds the memory of a history, and again that of a replay.
+const MaxBytes = 64 << 20
+
+var errClosed = errors.New("timeline: this timeline has ended, since its cell was run again or its actor has a newer one")
+
+// A Recorder is the history of one actor. Its exported methods are safe for
+// concurrent use, and its fields belong to the actor's turns.
+type Recorder struct {
+	loader
+	actor   *inside.Actor
+	handler *actor.Handler
+	context *actor.Context
+	env     *inside.Env
+	front   Front
+
+	length    atomic.Int64
+	ended     chan struct{} // closed once the actor has had its last turn
+	afterward sync.Mutex    // takes the place of turns then
+	closed    bool
+	unrecord  func()
+
+	entries      []*entry
+	oldest       int // the number of entries[0]
+	bytes, limit int
+	origin       time.Time // of the game's clock
+	code         uint64    // as in an era
+
+	states, messages *clone.Copier
+	schedule         mailbox.Schedule // a buffer
+	inHand           *entry
+	touched          bool // a call may have changed the state
+	stepping         bool // pause after the next message
+	fault            error
+
+	pause  *pause // nil while the game is live
+	trails trails
+}
+
+// Front is told what happens, in the actor's turns.
+type Front struct {
+	Show  func(Status)
+	Ended func()
+}
+
+// Attach starts to record an actor, and ends any earlier recording of it. Even if
+// it fails, it returns a Recorder, whose methods fail too.
+func Attach(a *inside.Actor, front Front) (*Recorder, error) {
+	r := &Recorder{actor: a, front: front, ended: make(chan struct{}), limit: MaxBytes, closed: true, trails: trails{on: true}}
+	return r, a.Service.Call(func() error {
+		if earlier, ok := a.Observer.(*Recorder); ok {
+			earlier.close()
+		}
+		r.handler, r.context = a.Handler.(*actor.Handler), a.Context.(*actor.Context)
+		r.env = inside.EnvOf(r.context)
+		r.copier, r.states, r.messages = newCopier(r.env, false), newCopier(r.env, true), newCopier(r.env, false)
+		r.origin, r.closed, a.Observer, r.unrecord = time.Now(), false, r, replay.Record(r.note)
+		first := &entry{}
+		first.bytes = entryBytes + r.capture(&first.snapshot, nil)
+		r.append(first)
+		r.tell()
+		return nil
+	})
+}
+
+// Close lets the actor go on without a history. It does not wait for that.
+func (r *Recorder) Close() { r.actor.Service.Box.Post(mailbox.NewTask(r.close)) }
+
+func (r *Recorder) close() {
+	if !r.closed {
+		r.resume()
+		r.unrecord()
+		r.closed, r.actor.Observer, r.entries, r.states, r.copier = true, nil, nil, nil, nil
+		r.front.Ended()
+	}
+}
+
+// Ended implements inside.Observer.
+func (r *Recorder) Ended() {
+	r.unrecord()
+	r.types++ // Changes of types go unseen from now on.
+	close(r.ended)
+	r.front.Ended()
+}
+
+// do runs f in a turn of the actor.
+func (r *Recorder) do(f func() error) error {
+	if replay.Active() {
+		return nil
+	}
+	return r.actor.Service.Call(func() error {
+		if r.closed {
+			return errClosed
+		}
+		return f()
+	})
+}
+
+// read is like do for an f that changes nothing, and so can run after the actor has stopped.
+func (r *Recorder) read(f func() error) error {
+	err := r.do(f)
+	if !errors.Is(err, service.ErrStopped) || r.length.Load() == 0 {
+		return err
+	}
+	select {
+	case <-r.ended:
+	case <-time.After(time.Second):
+		return err
+	}
+	r.afterward.Lock()
+	defer r.afterward.Unlock()
+	return f()
+}
+
+// Len returns the number of messages recorded, once those already sent are handled.
+func (r *Recorder) Len() int {
+	_ = r.do(func() error { return nil }) // The count so far is the answer then.
+	return int(r.length.Load())
+}
+
+func (r *Recorder) end() int { return r.oldest + len(r.entries) - 1 }
+
+func (r *Recorder) entry(n int) *entry { return r.entries[n-r.oldest] }
+
+// last returns the entry that the present state comes from.
+func (r *Recorder) last() *entry {
+	if r.pause != nil {
+		return r.pause.take[len(r.pause.take)-1].entry
+	}
+	return r.entries[len(r.entries)-1]
+}
+
+func (r *Recorder) era() era { return era{r.code, r.types, tuning.Serial()} }
+
+func (r *Recorder) append(e *entry) {
+	r.entries = append(r.entries, e)
+	for r.bytes += e.bytes; r.bytes > r.limit && len(r.entries) > 1; r.oldest++ {
+		r.bytes -= r.entries[0].bytes
+		r.entries[0], r.entries = nil, r.entries[1:]
+	}
+	r.length.Store(int64(r.end()))
+}
+
+// present returns the live schedule and input, or their stand-ins.
+func (r *Recorder) present() (s *mailbox.Schedule, standing inside.Standing, stopped bool) {
+	if p := r.pause; p != nil {
+		return &p.Schedule, p.standing, p.stopped
+	}
+	r.actor.Service.Box.ReadSchedule(r.origin, &r.schedule)
+	return &r.schedule, r.actor.Standing, false
+}
+
+// capture fills s with the present, sharing what it can with the snapshot before,
+// and returns the bytes that this takes.
+func (r *Recorder) capture(s, before *snapshot) (bytes int) {
+	schedule, standing, stopped := r.present()
+	s.world, s.ticks = world{state: *r.handler}, append(s.ticks, schedule.Ticks...)
+	if len(schedule.Timers) > 0 {
+		s.timers = slices.Clip(schedule.Timers)
+	}
+	bytes, fault := r.states.Detach(&s.world)
+	if fault != nil {
+		s.world, fault = world{}, r.report(renamed(fault, *r.handler))
+	}
+	now := backdrop{schedule.Feeds, standing, r.env.Generator, schedule.LastTimer, stopped, r.era(), fault}
+	var was backdrop
+	if before != nil {
+		was = *before.backdrop
+	}
+	sameFeeds, sameStanding := slices.Equal(now.feeds, was.feeds), slices.Equal(now.standing, was.standing)
+	if before != nil && sameFeeds && sameStanding && now.generator == was.generator && now.lastTimer == was.lastTimer &&
+		now.stopped == was.stopped && now.era == was.era && errors.Is(fault, was.fault) {
+		s.backdrop = before.backdrop
+		return bytes
+	}
+	if now.feeds = was.feeds; !sameFeeds {
+		now.feeds = slices.Clone(schedule.Feeds)
+	}
+	if now.standing = was.standing; !sameStanding {
+		now.standing = slices.Clone(standing)
+		bytes += 16*len(standing) + 64
+	}
+	s.backdrop = new(now)
+	return bytes + int(unsafe.Sizeof(now))
+}
+
+// report gives one notice, the first time that the state cannot be copied.
+func (r *Recorder) report(fault error) error {
+	if r.fault == nil {
+		r.actor.Service.Notice(fmt.Sprintf("The timeline cannot go back to this state: %v.", fault))
+	}
+	if r.fault == nil || r.fault.Error() != fault.Error() {
+		r.fault = fault
+	}
+	return r.fault
+}
+
+// finish completes an entry whose message has just been handled.
+func (r *Recorder) finish(e *entry, before *entry) {
+	e.ticks = e.oneTicks[:0]
+	e.bytes += entryBytes + r.capture(&e.snapshot, before.latest())
+	for _, t := range e.timers {
+		if t.ID > before.latest().lastTimer {
+			t.Message = nil
+			e.amend().set = append(e.amend().set, t)
+			e.bytes += int(unsafe.Sizeof(t))
+		}
+	}
+}
+
+// Handling implements inside.Observer.
+func (r *Recorder) Handling(item *mailbox.Item) {
+	r.noteEdit()
+	e := &entry{at: max(item.At().Sub(r.origin), r.last().at), isInput: item.Kind == mailbox.Input, isTick: item.Period() != 0}
+	switch {
+	case item.Timer() != 0:
+		e.amend().timer = item.Timer()
+	case e.isTick:
+		e.message = item.Value
+	default:
+		var fault error
+		e.message = item.Value
+		if e.bytes, fault = r.messages.Detach(&e.message); fault != nil {
+			e.message, e.amend().fault = nil, fault
+		}
+	}
+	r.inHand = e
+}
+
+// note keeps an answer from outside with the message in hand.
+func (r *Recorder) note(answer replay.Answer) {
+	if r.inHand == nil {
+		return
+	}
+	bytes, fault := r.messages.Detach(&answer.Value)
+	if fault != nil {
+		answer.Value, answer.Err = nil, fmt.Errorf("timeline: the result was not recorded: %w", fault)
+	}
+	r.inHand.amend().answers = append(r.inHand.amend().answers, answer)
+	r.inHand.bytes += bytes + int(unsafe.Sizeof(answer))
+}
+
+// Handled implements inside.Observer.
+func (r *Recorder) Handled() {
+	e := r.inHand
+	r.inHand = nil
+	isCatchingUp := e.isInput && e.at == r.last().at
+	r.finish(e, r.last())
+	e.pace(r.entries)
+	if r.append(e); r.stepping && !isCatchingUp {
+		r.hold()
+		r.tell()
+	}
+}
+
+// Called implements inside.Observer.
+func (r *Recorder) Called() { r.touched, r.trails.stale = true, true }
+
+// Redefined implements inside.Observer.
+func (r *Recorder) Redefined() {
+	r.code++
+	r.trails.stale = true
+}
+
+// Refresh implements inside.Observer.
+func (r *Recorder) Refresh() bool {
+	r.trails.stale = true
+	return r.pause != nil
+}
+
+// Roots implements inside.Observer. What is recorded keeps its types until it is loaded.
+func (r *Recorder) Roots(move func(pointer any)) {
+	r.types++
+	if r.pause != nil {
+		for i := range r.pause.Timers {
+			move(&r.pause.Timers[i].Message)
+		}
+	}
+}
+
+// noteEdit records what calls have done to the state since the last message, and
+// reports whether they did anything.
+func (r *Recorder) noteEdit() bool {
+	if !r.touched {
+		return false
+	}
+	r.touched = false
+	last := r.last()
+	schedule, _, _ := r.present()
+	before := last.latest()
+	was := before.world
+	if before.era.types != r.types {
+		was = r.load(was, before.era)
+	}
+	if clone.Diff(world{*r.handler, schedule.Timers}, was) == nil && r.env.Generator == before.generator {
+		return false
+	}
+	r.setEdit(last)
+	return true
+}
+
+// setEdit makes the present the edit of e, which is the last entry.
+func (r *Recorder) setEdit(e *entry) {
+	edit, was := &snapshot{}, e.bytes
+	bytes := r.capture(edit, e.latest())
+	if e.details().edit == nil {
+		e.bytes += bytes
+	} else {
+		e.bytes = max(e.bytes, entryBytes+bytes)
+	}
+	if e.amend().edit = edit; r.pause == nil {
+		r.bytes += e.bytes - was
+	}
+}

@@ -1,0 +1,157 @@
+package history
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/gamebook/gamebook/widgets"
+	"github.com/gamebook/gamebook/widgets/actor"
+	"github.com/gamebook/gamebook/widgets/internal/bridge"
+	"github.com/gamebook/gamebook/widgets/internal/clone"
+	"github.com/gamebook/gamebook/widgets/internal/film"
+	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/readable"
+	"github.com/gamebook/gamebook/widgets/internal/tuning"
+)
+
+const (
+	trailLength = 2 * time.Second
+	trailStride = 100 * time.Millisecond
+	// trailBudget cuts the trail of a slow game short, so that knobs stay quick.
+	trailBudget = 250 * time.Millisecond
+	// maxTrailTabs is how many private views get trails.
+	maxTrailTabs = 8
+)
+
+// trails are the scenes to come.
+type trails struct {
+	on, stale bool
+	// byOrigin has, for each private view and under "" for the shared one, the
+	// scenes of each picture.
+	byOrigin map[string][][]string
+	drawn    map[sceneOf]string // since an actor draws again after every question
+	remark   string
+}
+
+// A sceneOf is a scene, and its place in a view.
+type sceneOf struct {
+	origin, svg string
+	index       int
+}
+
+// SetTrails turns trails on or off.
+func (r *Recorder) SetTrails(on bool) error {
+	return r.do(func() error {
+		r.trails = trails{on: on, stale: true}
+		return nil
+	})
+}
+
+// Overlay implements inside.Observer.
+func (r *Recorder) Overlay(shared []live.Picture, own map[string]live.Picture) ([]live.Picture, map[string]live.Picture) {
+	if r.pause == nil || !r.trails.on {
+		return shared, own
+	}
+	if r.trails.stale {
+		origins := slices.Sorted(maps.Keys(own))
+		r.foresee(append(origins[:min(len(origins), maxTrailTabs)], ""))
+	}
+	shared, own = slices.Clone(shared), maps.Clone(own)
+	for i, p := range shared {
+		shared[i] = r.trails.over(p, "")
+	}
+	for origin, p := range own {
+		own[origin] = r.trails.over(p, origin)
+	}
+	return shared, own
+}
+
+func (t *trails) over(p live.Picture, origin string) live.Picture {
+	index := -1
+	return p.MapScenes(func(svg string) string {
+		index++
+		var toCome []string
+		for _, scenes := range t.byOrigin[origin] {
+			if index < len(scenes) {
+				toCome = append(toCome, scenes[index])
+			}
+		}
+		if toCome == nil {
+			return svg
+		}
+		key := sceneOf{origin, svg, index}
+		if _, ok := t.drawn[key]; !ok {
+			t.drawn[key] = film.Trail(svg, toCome)
+		}
+		return t.drawn[key]
+	})
+}
+
+// foresee plays a copy of the present on, and keeps some of its pictures.
+func (r *Recorder) foresee(origins []string) {
+	p, hadRemark := r.pause, r.trails.remark != ""
+	r.trails = trails{on: true, byOrigin: map[string][][]string{}, drawn: map[sceneOf]string{}}
+	if w := p.world(); p.position < r.end() {
+		if _, err := r.copier.Detach(&w); err == nil {
+			generator := r.env.Generator
+			defer func() { r.env.Generator = generator }()
+			ghost := p.player
+			ghost.handler, ghost.handled, ghost.standing = new(w.state.(actor.Handler)), nil, slices.Clone(p.standing)
+			ghost.Feeds, ghost.Ticks, ghost.Timers, ghost.isGhost = slices.Clone(p.Feeds), slices.Clone(p.Ticks), w.timers, true
+			ghost.panicked = func(value any) { r.trails.remark = fmt.Sprint("The trail ends at a panic: ", readable.Value(value)) }
+			bridge.Current().Quietly(func() { ghost.run(func() { r.haunt(&ghost, origins) }) })
+		}
+	}
+	if hadRemark || r.trails.remark != "" {
+		r.tell()
+	}
+}
+
+func (r *Recorder) haunt(ghost *player, origins []string) {
+	p, start := r.pause, time.Now()
+	edit := func(e *entry) {
+		if ghost.edit(e) {
+			tuning.Reapply(e.era.knobs, func(variable any) any { return clone.Counterpart(variable, *r.handler, *ghost.handler) })
+		}
+	}
+	if p.editIsDue {
+		edit(r.entry(p.position))
+	}
+	until := r.entry(p.position).shown + trailLength
+	for n := p.position + 1; n <= r.end() && r.trails.remark == "" && time.Since(start) < trailBudget; n++ {
+		e := r.entry(n)
+		if ghost.step(n, e) != nil {
+			return
+		}
+		edit(e)
+		// Pictures are taken at fixed times, so that they stay put while time is dragged.
+		isLast := n == r.end() || r.entry(n+1).shown > until
+		if n == r.end() || r.entry(n+1).shown/trailStride > e.shown/trailStride {
+			for _, origin := range origins {
+				ghost.guard(func() {
+					r.trails.byOrigin[origin] = append(r.trails.byOrigin[origin], scenesOf(*ghost.handler, origin))
+				})
+			}
+		}
+		if isLast {
+			return
+		}
+	}
+}
+
+// scenesOf returns those of a tab's private view, or with no origin of the shared one.
+func scenesOf(state any, origin string) []string {
+	var view any
+	if viewer, ok := state.(actor.PrivateViewer); ok && origin != "" {
+		view = viewer.ViewFor(widgets.Origin(origin))
+	}
+	if viewer, ok := state.(actor.Viewer); ok && view == nil {
+		view = viewer.View()
+	}
+	if view == nil {
+		return nil
+	}
+	return live.Capture(view).Scenes()
+}

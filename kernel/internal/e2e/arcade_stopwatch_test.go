@@ -1,0 +1,22 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/go-rod/rod/lib/input"
+)
+
+func TestStopwatchCountsRounds(t *testing.T) {
+	p := startGame(t, gameFile("stopwatch"), t.TempDir()).enter(false)
+	const isReset = gameOutput + `.textContent.includes("0:00.0")`
+	p.sees("0 / 0")
+
+	p.Mouse.MustMoveTo(p.at(150, 150).X, p.at(150, 150).Y).MustClick("left")
+	p.await("the clock to run", "!"+isReset)
+	p.Keyboard.MustType(input.Space)
+	p.sees(" / 1")
+
+	p.control("Reset").MustClick()
+	p.await("the clock at zero", isReset)
+	p.sees("0 / 0")
+}

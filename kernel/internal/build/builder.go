@@ -12,9 +12,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"syscall"
 
+	"github.com/gamebook/gamebook/kernel/internal/linker"
 	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )
 
@@ -31,6 +33,10 @@ type Builder struct {
 	modules  string   // go.mod as it was last listed
 	standard []string // import paths
 	readOnly bool
+
+	store   *store         // nil unless KeepBuilt was called
+	linker  *linker.Linker // nil unless LinkFor has succeeded
+	plugins int            // built so far
 }
 
 // tempDir is a folder of its own, since the go command ignores a go.mod in $TMPDIR.
@@ -56,6 +62,21 @@ func (b *Builder) Reader() *Builder {
 	reader := *b
 	reader.packages, reader.readOnly = maps.Clone(b.packages), true
 	return &reader
+}
+
+// KeepBuilt makes b use, and add to, the user's cache of what has been built.
+func (b *Builder) KeepBuilt() {
+	b.store = &store{dir: filepath.Join(b.cache, "built"), limit: storeLimit}
+}
+
+// LinkFor makes plugins hold only what a new process of the host program lacks.
+// After an error, Go's linker makes them.
+func (b *Builder) LinkFor(host string) (err error) {
+	if b.linker = nil; !linker.Knows(b.tools.Version, runtime.GOARCH) {
+		return fmt.Errorf("the formats of %s on %s are unknown", b.tools.Version, runtime.GOARCH)
+	}
+	b.linker, err = linker.New(host, b.tools.Root)
+	return err
 }
 
 // SetEnv adds NAME=value settings, such as GOPRIVATE, for the go command.

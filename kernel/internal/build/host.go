@@ -61,6 +61,8 @@ func (b *Builder) Host(ctx context.Context, progress Progress) (string, error) {
 		parts = append(parts, p.BuildID)
 	}
 	dir := filepath.Join(b.cache, "host", mark.Hash(parts...))
+	touch(dir)
+	pruneBuilds(filepath.Dir(dir))
 	entries, _ := os.ReadDir(dir) // No folder means no host yet.
 	intact := func(entry os.DirEntry) bool { return checksum(filepath.Join(dir, entry.Name())) == entry.Name() }
 	if i := slices.IndexFunc(entries, intact); i >= 0 {

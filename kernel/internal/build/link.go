@@ -2,11 +2,16 @@ package build
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
+	"github.com/gamebook/gamebook/kernel/internal/gotext"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
+	"github.com/gamebook/gamebook/kernel/internal/linker"
+	"github.com/gamebook/gamebook/kernel/internal/mark"
 	"github.com/gamebook/gamebook/kernel/internal/objfile"
 )
 
@@ -19,9 +24,8 @@ const quickLinker = `case "$*" in *trivial.c*) exit 1 ;; esac
 exec $CC "$@"
 `
 
-// Cell is generated source for a plugin.
+// Cell is generated source for a plugin. It imports unsafe, and declares a func Cell.
 type Cell struct {
-	Name    string // unique for the life of a host
 	Source  string
 	Imports []string
 	// Shared are the variables that all cells must see as one. Every other
@@ -29,33 +33,101 @@ type Cell struct {
 	Shared []string
 	// StubMethods are the symbols of methods that stack traces must not show.
 	StubMethods map[string]bool
+	// ForGoLinker says not to try ours.
+	ForGoLinker bool
 }
 
-// Plugin builds a cell and returns its file. The packages that it imports
-// must be initialised by Initializer, since a cell runs no initialiser.
-func (b *Builder) Plugin(ctx context.Context, c *Cell) (*protocol.Plugin, error) {
-	// Every cell is package main, so that unexported names work across cells.
-	archive, err := b.compile(ctx, "main", c.Source+objfile.WrapperSample)
+// Plugin is a file for the host to load.
+type Plugin struct {
+	protocol.Plugin
+	// Refusal is why the link was left to Go's linker, if ours was tried.
+	Refusal error
+
+	exports linker.Exports
+}
+
+// File returns nil for a nil plugin.
+func (p *Plugin) File() *protocol.Plugin {
+	if p == nil {
+		return nil
+	}
+	return &p.Plugin
+}
+
+// Loaded notes that plugins, which may be nil, are on their way to the host.
+func (b *Builder) Loaded(plugins ...*Plugin) {
+	for _, p := range plugins {
+		if p != nil && b.linker != nil {
+			b.linker.Loaded(p.exports)
+		}
+	}
+}
+
+func pluginName(number int) string { return fmt.Sprintf("cell%010d", number) }
+
+// Plugin builds a cell. A cell runs no initialiser, so the packages that it
+// imports must be the host's, or those of initializer, which may be nil.
+func (b *Builder) Plugin(ctx context.Context, c *Cell, initializer *Plugin) (*Plugin, error) {
+	b.plugins++
+	name := pluginName(b.plugins)
+	archive, err := b.compileCell(ctx, c, name)
 	if err != nil {
 		return nil, err
 	}
-	if err := editFile(archive, func(data []byte) error { return objfile.Disguise(data, c.StubMethods) }); err != nil {
-		return nil, err
+	plugin := &Plugin{Plugin: protocol.Plugin{Path: b.path(name + ".so")}}
+	if b.linker != nil && !c.ForGoLinker {
+		request := linker.Request{Name: name, Archive: archive, Shared: c.Shared, Archives: b.archives()}
+		if initializer != nil {
+			request.Preceding = initializer.exports
+		}
+		var linked *linker.Plugin
+		if linked, plugin.Refusal = b.linker.Link(request); plugin.Refusal == nil {
+			plugin.Size, plugin.Itabs, plugin.exports = linked.Size, linked.Itabs, linked.Exports
+			return plugin, os.WriteFile(plugin.Path, linked.Content, 0o600)
+		}
 	}
-	var script strings.Builder
-	fmt.Fprintf(&script, "{ global: %q;", c.Name+".Cell")
+
+	script := fmt.Appendf(nil, "{ global: %q;", name+".Cell")
 	for _, name := range c.Shared {
-		fmt.Fprintf(&script, ` "main.%s";`, name)
+		script = fmt.Appendf(script, ` "main.%s";`, name)
 	}
-	script.WriteString(" local: main.*; };\n")
-	if err := os.WriteFile(b.path("symbols.map"), []byte(script.String()), 0o600); err != nil {
+	if err := os.WriteFile(b.path("symbols.map"), append(script, " local: main.*; };\n"...), 0o600); err != nil {
 		return nil, err
 	}
-	return b.linkPlugin(ctx, c.Name, archive, "-Wl,--version-script=symbols.map")
+	content, err := b.linkPlugin(ctx, name, archive, "-Wl,--version-script=symbols.map")
+	if err != nil {
+		return nil, err
+	}
+	return plugin, plugin.finish(content)
+}
+
+// compileCell keeps the names of the plugin and of its cells from the compiler,
+// and puts them in afterwards, so that the same code is compiled only once.
+func (b *Builder) compileCell(ctx context.Context, c *Cell, name string) ([]byte, error) {
+	standIns, labels := map[string]string{}, map[string]string{}
+	source := gotext.Relabel(c.Source, func(label string) string {
+		if standIns[label] == "" {
+			standIns[label] = fmt.Sprintf("%s#%019d]", protocol.CellFilePrefix, len(standIns))
+			labels[standIns[label]] = label
+		}
+		return standIns[label]
+	})
+	source += fmt.Sprintf("//go:linkname Cell %s.Cell\n%s", pluginName(0), objfile.WrapperSample)
+	// Every cell is package main, so that unexported names work across cells.
+	archive, err := b.stored(b.key(c.Imports, source), func() ([]byte, error) { return b.compile(ctx, "main", source) })
+	if failure, ok := errors.AsType[*ToolError](err); ok {
+		for standIn, label := range labels {
+			failure.Output = strings.ReplaceAll(failure.Output, standIn, label)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return archive, errors.Join(objfile.Disguise(archive, c.StubMethods), objfile.RenameFiles(archive, labels), objfile.RenamePlugin(archive, pluginName(0), name))
 }
 
 // Initializer builds a plugin that initialises packages when it is loaded.
-func (b *Builder) Initializer(ctx context.Context, name string, paths []string) (*protocol.Plugin, error) {
+func (b *Builder) Initializer(ctx context.Context, paths []string) (*Plugin, error) {
 	// Without "plugin" the linker drops the initialisers of large maps that
 	// nothing in this plugin reads.
 	paths = append([]string{"plugin"}, paths...)
@@ -63,53 +135,102 @@ func (b *Builder) Initializer(ctx context.Context, name string, paths []string) 
 	for _, path := range paths {
 		source += fmt.Sprintf("import _ %q\n", path)
 	}
-	archive, err := b.compile(ctx, name, source)
+	key := b.key(paths, source)
+	name := "packages" + key
+	content, err := b.stored(key, func() ([]byte, error) {
+		archive, err := b.compile(ctx, name, source)
+		if err != nil {
+			return nil, err
+		}
+		return b.linkPlugin(ctx, name, archive, "")
+	})
 	if err != nil {
 		return nil, err
 	}
-	return b.linkPlugin(ctx, name, archive, "")
+	plugin := &Plugin{Plugin: protocol.Plugin{Path: b.path(name + ".so")}}
+	if err := plugin.finish(content); err != nil || b.linker == nil {
+		return plugin, err
+	}
+	plugin.exports, err = linker.ReadExports(plugin.Path)
+	return plugin, err
 }
 
-func (b *Builder) compile(ctx context.Context, packagePath, source string) (string, error) {
-	// All of them, since the linker also follows linknames to packages that nothing imports.
-	var config strings.Builder
-	for _, p := range b.packages {
-		if p.Export != "" {
-			fmt.Fprintf(&config, "packagefile %s=%s\n", p.ImportPath, p.Export)
+// finish writes the file from what Go's linker has made.
+func (p *Plugin) finish(content []byte) error {
+	if err := objfile.Finish(content, &p.Plugin); err != nil {
+		return err
+	}
+	return os.WriteFile(p.Path, content, 0o600)
+}
+
+// key covers all that goes into what is built from source. Build ids cover the
+// toolchain and its settings.
+func (b *Builder) key(imports []string, source string) string {
+	parts := slices.Concat([]string{source, b.tools.CC}, compileFlags, pluginFlags)
+	for _, p := range b.WithDependencies(imports) {
+		parts = append(parts, p.BuildID)
+	}
+	return mark.Hash(parts...)
+}
+
+func (b *Builder) stored(key string, build func() ([]byte, error)) (content []byte, err error) {
+	if content = b.store.get(key); content == nil {
+		if content, err = build(); err == nil {
+			b.store.put(key, content)
 		}
 	}
-	if err := os.WriteFile(b.path("importcfg"), []byte(config.String()), 0o600); err != nil {
-		return "", err
-	}
-	if err := os.WriteFile(b.path("generated.go"), []byte(source), 0o600); err != nil {
-		return "", err
-	}
-	return b.path("generated.a"), b.runTool(ctx, "compile", "-p", packagePath, "-dynlink", "-pack", "-dwarf=false",
-		"-trimpath", b.dir, "-importcfg", "importcfg", "-o", "generated.a", "generated.go")
+	return content, err
 }
 
-func (b *Builder) linkPlugin(ctx context.Context, name, archive, flag string) (*protocol.Plugin, error) {
-	plugin := &protocol.Plugin{Path: b.path(name + ".so")}
-	// norelro leaves the relocated pointers writable, for host/load.
-	err := b.link(ctx, archive, plugin.Path, "-buildmode=plugin", "-pluginpath", name,
-		"-extld", "/bin/sh "+linkerScript, "-extldflags", "-Wl,-z,norelro "+flag)
-	if err != nil {
+// archives are all the packages that are built, since a linker also follows
+// linknames to packages that nothing imports.
+func (b *Builder) archives() map[string]string {
+	archives := make(map[string]string, len(b.packages))
+	for path, p := range b.packages {
+		if p.Export != "" {
+			archives[path] = p.Export
+		}
+	}
+	return archives
+}
+
+var (
+	compileFlags = []string{"-dynlink", "-pack", "-dwarf=false"}
+	pluginFlags  = []string{"-buildmode=plugin", "-extld", "/bin/sh " + linkerScript}
+)
+
+// prepareTool writes a tool's input, and where it finds packages.
+func (b *Builder) prepareTool(name string, input []byte) error {
+	var config []byte
+	for path, archive := range b.archives() {
+		config = fmt.Appendf(config, "packagefile %s=%s\n", path, archive)
+	}
+	return errors.Join(os.WriteFile(b.path("importcfg"), config, 0o600), os.WriteFile(b.path(name), input, 0o600))
+}
+
+func (b *Builder) compile(ctx context.Context, packagePath, source string) (archive []byte, err error) {
+	if err := b.prepareTool("generated.go", []byte(source)); err != nil {
 		return nil, err
 	}
-	return plugin, editFile(plugin.Path, func(data []byte) error { return objfile.Finish(data, plugin) })
+	files := []string{"-p", packagePath, "-trimpath", b.dir, "-importcfg", "importcfg", "-o", "generated.a", "generated.go"}
+	if err := b.runTool(ctx, "compile", slices.Concat(compileFlags, files)...); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(b.path("generated.a"))
 }
 
-func (b *Builder) link(ctx context.Context, archive, output string, flags ...string) error {
-	return b.runTool(ctx, "link", append(flags, "-installsuffix", "dynlink", "-s", "-w", "-importcfg", "importcfg", "-o", output, archive)...)
+func (b *Builder) linkPlugin(ctx context.Context, name string, archive []byte, flag string) ([]byte, error) {
+	// norelro leaves the relocated pointers writable, for host/load.
+	flags := slices.Concat(pluginFlags, []string{"-pluginpath", name, "-extldflags", "-Wl,-z,norelro " + flag})
+	if err := b.link(ctx, archive, b.path("linked.so"), flags...); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(b.path("linked.so"))
 }
 
-func editFile(path string, edit func([]byte) error) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
+func (b *Builder) link(ctx context.Context, archive []byte, output string, flags ...string) error {
+	if err := b.prepareTool("generated.a", archive); err != nil {
 		return err
 	}
-	if err := edit(data); err != nil {
-		return err
-	}
-	return os.WriteFile(path, data, 0o600)
+	return b.runTool(ctx, "link", append(flags, "-installsuffix", "dynlink", "-s", "-w", "-importcfg", "importcfg", "-o", output, "generated.a")...)
 }

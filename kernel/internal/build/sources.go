@@ -58,6 +58,8 @@ func unpackLibrary(ctx context.Context, files fs.FS, cache string) (*library, er
 		return nil, err
 	}
 	defer unlock()
+	touch(lib.dir)
+	pruneBuilds(filepath.Dir(lib.dir))
 	for name, content := range contents {
 		target := filepath.Join(lib.dir, name)
 		if present, err := os.ReadFile(target); err == nil && bytes.Equal(present, content) {

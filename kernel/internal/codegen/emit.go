@@ -40,18 +40,17 @@ func (p *Program) emit(entry *unit, stale []string) (*build.Cell, error) {
 		units = append(units, p.units[key])
 	}
 
-	p.plugins++
-	e := &emission{Program: p, plugin: &build.Cell{Name: fmt.Sprint("cell", p.plugins), StubMethods: map[string]bool{}}}
+	e := &emission{Program: p, plugin: &build.Cell{StubMethods: map[string]bool{}}}
 	for _, u := range e.genericsInOrder(units) {
 		if err := e.guard(u); err != nil {
 			return nil, err
 		}
 		e.write(u)
 	}
-	fmt.Fprintf(&e.code, "\nfunc %s() {%s\n}\n", cell.Entry, e.spell(entry.body, mark.Hash(e.plugin.Name, p.fingerprint(entry))))
-	fmt.Fprintf(&e.code, "%s//go:linkname Cell %s.Cell\nfunc Cell() %[3]sPlugin {\nreturn %[3]sPlugin{\nRun: %s,\n"+
-		"Install: func() {\n%s},\nTypes: []any{\n%s},\nVariables: []%[3]sVariable{\n%[7]s},\nAliases: map[string]any{\n%s},\n}\n}\n",
-		generatedLines, e.plugin.Name, cellrt, cell.Entry, &e.install, &e.types, &e.variables, &e.aliases)
+	fmt.Fprintf(&e.code, "\nfunc %s() {%s\n}\n", cell.Entry, e.spell(entry.body, entry.tag))
+	fmt.Fprintf(&e.code, "%sfunc Cell() %[2]sPlugin {\nreturn %[2]sPlugin{\nRun: %s,\n"+
+		"Install: func() {\n%s},\nTypes: []any{\n%s},\nVariables: []%[2]sVariable{\n%[6]s},\nAliases: map[string]any{\n%s},\n}\n}\n",
+		generatedLines, cellrt, cell.Entry, &e.install, &e.types, &e.variables, &e.aliases)
 
 	source := "package main\n\nimport _ \"unsafe\"\n"
 	for _, alias := range mark.Imports(e.code.String()) {
@@ -138,8 +137,8 @@ func (e *emission) write(u *unit) {
 			fmt.Fprintf(&e.aliases, "%q: (*%s)(nil),\n", mark.Clean(u.name), u.symbol)
 		}
 	case u.body != "" && e.lacksBody(u):
-		fmt.Fprintf(&e.code, "\n%s\n", e.spell(u.body, u.fingerprint))
-		fmt.Fprintf(&e.install, "%s = %s\n", u.shared, e.spell(u.implementation, u.fingerprint))
+		fmt.Fprintf(&e.code, "\n%s\n", e.spell(u.body, u.tag))
+		fmt.Fprintf(&e.install, "%s = %s\n", u.shared, e.spell(u.implementation, u.tag))
 	default:
 		return
 	}

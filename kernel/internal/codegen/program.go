@@ -20,6 +20,7 @@ import (
 	"slices"
 
 	"github.com/gamebook/gamebook/kernel/internal/build"
+	"github.com/gamebook/gamebook/kernel/internal/gotext"
 	"github.com/gamebook/gamebook/kernel/internal/mark"
 	"github.com/gamebook/gamebook/kernel/internal/notebook"
 )
@@ -33,7 +34,6 @@ type Program struct {
 	meanings  map[string]string // of each symbol that was loaded
 	localBase map[string]int    // by version; see genericsInOrder
 	localEnd  int
-	plugins   int
 	usage     map[string]usage // by the cell's file name
 }
 
@@ -43,7 +43,7 @@ func New() *Program { return (&Program{units: map[string]*unit{}}).Unloaded() }
 // Unloaded returns the program as it stands for a new host.
 func (p *Program) Unloaded() *Program {
 	return &Program{
-		units: p.units, plugins: p.plugins,
+		units:  p.units,
 		loaded: map[string]string{}, meanings: map[string]string{}, localBase: map[string]int{}, usage: map[string]usage{},
 	}
 }
@@ -100,6 +100,7 @@ func (p *Program) Plan(req Request) (*Plan, error) {
 		return nil, err
 	}
 	g.name()
+	g.next.identify(entry)
 	plan := &Plan{Program: g.next, Notebook: g.notebook, before: p}
 	stale := slices.DeleteFunc(g.next.stale(), func(key string) bool { return slices.Contains(g.transient, key) })
 	for _, v := range req.Entry.Declared {
@@ -241,18 +242,22 @@ func (g *generation) name() {
 		}
 	}
 	for key := range g.fresh {
-		g.next.units[key].fingerprint = g.next.fingerprint(g.next.units[key])
+		g.next.identify(g.next.units[key])
 	}
 }
 
-func (p *Program) fingerprint(u *unit) string {
-	parts := []string{u.version, u.body}
+// identify gives a body its tag and its fingerprint. Only the tag goes into
+// generated code, so a cell that is run again needs no compiler. The host still
+// gets the body anew, since stack traces have to name the latest run.
+func (p *Program) identify(u *unit) {
+	parts := []string{u.version, gotext.Relabel(u.body, func(string) string { return "" })}
 	for _, key := range u.bodyRefs {
 		if used := p.units[key]; used != nil {
 			parts = append(parts, used.version)
 		}
 	}
-	return mark.Hash(parts...)
+	u.tag = mark.Hash(parts...)
+	u.fingerprint = mark.Hash(u.tag, u.body)
 }
 
 // stale lists the units of which the host has another version.

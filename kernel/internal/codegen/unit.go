@@ -52,7 +52,8 @@ type unit struct {
 
 	symbol      string // what its placeholder stands for
 	version     string // of the head, with all that it refers to
-	fingerprint string // of the body
+	tag         string // of what the body means
+	fingerprint string // of the body, with the label of its cell
 }
 
 // Go source cannot hold a NUL, so one sets off each placeholder.

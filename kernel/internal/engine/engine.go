@@ -10,6 +10,7 @@ import (
 	"go/token"
 	"io"
 	"io/fs"
+	"os"
 	"sync"
 	"sync/atomic"
 
@@ -29,11 +30,18 @@ type Options struct {
 	Tabs Tabs
 	// Guests, which needs Tabs, is nil where there can be no links.
 	Guests Guests
-	// Generated, unless it is nil, receives the source of each plugin.
+	// Generated, unless it is nil, receives the source of each plugin, and the
+	// reason for any that is left to Go's linker.
 	Generated io.Writer
 
 	isSelfTest bool
+	isPlain    bool // no fast paths
+	// forGoLinker, unless it is nil, picks plugins to treat as if our linker had refused them.
+	forGoLinker func() bool
 }
+
+// fastPathsVariable, set to off, makes a cell take the long way, which means the same.
+const fastPathsVariable = "GAMEBOOK_FAST_PATHS"
 
 // Output receives what a cell shows, also after it has ended. The engine makes
 // one call at a time.
@@ -66,12 +74,13 @@ type Engine struct {
 	console *console
 	setUp   *setUp
 
-	workspace *hostproc.Workspace
-	builder   *build.Builder
-	packages  *packages
-	host      atomic.Pointer[hostproc.Process]
-	panics    atomic.Int64
-	hosts     int // started so far
+	workspace   *hostproc.Workspace
+	builder     *build.Builder
+	packages    *packages
+	host        atomic.Pointer[hostproc.Process]
+	panics      atomic.Int64
+	hosts       int  // started so far
+	linksItself bool // and not only through Go's linker
 
 	fset     *token.FileSet
 	notebook *notebook.Notebook
@@ -87,6 +96,7 @@ type Engine struct {
 // New returns an engine that gets ready in the background. If that fails, each
 // cell tries again and reports why.
 func New(options Options) *Engine {
+	options.isPlain = options.isPlain || os.Getenv(fastPathsVariable) == "off"
 	fset := token.NewFileSet()
 	e := &Engine{
 		options: options, console: newConsole(options.Tabs != nil),

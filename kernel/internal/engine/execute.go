@@ -43,13 +43,13 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 	if err := e.builder.Refresh(ctx, e.console.progress); err != nil && ctx.Err() == nil {
 		e.console.notice(fmt.Sprintf("Packages have changed and do not build, so their old code is still in use: %v", err))
 	}
-	plan, run, err := e.compile(ctx, c.ID, parsed, &request)
+	built, err := e.compile(ctx, c.ID, parsed, &request)
 	if err != nil && ctx.Err() == nil {
 		// The cause may be a cache that was cleaned meanwhile.
 		if repaired, repairErr := e.builder.Repair(ctx, e.console.progress); repairErr != nil {
 			return repairErr
 		} else if repaired {
-			plan, run, err = e.compile(ctx, c.ID, parsed, &request)
+			built, err = e.compile(ctx, c.ID, parsed, &request)
 		}
 	}
 	if ctx.Err() != nil {
@@ -58,7 +58,10 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 		return err
 	}
 
+	plan, run := built.plan, built.run
 	e.notebook, e.program = plan.Notebook, plan.Program
+	e.builder.Loaded(built.initializer, built.plugin)
+	run.Packages, run.Plugin = built.initializer.File(), built.plugin.File()
 	e.packages.loaded(request.Imports)
 	e.informAssistant()
 	e.surroundings.apply(run)
@@ -74,8 +77,15 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 	return e.run(ctx, run, plan, request.Entry.Declared)
 }
 
+// A builtCell is ready for the host. Either plugin may be nil.
+type builtCell struct {
+	plan                *codegen.Plan
+	run                 *protocol.Run
+	initializer, plugin *build.Plugin
+}
+
 // compile checks and builds a cell, which changes nothing. It completes request.
-func (e *Engine) compile(ctx context.Context, id string, parsed *cell.Cell, request *codegen.Request) (*codegen.Plan, *protocol.Run, error) {
+func (e *Engine) compile(ctx context.Context, id string, parsed *cell.Cell, request *codegen.Request) (*builtCell, error) {
 	var err error
 	importer := e.packages.importerFor(ctx, e.console.progress)
 	if e.packages.forgetOutdated() {
@@ -83,12 +93,12 @@ func (e *Engine) compile(ctx context.Context, id string, parsed *cell.Cell, requ
 		e.assistant.forgetPackages()
 	}
 	if request.Update, err = e.notebook.Apply(parsed, id, importer); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	request.Packages = importer
 	plan, err := e.program.Plan(*request)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	run := &protocol.Run{
 		Cell: id, File: parsed.File, Hold: plan.Hold, Redefines: plan.Redefines, Program: request.IsProgram,
@@ -104,14 +114,26 @@ func (e *Engine) compile(ctx context.Context, id string, parsed *cell.Cell, requ
 	if plan.Plugin != nil {
 		used = plan.Plugin.Imports
 	}
-	if run.Packages, err = e.packages.initializer(ctx, slices.Concat(request.Imports, used), e.console.progress); err != nil || plan.Plugin == nil {
-		return plan, run, err
+	built := &builtCell{plan: plan, run: run}
+	if built.initializer, err = e.packages.initializer(ctx, slices.Concat(request.Imports, used), e.console.progress); err != nil || plan.Plugin == nil {
+		return built, err
 	}
 	if e.options.Generated != nil {
 		fmt.Fprintf(e.options.Generated, "// Generated for %s.\n%s\n", parsed.File, plan.Plugin.Source)
 	}
-	run.Plugin, err = e.builder.Plugin(ctx, plan.Plugin)
-	return plan, run, err
+	plan.Plugin.ForGoLinker = e.options.forGoLinker != nil && e.options.forGoLinker()
+	if built.plugin, err = e.builder.Plugin(ctx, plan.Plugin, built.initializer); err == nil {
+		e.noteRefusal(built.plugin.Refusal)
+	}
+	return built, err
+}
+
+const leftToGo = "// Left to Go's linker: "
+
+func (e *Engine) noteRefusal(reason error) {
+	if reason != nil && e.options.Generated != nil {
+		fmt.Fprintf(e.options.Generated, "%s%v\n", leftToGo, reason)
+	}
 }
 
 func (e *Engine) run(ctx context.Context, run *protocol.Run, plan *codegen.Plan, variables []notebook.Variable) error {

@@ -2,7 +2,9 @@ package engine
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,6 +28,9 @@ func check(t testing.TB, err error) {
 		t.Fatal(err)
 	}
 }
+
+// unseen is a line of code that no cache has.
+func unseen() string { return fmt.Sprintf("\n_ = %q", rand.Text()) }
 
 func wantError(t testing.TB, err error, parts ...string) {
 	t.Helper()
@@ -102,10 +107,10 @@ func TestInterruptDuringCompile(t *testing.T) {
 	t.Parallel()
 	s := newSession(t, Options{})
 	s.must("", "x := 1")
-	archive := filepath.Join(s.workspace.Dir, "generated.a")
-	check(t, os.Remove(archive))
-	s.interruptWhen("x := 2\nfunc added() {}\nselect {}", func(*recording) bool { _, err := os.Stat(archive); return err == nil })
-	// The link may have won the race, and then the cell has run.
+	source := filepath.Join(s.workspace.Dir, "generated.go")
+	check(t, os.RemoveAll(source))
+	s.interruptWhen("x := 2\nfunc added() {}\nselect {}"+unseen(), func(*recording) bool { _, err := os.Stat(source); return err == nil })
+	// The compiler may have won the race, and then the cell has run.
 	_, err := s.try(t.Context(), "", "added()")
 	s.want("fmt.Print(x)", map[bool]string{true: "2", false: "1"}[err == nil])
 }
@@ -125,10 +130,10 @@ func TestFullDisk(t *testing.T) {
 	t.Parallel()
 	s := newSession(t, Options{})
 	s.must("", "x := 1")
-	for _, name := range []string{"generated.go", "symbols.map"} {
+	for _, name := range []string{"cell0000000002.so", "generated.go"} {
 		path := filepath.Join(s.workspace.Dir, name)
-		check(t, errors.Join(os.Remove(path), os.Symlink("/dev/full", path)))
-		_, err := s.try(t.Context(), "", "x := 2")
+		check(t, errors.Join(os.RemoveAll(path), os.Symlink("/dev/full", path)))
+		_, err := s.try(t.Context(), "", "x := 2"+unseen())
 		wantError(t, err, "the disk is full")
 		check(t, os.Remove(path))
 		s.want("fmt.Print(x)", "1")
@@ -212,18 +217,32 @@ func TestEmptyAndDamagedCaches(t *testing.T) {
 func TestSelfTestRefusesWrongAnswers(t *testing.T) {
 	t.Parallel()
 	wrong := fstest.MapFS{"traps/sum.txt": {Data: []byte("-- cell --\nfmt.Println(1 + 1)\n-- want --\n3\n")}}
-	wantError(t, selfTest(t.Context(), moduleFiles, wrong, func(string) {}), "would give wrong answers", "sum.txt", "-- got --\n2\n")
+	wantError(t, selfTest(t.Context(), moduleFiles, wrong, false, func(string) {}), "would give wrong answers", "sum.txt", "-- got --\n2\n")
 }
 
 func TestSelfTestRunsUntilItHasPassed(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	runs := 0
-	for _, result := range []error{fs.ErrInvalid, nil, nil} {
-		if err := once(t.Context(), "go9", func() error { runs++; return result }); !errors.Is(err, result) {
-			t.Errorf("got %v, want %v", err, result)
+	for i, step := range []struct {
+		subject    string
+		results    []error // with fast paths, then without
+		passedFast bool
+		err        error
+	}{
+		{"go9", []error{fs.ErrClosed, fs.ErrInvalid}, false, fs.ErrInvalid},
+		{"go9", []error{nil}, true, nil},
+		{"go9", nil, true, nil},
+		{"go10", []error{fs.ErrInvalid, nil}, false, nil},
+		{"go10", nil, false, nil},
+	} {
+		runs := 0
+		passedFast, err := once(t.Context(), step.subject, func(isPlain bool) error {
+			if runs++; runs > len(step.results) || isPlain != (runs == 2) {
+				t.Fatalf("step %d: run %d has isPlain %t", i, runs, isPlain)
+			}
+			return step.results[runs-1]
+		})
+		if passedFast != step.passedFast || !errors.Is(err, step.err) || runs != len(step.results) {
+			t.Errorf("step %d gave %t and %v in %d runs", i, passedFast, err, runs)
 		}
-	}
-	if runs != 2 {
-		t.Errorf("it ran %d times, want 2", runs)
 	}
 }

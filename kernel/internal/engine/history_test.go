@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-var histories = flag.Int("histories", 2, "how many random histories to compare with go run")
+var histories = flag.Int("histories", 6, "how many random histories to compare with go run")
 
 // A model is what a notebook should hold after a history of edits. It can write
 // itself as cells, or as one program that never knew the history.
@@ -173,7 +173,7 @@ func TestHistoriesPrintWhatGoRunPrints(t *testing.T) {
 	for seed := range uint64(*histories) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
-			s := newSession(t, Options{})
+			s := newSession(t, []Options{{}, {}, mixedLinkers(seed)}[seed%3])
 			m := &model{Rand: rand.New(rand.NewPCG(seed, 1)), cells: map[string]string{}, fields: map[string][]modelField{}}
 			history := ""
 			run := func(id, code string) string {

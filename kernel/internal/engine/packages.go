@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/gamebook/gamebook/kernel/internal/build"
-	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 )
 
 // packages keeps what the type checker and the host have of each package in
@@ -23,10 +22,9 @@ type packages struct {
 	importer types.Importer
 	imported map[string]string
 
-	inHost       map[string]string
-	arriving     map[string]string // with the cell being built
-	requested    []string          // by any cell; a new host gets them for their side effects
-	initializers int
+	inHost    map[string]string
+	arriving  map[string]string // with the cell being built
+	requested []string          // by any cell; a new host gets them for their side effects
 }
 
 func newPackages(builder *build.Builder, fset *token.FileSet) *packages {
@@ -103,7 +101,7 @@ func (c *cellImporter) Import(path string) (*types.Package, error) {
 // initializer builds the plugin that initialises those of paths that the host
 // lacks, or returns nil. It refuses paths of which the host has an outdated
 // version, since a loaded package cannot be replaced.
-func (p *packages) initializer(ctx context.Context, paths []string, progress build.Progress) (*protocol.Plugin, error) {
+func (p *packages) initializer(ctx context.Context, paths []string, progress build.Progress) (*build.Plugin, error) {
 	paths = slices.Concat(paths, slices.DeleteFunc(slices.Clone(p.requested), func(path string) bool { _, ok := p.inHost[path]; return ok }))
 	if err := p.builder.Need(ctx, paths, progress); err != nil {
 		return nil, err
@@ -117,8 +115,7 @@ func (p *packages) initializer(ctx context.Context, paths []string, progress bui
 		return nil, nil
 	}
 	slices.Sort(missing)
-	p.initializers++
-	return p.builder.Initializer(ctx, fmt.Sprint("packages", p.initializers), slices.Compact(missing))
+	return p.builder.Initializer(ctx, slices.Compact(missing))
 }
 
 // loaded notes that the last initializer is on its way to the host, with a

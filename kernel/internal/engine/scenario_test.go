@@ -1,19 +1,26 @@
 package engine
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/gamebook/gamebook/kernel/internal/linker"
 )
 
 var moduleFiles = os.DirFS("../../..")
 
 // start returns an engine whose generated code is logged if the test fails.
+// Unless the options ask for that code, our linker must refuse none of it.
 func start(t testing.TB, options Options) *Engine {
 	t.Helper()
 	var generated strings.Builder
-	options.Files, options.Generated = moduleFiles, &generated
+	if options.Files = moduleFiles; options.Generated == nil {
+		options.Generated = &generated
+	}
 	if options.Dir == "" {
 		options.Dir = t.TempDir()
 	}
@@ -22,6 +29,11 @@ func start(t testing.TB, options Options) *Engine {
 		if err := e.Close(); err != nil {
 			t.Error(err)
 		}
+		for line := range strings.Lines(generated.String()) {
+			if strings.HasPrefix(line, leftToGo) && linker.Knows(runtime.Version(), runtime.GOARCH) {
+				t.Error(line)
+			}
+		}
 		if sources := strings.Split(generated.String(), "// Generated for "); t.Failed() && testing.Verbose() {
 			t.Log(sources[len(sources)-1])
 		}
@@ -29,9 +41,15 @@ func start(t testing.TB, options Options) *Engine {
 	return e
 }
 
-func TestScenarios(t *testing.T) {
+// mixedLinkers leaves about every other plugin to Go's linker.
+func mixedLinkers(seed uint64) Options {
+	random := rand.New(rand.NewPCG(seed, 2))
+	return Options{forGoLinker: func() bool { return random.IntN(2) == 0 }}
+}
+
+func runScenarios(t *testing.T, pattern string, options func() Options) {
 	t.Parallel()
-	names, err := filepath.Glob("t[re]*/*.txt")
+	names, err := filepath.Glob(pattern)
 	if err != nil || len(names) == 0 {
 		t.Fatalf("no scenarios: %v", err)
 	}
@@ -42,9 +60,32 @@ func TestScenarios(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if err := start(t, Options{}).runScenario(t.Context(), text); err != nil {
+			if err := start(t, options()).runScenario(t.Context(), text); err != nil {
 				t.Errorf("%s: %v", name, err)
 			}
+		})
+	}
+}
+
+func TestScenarios(t *testing.T) {
+	runScenarios(t, "t[re]*/*.txt", func() Options { return Options{} })
+}
+
+func TestWithoutFastPaths(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
+	runScenarios(t, "t[re]*/*.txt", func() Options { return Options{isPlain: true} })
+}
+
+func TestWithLinkersInTurn(t *testing.T) {
+	t.Parallel()
+	for name, first := range map[string]int{"ours first": 0, "Go's first": 1} {
+		t.Run(name, func(t *testing.T) {
+			runScenarios(t, "traps/*.txt", func() Options {
+				turn := first
+				return Options{forGoLinker: func() bool { turn++; return turn%2 == 0 }}
+			})
 		})
 	}
 }

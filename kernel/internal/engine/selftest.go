@@ -27,10 +27,19 @@ var testedInCI = []string{"go1.26.8 linux/amd64"}
 
 // SelfTest checks that cells give right answers with this machine's toolchain.
 func SelfTest(ctx context.Context, files fs.FS, progress func(string)) error {
-	return selfTest(ctx, files, traps, progress)
+	_, err := eitherWay(ctx, func(isPlain bool) error { return selfTest(ctx, files, traps, isPlain, progress) })
+	return err
 }
 
-func selfTest(ctx context.Context, files, scenarios fs.FS, progress func(string)) error {
+// eitherWay runs a test with the fast paths and, if it fails so, without.
+func eitherWay(ctx context.Context, test func(isPlain bool) error) (passedFast bool, err error) {
+	if err := test(false); err == nil || ctx.Err() != nil {
+		return err == nil, err
+	}
+	return false, test(true)
+}
+
+func selfTest(ctx context.Context, files, scenarios fs.FS, isPlain bool, progress func(string)) error {
 	names, err := fs.Glob(scenarios, "traps/*.txt")
 	if err != nil {
 		return err
@@ -40,7 +49,7 @@ func selfTest(ctx context.Context, files, scenarios fs.FS, progress func(string)
 		if err != nil {
 			return err
 		}
-		e := New(Options{Files: files, isSelfTest: true})
+		e := New(Options{Files: files, isSelfTest: true, isPlain: isPlain})
 		if err = e.setUp.wait(ctx, progress); err == nil {
 			progress(fmt.Sprintf("Checking that cells work with this Go, which happens once: %d of %d", i+1, len(names)))
 			if err = e.runScenario(ctx, text); err != nil && ctx.Err() == nil {
@@ -58,35 +67,38 @@ func selfTest(ctx context.Context, files, scenarios fs.FS, progress func(string)
 func platform(goVersion string) string { return goVersion + " " + runtime.GOOS + "/" + runtime.GOARCH }
 
 // vouchFor runs the self-test on a toolchain that CI has not seen, unless this
-// program has passed it before.
-func vouchFor(ctx context.Context, tools *toolchain.Toolchain, files fs.FS, progress func(string)) error {
+// program has passed it before. Our linker is used only where it has passed.
+func vouchFor(ctx context.Context, tools *toolchain.Toolchain, files fs.FS, progress func(string)) (passedFast bool, err error) {
 	if slices.Contains(testedInCI, platform(runtime.Version())) {
-		return nil
+		return true, nil
 	}
-	return once(ctx, platform(runtime.Version())+" "+tools.CC, func() error { return SelfTest(ctx, files, progress) })
+	return once(ctx, platform(runtime.Version())+" "+tools.CC, func(isPlain bool) error { return selfTest(ctx, files, traps, isPlain, progress) })
 }
 
-// once runs check, unless it has succeeded for this program and subject.
-func once(ctx context.Context, subject string, check func() error) error {
+// once runs a test either way, unless it has passed for this program and subject.
+func once(ctx context.Context, subject string, test func(isPlain bool) error) (passedFast bool, err error) {
 	cache, err := toolchain.CacheDir()
 	if err != nil {
-		return err
+		return false, err
 	}
 	unlock, err := toolchain.Lock(ctx, filepath.Join(cache, "self-test.lock"))
 	if err != nil {
-		return err
+		return false, err
 	}
 	defer unlock()
 	program, err := os.ReadFile("/proc/self/exe")
 	if err != nil {
-		return err
+		return false, err
 	}
-	passed := filepath.Join(cache, "self-test-"+mark.Hash(subject, string(program)))
-	if _, err := os.Stat(passed); err == nil {
-		return nil
+	const fast = " with fast paths"
+	passed := filepath.Join(cache, "self-test-"+mark.Hash(subject, os.Getenv(fastPathsVariable), string(program)))
+	if verdict, err := os.ReadFile(passed); err == nil {
+		return string(verdict) == subject+fast, nil
 	}
-	if err := check(); err != nil {
-		return err
+	if passedFast, err = eitherWay(ctx, test); err != nil {
+		return false, err
+	} else if passedFast {
+		subject += fast
 	}
-	return os.WriteFile(passed, []byte(subject+"\n"), 0o600)
+	return passedFast, os.WriteFile(passed, []byte(subject), 0o600)
 }

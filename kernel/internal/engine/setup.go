@@ -119,6 +119,9 @@ func (e *Engine) startHost(ctx context.Context, progress func(string)) (err erro
 	if err != nil {
 		return err
 	}
+	if e.linksItself {
+		e.noteRefusal(e.builder.LinkFor(program))
+	}
 	e.packages.hostStarted()
 	e.surroundings.hostStarted(e.workspace.Dir)
 	e.informAssistant()
@@ -131,10 +134,13 @@ func (e *Engine) findTools(ctx context.Context, progress func(string)) error {
 	if err != nil {
 		return err
 	}
+	e.linksItself = !e.options.isPlain
 	if !e.options.isSelfTest {
-		if err := vouchFor(ctx, tools, e.options.Files, progress); err != nil {
+		passedFast, err := vouchFor(ctx, tools, e.options.Files, progress)
+		if err != nil {
 			return err
 		}
+		e.linksItself = e.linksItself && passedFast
 	}
 	if e.workspace == nil {
 		if e.workspace, err = hostproc.NewWorkspace(); err != nil {
@@ -145,7 +151,9 @@ func (e *Engine) findTools(ctx context.Context, progress func(string)) error {
 	if err != nil {
 		return err
 	}
-	builder.SetEnv(e.env)
+	if builder.SetEnv(e.env); !e.options.isPlain {
+		builder.KeepBuilt()
+	}
 	e.builder, e.packages = builder, newPackages(builder, e.fset)
 	return nil
 }

@@ -27,20 +27,20 @@ var sampleType = mark.Prefix("sample", "T")
 // It also labels the stubs as wrappers, which recover, runtime.Caller and
 // stack traces skip. stubMethods are symbol names.
 func Disguise(archive []byte, stubMethods map[string]bool) error {
-	return edit(archive, func(o object) error {
+	return edit(archive, func(o Object) error {
 		var stubs [][]byte
 		var sample []byte
-		for symbol := range o.symbolCount() {
-			if !bytes.Contains(o.name(symbol), []byte(mark.Open)) {
+		for symbol := range o.Definitions() {
+			if !bytes.Contains(o.Name(symbol), []byte(mark.Open)) {
 				continue
 			}
-			switch name := string(o.name(symbol)); {
+			switch name := string(o.Name(symbol)); {
 			case strings.HasPrefix(name, "type:.namedata."):
-				cleanNameRecord(o.data(symbol))
+				cleanNameRecord(o.Data(symbol))
 			case name == "main.(*"+sampleType+").m":
-				sample = o.funcInfo(symbol)
+				sample = o.FuncInfo(symbol)
 			case stubMethods[name] || strings.HasPrefix(name, "main."+mark.Open+StubTag):
-				if info := o.funcInfo(symbol); info != nil {
+				if info := o.FuncInfo(symbol); info != nil {
 					stubs = append(stubs, info)
 				}
 			}

@@ -20,37 +20,42 @@ type emission struct {
 	*Program
 	plugin *build.Cell
 
-	code, install, types, aliases, variables strings.Builder
+	code, install, opening, types, aliases, variables strings.Builder
+	written                                           map[string]bool
+}
+
+// needs lists what a plugin must hold for entry and for the units with these keys.
+func (p *Program) needs(entry *unit, keys []string) []string {
+	methods := p.methodsByType()
+	return p.reach(slices.Concat(keys, entry.bodyRefs, entry.typeLinks, p.copyRefs(entry)), func(u *unit) []string {
+		if u.body != "" && !p.lacksBody(u) {
+			return u.headRefs
+		}
+		return slices.Concat(u.headRefs, methods[u.key], u.bodyRefs, u.typeLinks, p.copyRefs(u))
+	})
 }
 
 // emit writes the plugin for entry and the stale units, and counts it as loaded.
 func (p *Program) emit(entry *unit, stale []string) (*build.Cell, error) {
-	methods := p.methodsByType()
-	keys := p.reach(slices.Concat(stale, entry.bodyRefs, entry.typeLinks), func(u *unit) []string {
-		if u.body != "" && !p.lacksBody(u) {
-			return u.headRefs
-		}
-		return slices.Concat(u.headRefs, methods[u.key], u.bodyRefs, u.typeLinks)
-	})
 	var units []*unit
-	for _, key := range keys {
+	for _, key := range p.needs(entry, stale) {
 		if p.units[key] == nil {
 			return nil, fmt.Errorf("this cell reaches code that uses %s, which did not outlast its cell", mark.Clean(key))
 		}
 		units = append(units, p.units[key])
 	}
 
-	e := &emission{Program: p, plugin: &build.Cell{StubMethods: map[string]bool{}}}
+	e := &emission{Program: p, plugin: &build.Cell{StubMethods: map[string]bool{}}, written: map[string]bool{}}
 	for _, u := range e.genericsInOrder(units) {
 		if err := e.guard(u); err != nil {
 			return nil, err
 		}
 		e.write(u)
 	}
-	fmt.Fprintf(&e.code, "\nfunc %s() {%s\n}\n", cell.Entry, e.spell(entry.body, entry.tag))
+	fmt.Fprintf(&e.code, "\nfunc %s() {%s\n}\n", cell.Entry, e.spellBody(entry))
 	fmt.Fprintf(&e.code, "%sfunc Cell() %[2]sPlugin {\nreturn %[2]sPlugin{\nRun: %s,\n"+
 		"Install: func() {\n%s},\nTypes: []any{\n%s},\nVariables: []%[2]sVariable{\n%[6]s},\nAliases: map[string]any{\n%s},\n}\n}\n",
-		generatedLines, cellrt, cell.Entry, &e.install, &e.types, &e.variables, &e.aliases)
+		generatedLines, cellrt, cell.Entry, e.install.String()+e.opening.String(), &e.types, &e.variables, &e.aliases)
 
 	source := "package main\n\nimport _ \"unsafe\"\n"
 	for _, alias := range mark.Imports(e.code.String()) {
@@ -69,6 +74,8 @@ func (p *Program) spell(text, tag string) string {
 	return expand(text, func(key string) string {
 		if key == "" {
 			return tag
+		} else if copied, ok := strings.CutPrefix(key, copyPrefix); ok {
+			return p.units[copied].copySymbol
 		}
 		return p.units[key].symbol
 	})
@@ -137,8 +144,8 @@ func (e *emission) write(u *unit) {
 			fmt.Fprintf(&e.aliases, "%q: (*%s)(nil),\n", mark.Clean(u.name), u.symbol)
 		}
 	case u.body != "" && e.lacksBody(u):
-		fmt.Fprintf(&e.code, "\n%s\n", e.spell(u.body, u.tag))
-		fmt.Fprintf(&e.install, "%s = %s\n", u.shared, e.spell(u.implementation, u.tag))
+		fmt.Fprintf(&e.code, "\n%s\n", e.spellBody(u))
+		fmt.Fprintf(&e.install, "%sReplacing(%q)\n%[2]s = %s\n", cellrt, u.shared, e.spell(u.implementation, u.tag))
 	default:
 		return
 	}

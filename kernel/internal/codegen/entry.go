@@ -168,13 +168,13 @@ func (w *entryWriter) declare(pos token.Pos, names []*ast.Ident, print func() st
 }
 
 func (w *entryWriter) assign(variables []*notebook.Decl, statements string) {
-	inUse, indexes := false, ""
+	indexes := ""
 	for i, v := range w.Entry.Declared {
 		if slices.Contains(variables, v.Decl) {
-			inUse, indexes = inUse || v.Reassigns(), indexes+fmt.Sprint(", ", i)
+			indexes += fmt.Sprint(", ", i)
 		}
 	}
-	w.line(token.NoPos, fmt.Sprintf("%sDeclare(%t, func() { %s }%s)", host, inUse, statements, indexes))
+	w.line(token.NoPos, fmt.Sprintf("%sDeclare(func() { %s }%s)", host, statements, indexes))
 }
 
 // byDependency initialises variables in Go's order.
@@ -235,12 +235,14 @@ func (w *entryWriter) result(expr ast.Expr) string {
 	}
 	var errors uint64
 	for i, t := range values {
-		if types.Identical(t, types.Universe.Lookup("error").Type()) {
+		if isError(t) {
 			errors |= 1 << i
 		}
 	}
 	return fmt.Sprintf("%sResult(%d)(%s)", host, errors, text)
 }
+
+func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
 
 // isQuiet reports whether a call's results are of no interest.
 func (w *entryWriter) isQuiet(expr ast.Expr) bool {

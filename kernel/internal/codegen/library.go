@@ -85,6 +85,9 @@ func (p *printer) isStandardStream(expr ast.Expr) bool {
 }
 
 func (p *printer) call(n *ast.CallExpr) string {
+	if p.callsCopies && p.calleeKey(n) != "" {
+		return p.callOfCopy(n, p.calleeKey(n))
+	}
 	p.called[ast.Unparen(n.Fun)] = true
 	p.noteType(p.info.TypeOf(n))
 	signature, isFunc := p.info.TypeOf(n.Fun).(*types.Signature)

@@ -73,7 +73,7 @@ func functionName(expr ast.Expr) *ast.Ident {
 func (p *printer) link(expr ast.Expr, result, value string) string {
 	key := mark.Prefix("link"+mark.Hash(result, value), "value")
 	p.links[key] = "func " + key + "() " + result + " { return " + value + " }"
-	return p.instead(expr, ref(key)+"()")
+	return p.instead(expr, p.callable(key)+"()")
 }
 
 // fixed prints code whose constants must stay constants.

@@ -110,7 +110,12 @@ func (p *printer) lowerFunc(d *notebook.Decl, obj *types.Func) {
 		title = mark.Method(d.Receiver, isPointer, d.Name)
 	}
 	u.implementation = mark.Prefix(ownTag, title)
-	u.body = start + u.implementation + p.parameters(fn.Recv, fn.Type.Params) + p.optional(fn.Type.Results) + rest()
+	header := p.parameters(fn.Recv, fn.Type.Params) + p.optional(fn.Type.Results)
+	u.body = start + u.implementation + header + rest()
+	if p.isBrief(fn.Body) {
+		u.copy, u.copySymbol = new(p.brief(fn.Body)), mark.Prefix("copy"+mark.Hash(u.key), title)
+		u.copy.text = start + ref(copyPrefix+u.key) + header + u.copy.text
+	}
 	p.stub(signature)
 }
 

@@ -32,6 +32,9 @@ type printer struct {
 	isLink    bool
 	isWitness bool // the code only gives a variable its type
 	depth     int  // of closures
+
+	callsCopies bool // the code is brief; see shortcuts.go
+	callees     []string
 }
 
 func (g *generation) newPrinter(source *gotext.Source, info *types.Info, embedded map[*types.Var]*types.TypeName) *printer {

@@ -21,6 +21,7 @@ import (
 
 	"github.com/gamebook/gamebook/kernel/internal/build"
 	"github.com/gamebook/gamebook/kernel/internal/gotext"
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/mark"
 	"github.com/gamebook/gamebook/kernel/internal/notebook"
 )
@@ -66,6 +67,8 @@ type Request struct {
 	ParsesFlags bool
 	// Test, unless it is nil, runs the cell's tests after its statements.
 	Test *TestOptions
+	// Plain leaves out shortcuts and Access.
+	Plain bool
 }
 
 // TestOptions say how to run tests.
@@ -81,8 +84,9 @@ type Plan struct {
 	// Program and Notebook are the state once the plugin is loaded.
 	Program  *Program
 	Notebook *notebook.Notebook
-	// Plugin is nil if nothing has to run or be replaced.
+	// Plugin is nil if nothing has to run or be replaced, or if Access is set.
 	Plugin *build.Cell
+	Access *protocol.Access
 	// Redefines says that the plugin replaces code which the host has.
 	Redefines bool
 	// Hold says that actors must wait for the cell's initialisers.
@@ -111,7 +115,10 @@ func (p *Program) Plan(req Request) (*Plan, error) {
 	plan.Redefines = len(stale) > 0
 	plan.Hold = plan.Redefines && len(req.Entry.Declared) > 0 || len(plan.reassigned) > 1
 	g.next.usage[req.File] = g.usageOf(entry)
-	if entry.body != "" || plan.Redefines {
+	if !plan.Redefines {
+		plan.Access = g.access(entry)
+	}
+	if plan.Access == nil && entry.body != "" || plan.Redefines {
 		if plan.Plugin, err = g.next.emit(entry, stale); err != nil {
 			return nil, err
 		}
@@ -243,6 +250,13 @@ func (g *generation) name() {
 	}
 	for key := range g.fresh {
 		g.next.identify(g.next.units[key])
+	}
+	// A function whose shortcut is about to close is loaded again, with one that is open.
+	for key := range g.fresh {
+		u := g.next.units[key]
+		for _, copied := range g.next.copiesFor(u) {
+			u.fingerprint = mark.Hash(u.fingerprint, copied.fingerprint)
+		}
 	}
 }
 

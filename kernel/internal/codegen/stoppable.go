@@ -22,12 +22,12 @@ func (p *printer) stoppable(n ast.Node) (text string, ok bool) {
 	}
 	switch n := n.(type) {
 	case *ast.ForStmt:
-		p.replaced[n.Body] = p.polled(n.Body)
+		p.replaced[n.Body] = p.loopBody(n.Body)
 	case *ast.RangeStmt:
 		if _, isChannel := coreType(p.info.TypeOf(n.X)).(*types.Chan); isChannel {
 			return p.rangeOverChannel(n), true
 		}
-		p.replaced[n.Body] = p.polled(n.Body)
+		p.replaced[n.Body] = p.loopBody(n.Body)
 	case *ast.BranchStmt:
 		if n.Tok == token.GOTO {
 			return "{" + poll + p.children(n) + "}", true

@@ -31,6 +31,10 @@ type unit struct {
 	head string
 	// body is the code behind a stub. One plugin carries it and fills the slot.
 	body, implementation string
+	// copy is the function once more, for shortcuts, if its own code is brief.
+	copy       *briefCode
+	copySymbol string
+	loops      []briefCode // in body
 	// shared is the slot or variable that all plugins see as one.
 	shared string
 	// stubMethod is the linker's name for a method's stub.
@@ -76,7 +80,7 @@ func expand(text string, replacement func(key string) string) string {
 func refsOf(text string) []string {
 	var keys []string
 	expand(text, func(key string) string {
-		if key != "" {
+		if key != "" && !strings.HasPrefix(key, "#") {
 			keys = append(keys, key)
 		}
 		return ""
@@ -93,6 +97,9 @@ func unique(keys []string) []string {
 func (u *unit) essence() string {
 	return gotext.Compact(expand(u.head, func(key string) string { return mark.Prefix("ref", key) }))
 }
+
+// isHeldByHost reports whether loading u leaves the host with something.
+func (u *unit) isHeldByHost() bool { return u.kind == notebook.Var || u.registers || u.body != "" }
 
 // loadKey names what the host may hold an older version of.
 func (u *unit) loadKey() string {
@@ -116,7 +123,7 @@ func (u *unit) loadState() string {
 // renamed returns a copy of u under another key.
 func (u *unit) renamed(key string) *unit {
 	copied := *u
-	copied.key = key
+	copied.key, copied.copy, copied.loops = key, nil, nil
 	rename := func(text string) string {
 		return expand(text, func(other string) string {
 			if other == u.key {

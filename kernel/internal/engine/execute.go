@@ -95,17 +95,19 @@ func (e *Engine) compile(ctx context.Context, id string, parsed *cell.Cell, requ
 	if request.Update, err = e.notebook.Apply(parsed, id, importer); err != nil {
 		return nil, err
 	}
-	request.Packages = importer
+	request.Packages, request.Plain = importer, e.options.isPlain
 	plan, err := e.program.Plan(*request)
 	if err != nil {
 		return nil, err
 	}
 	run := &protocol.Run{
-		Cell: id, File: parsed.File, Hold: plan.Hold, Redefines: plan.Redefines, Program: request.IsProgram,
+		Cell: id, File: parsed.File, Access: plan.Access, Hold: plan.Hold, Redefines: plan.Redefines, Program: request.IsProgram,
 		Lineages: plan.Notebook.Lineages(), SetAside: plan.Notebook.SetAsideMethods(),
 	}
-	for _, v := range request.Entry.Declared {
-		run.Declares = append(run.Declares, v.Lineage)
+	for i, v := range request.Entry.Declared {
+		if run.Declares = append(run.Declares, v.Lineage); v.Reassigns() {
+			run.Reassigned = append(run.Reassigned, i)
+		}
 		if v.Before != nil { // It comes back if the cell stops before its successor.
 			run.Lineages = append(run.Lineages, v.Before.Lineage)
 		}

@@ -61,7 +61,26 @@ func which(s Shape) string {
 	}
 	return "neither"
 }
+func total(a A, b *B) (n int) {
+	for i := range 3 {
+		n += a.area() + b.area()*bias(i)
+	}
+	return n
+}
 func asJSON(v any) string { data, _ := json.Marshal(v); return string(data) }
+`
+
+// modelWorker is under way throughout a history.
+const modelWorker = `ask, answer := make(chan bool), make(chan int)
+go func() {
+	for range ask {
+		n := 0
+		for i := range 3 {
+			n += bias(i) * factor
+		}
+		answer <- n
+	}
+}()
 `
 
 func pick[T any](m *model, items ...T) T { return items[m.IntN(len(items))] }
@@ -96,7 +115,10 @@ func (m *model) edit(id string) string {
 	case "constant":
 		return fmt.Sprintf("%s factor = %d\n", pick(m, "const", "const", "var"), n)
 	case "function":
-		return fmt.Sprintf("func scale(x int%s) int { return func() int { return x*factor + %d }() }\n", pick(m, "", ", _ ...string"), n)
+		body := fmt.Sprintf(pick(m, "func() int { return x*factor + %d }()", "x*factor + bias(%d)"), n)
+		return fmt.Sprintf("func scale(x int%s) int { return %s }\n", pick(m, "", ", _ ...string"), body)
+	case "bias":
+		return fmt.Sprintf("func bias(x int) int { return %s + %d }\n", pick(m, "x", "x*factor", "int(math.Abs(float64(x)))", "len(fmt.Sprint(x))"), n)
 	case "generic":
 		return fmt.Sprintf("type Box[T any] struct{ %s }\nfunc (b Box[T]) Get() T { _ = %d; return b.item }\nfunc wrap[T any](v T) any { return Box[T]{item: v} }\n",
 			pick(m, "item T", "tag string; item T", "item T; n int8"), n)
@@ -146,12 +168,12 @@ func (m *model) observations() (code string) {
 	for i, v := range m.variables {
 		code += v.spell(`fmt.Printf("%#v\n", fmt.Sprintln(reflect.TypeOf(X), `+v.form.observe+"))", i)
 	}
-	return code
+	return code + "ask <- true\nfmt.Println(<-answer, total(A{}, &B{}))\n"
 }
 
 func (m *model) goRun(t *testing.T) string {
-	source := "package main\nimport (\"encoding/json\"; \"errors\"; \"fmt\"; \"reflect\")\nvar _, _ = errors.Is, reflect.TypeOf\n"
-	source += strings.Join(slices.Collect(maps.Values(m.cells)), "") + "func main() {\n"
+	source := "package main\nimport (\"encoding/json\"; \"errors\"; \"fmt\"; \"math\"; \"reflect\")\nvar _, _, _ = errors.Is, math.Abs, reflect.TypeOf\n"
+	source += strings.Join(slices.Collect(maps.Values(m.cells)), "") + "func main() {\n" + modelWorker
 	for i, v := range m.variables {
 		source += v.spell("X := "+v.form.hold, i)
 	}
@@ -169,7 +191,7 @@ func (m *model) goRun(t *testing.T) string {
 
 func TestHistoriesPrintWhatGoRunPrints(t *testing.T) {
 	t.Parallel()
-	ids := []string{"constant", "function", "generic", "A", "B", "A.Error", "B.Error", "helpers"}
+	ids := []string{"constant", "bias", "function", "generic", "A", "B", "A.Error", "B.Error", "helpers"}
 	for seed := range uint64(*histories) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
@@ -189,6 +211,7 @@ func TestHistoriesPrintWhatGoRunPrints(t *testing.T) {
 				m.cells[id] = m.edit(id)
 				run(id, m.cells[id])
 			}
+			run("", modelWorker)
 			for range 3 {
 				run("", m.declareVariable())
 				for range 7 {

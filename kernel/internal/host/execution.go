@@ -62,8 +62,8 @@ func (e *execution) run() {
 		}
 	}
 	var lingering []protocol.Lingering
-	if e.Plugin != nil {
-		plugin := open(e.Plugin)
+	if e.hasWork() {
+		plugin := e.open()
 		e.variables = plugin.Variables
 		h.widgets.Busy(func() { lingering = append(h.install(e.Run, plugin), h.lingering()...) })
 		stopInput := func() {}
@@ -94,7 +94,7 @@ func (e *execution) prepareProcess() {
 			e.host.Notice(err.Error())
 		}
 	}
-	if setEnv(e.Env...); e.Plugin != nil {
+	if setEnv(e.Env...); e.hasWork() {
 		os.Args = append([]string{"gamebook"}, e.Args...)
 	}
 }
@@ -106,8 +106,13 @@ func setEnv(settings ...string) {
 	}
 }
 
-func open(file *protocol.Plugin) cellrt.Plugin {
-	plugin, err := load.Open(file)
+func (e *execution) hasWork() bool { return e.Plugin != nil || e.Access != nil }
+
+func (e *execution) open() cellrt.Plugin {
+	if e.Access != nil {
+		return cellrt.Plugin{Install: func() {}, Run: func() { cellRuntime{e.host}.runAccess(e.Access) }}
+	}
+	plugin, err := load.Open(e.Plugin)
 	if err != nil {
 		die(err)
 	}

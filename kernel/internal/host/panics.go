@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
+	"github.com/gamebook/gamebook/kernel/internal/host/task"
 )
 
 const (
@@ -88,6 +89,8 @@ func userFrames() []string {
 			lines = nil // What came before is the deferred call that recovered.
 		case inCell:
 			lines = append(lines, fmt.Sprintf("%s:%d%s", path.Base(frame.File), frame.Line, functionName(frame.Function)))
+		case strings.HasSuffix(frame.Function, "/host.cellRuntime.runAccess") && task.Current() != nil:
+			lines = append(lines, task.Current().Owner.(*execution).Access.Place)
 		case wasInCell && strings.HasSuffix(frame.Function, ".runGoStatement"):
 			lines[len(lines)-1], _, _ = strings.Cut(lines[len(lines)-1], " ")
 			lines[len(lines)-1] += ", where the goroutine started"

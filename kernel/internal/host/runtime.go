@@ -3,6 +3,7 @@ package host
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
@@ -71,14 +72,14 @@ func (r cellRuntime) Guard(f func()) func() {
 
 func (r cellRuntime) Step() { r.executionOf(task.Current()).step() }
 
-func (r cellRuntime) Declare(inUse bool, assign func(), indexes ...int) {
+func (r cellRuntime) Declare(assign func(), indexes ...int) {
 	e := r.executionOf(task.Current())
 	e.step()
 	declare := func([]*task.Task) {
 		assign()
 		e.announce(indexes)
 	}
-	if inUse {
+	if slices.ContainsFunc(indexes, func(i int) bool { return slices.Contains(e.Reassigned, i) }) {
 		r.gate.Pause(false, declare)
 	} else {
 		declare(nil)

@@ -40,7 +40,7 @@ type Runtime interface {
 	Step()
 	// Declare gives the cell's variables with these indexes their values. If
 	// they may be in use, that happens between two messages.
-	Declare(inUse bool, assign func(), indexes ...int)
+	Declare(assign func(), indexes ...int)
 	// Release lets actors go on once the cell's declarations are whole.
 	Release()
 	// Result displays a last expression. Bit n of errors is set if the nth

@@ -85,6 +85,13 @@ func (v *Values) Register(plugin cellrt.Plugin, lineages []string) (changed bool
 	return changed
 }
 
+// Variable returns a variable that has been registered.
+func (v *Values) Variable(lineage string) reflect.Value {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.variables[lineage].at.Elem()
+}
+
 // Move moves all that the variables and holders reach. No other goroutine may
 // use those values meanwhile.
 //

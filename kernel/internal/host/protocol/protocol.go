@@ -33,10 +33,13 @@ type Run struct {
 	File string // names the cell to the user
 	// Packages initialises the packages that are new to the host, if any are.
 	Packages *Plugin
-	// Plugin is nil if nothing has to run or be replaced.
+	// Plugin is nil if nothing has to run or be replaced, or if Access is set.
 	Plugin *Plugin
+	Access *Access
 	// Hold keeps actors waiting until the cell's declarations are whole.
 	Hold bool
+	// Reassigned are the indexes of the cell's variables that were there already.
+	Reassigned []int
 	// Redefines says that code which may be running is replaced.
 	Redefines bool
 	// Program ends the cell's goroutines when it returns, as go run would.
@@ -56,6 +59,17 @@ type Run struct {
 	Declares []string
 	// SetAside are the methods, as "Type.Method", that do not compile just now.
 	SetAside []string
+}
+
+// Access is a cell that only shows a variable, or assigns a constant to it.
+type Access struct {
+	Lineage string
+	// Place is the cell and line, as a stack trace gives them.
+	Place string
+	// Value, unless it is nil, is converted and assigned.
+	Value any
+	// IsError says that the variable's type is error.
+	IsError bool
 }
 
 // Stdin is text for standard input.

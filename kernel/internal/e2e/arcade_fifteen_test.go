@@ -22,5 +22,5 @@ func TestFifteenTakesMovesAndSolves(t *testing.T) {
 	p.sees("rdddr")
 
 	p.control("Solve").MustClick()
-	p.await("the solver's moves", `/rdddr[udlr]{10}|Solved!/.test(`+gameOutput+`.textContent)`)
+	p.await("the solver's moves", `/rdddr[udlr]{10}|Solved in/.test(`+gameOutput+`.textContent)`)
 }

@@ -87,7 +87,7 @@ func (k *knob) show(value float64, of reflect.Type) {
 	state.Edit, _ = k.edit.Load().(string)
 	switch {
 	case of == nil:
-		state.Disabled, state.Text = true, s.label+" has been replaced. Run this cell again."
+		state.Disabled, state.Code = true, "// "+s.label+" has been replaced. Make this knob again."
 	case of.Kind() == reflect.Float32:
 		state.Value = strconv.FormatFloat(value, 'f', -1, 32)
 		fallthrough

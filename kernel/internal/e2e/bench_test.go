@@ -6,7 +6,7 @@ import (
 )
 
 // BenchmarkPongFrames counts, for a second at a time, the positions of the
-// ball that two tabs draw. The tutorial's second game is left out.
+// ball that two tabs draw. The tutorial's later games are left out.
 func BenchmarkPongFrames(b *testing.B) {
 	notebook := readNotebook(b, tutorial)
 	code := notebook.codeCells()
@@ -15,8 +15,9 @@ func BenchmarkPongFrames(b *testing.B) {
 	left.edit("practice", strings.Replace(notebook.source("practice"), "33 * time.Millisecond", "time.Second / 60", 1))
 	left.edit("tune", strings.Replace(notebook.source("tune"), "1.0", "0.02", 1)) // The round must last.
 	left.edit("rally", "// No second game.")
+	left.edit("rewind", "// Nor a third.")
 	left.menu("Run", "Run All Cells")
-	left.awaitCount("tune", len(code))
+	left.awaitCount("rewind", len(code))
 	left.click("play", keyboardButton)
 	right := lab.open(left.MustInfo().URL, notebook)
 	right.click("play", keyboardButton)

@@ -71,6 +71,8 @@ func TestPongFromTwoTabs(t *testing.T) {
 		t.Error("something pops up over the tutorial")
 	}
 
+	left.rewind()
+
 	left.click("keyboard", keyboardButton)
 	left.Keyboard.MustType(input.KeyA)
 	left.awaitOutput("keyboard", "Key:a Code:KeyA")
@@ -114,7 +116,7 @@ func TestPongFromTwoTabs(t *testing.T) {
 
 	// A slow ball is still in the air when the next change has been compiled.
 	setSpeed := func(speed string) {
-		left.rewrite("physics", strings.Replace(notebook.source("physics"), "speed   = 1.0", "speed   = "+speed, 1))
+		left.rewrite("physics", strings.Replace(notebook.source("physics"), "speed = 1.0", "speed = "+speed, 1))
 		count++
 		left.awaitCount("physics", count)
 	}
@@ -160,6 +162,7 @@ func TestPongFromTwoTabs(t *testing.T) {
 	left.scrollTo("play")
 	left.await("a still picture", left.in("play", ".gamebook-still img")+"?.naturalWidth > 0")
 	left.screenshot("saved")
+	lab.checkReadmePicture()
 }
 
 // savedCount is the count of the tutorial's last code cell, on disk.

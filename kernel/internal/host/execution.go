@@ -65,6 +65,7 @@ func (e *execution) run() {
 	if e.hasWork() {
 		plugin := e.open()
 		e.variables = plugin.Variables
+		e.retract()
 		h.widgets.Busy(func() { lingering = append(h.install(e.Run, plugin), h.lingering()...) })
 		stopInput := func() {}
 		if e.HasInput {

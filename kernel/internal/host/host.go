@@ -34,6 +34,7 @@ type Host struct {
 	stdin          *input
 	gonb           atomic.Pointer[tap]
 	gonbBack       [2]*os.File // to read and to write
+	announced      sync.Map    // the lineage of each variable that the widgets know by name
 	parsedFlags    []string
 
 	values *migrate.Values

@@ -120,6 +120,57 @@ func TestCopiesShareWhatHasNotChanged(t *testing.T) {
 	}
 }
 
+func TestASeriesIsQuickOnlyWhereThatIsRight(t *testing.T) {
+	type state struct {
+		n     int
+		name  string
+		rows  [2][]int
+		one   *int
+		other any
+	}
+	live, random := &state{rows: [2][]int{{0}, {0}}, one: new(0)}, rand.New(rand.NewPCG(1, 1))
+	changes := []func(n int){
+		func(n int) { live.name = strings.Repeat("x", n%3) },
+		func(n int) { live.rows[n%2][0] = n },
+		func(n int) { live.rows[n%2] = append(live.rows[n%2][:1], make([]int, n%3)...) },
+		func(n int) { *live.one = n },
+		func(n int) { live.one = []*int{new(n), &live.n, &live.rows[0][0]}[n%3] },
+		func(n int) { live.other = []any{nil, n, new(n), []int{n}, map[int]int{}, nil}[n%6] },
+		func(n int) {
+			switch other := live.other.(type) {
+			case *int:
+				*other = n
+			case []int:
+				other[0] = n
+			case map[int]int:
+				other[0] = n
+			}
+		},
+	}
+	var series Series
+	var got, want []any
+	quick := 0
+	for range 3000 {
+		if live.n++; random.IntN(2) == 0 {
+			changes[random.IntN(len(changes))](random.IntN(1000))
+		}
+		copied, _ := series.Quick(live)
+		if copied != nil {
+			quick++
+		} else {
+			copied = live
+			if _, err := series.Detach(&copied); err != nil {
+				t.Fatal(err)
+			}
+			series.Learn(live, copied)
+		}
+		got, want = append(got, copied), append(want, detached(t, &Copier{}, live))
+	}
+	if err := Diff(got, want); err != nil || quick < 300 {
+		t.Errorf("%d copies were quick; the difference is: %v", quick, err)
+	}
+}
+
 func TestRefusalsNameTheField(t *testing.T) {
 	type rock struct{ onHit func() }
 	hits := 0

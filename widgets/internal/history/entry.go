@@ -109,10 +109,13 @@ func (e *entry) pace(before []*entry) {
 	if !ok {
 		return
 	}
-	// A test's clock ticks without delay.
+	// Ticks that were sent, as by a test's clock, come at any time.
 	const lookBack = 64
 	for i := len(before) - 1; i >= max(0, len(before)-lookBack); i-- {
 		if earlier, ok := before[i].message.(widgets.Tick); ok && earlier.Every == tick.Every || i == 0 && !e.isTick {
+			if !e.isTick {
+				e.shown = last.shown
+			}
 			e.shown = max(e.shown, before[i].shown+tick.Every)
 			return
 		}
@@ -120,8 +123,8 @@ func (e *entry) pace(before []*entry) {
 }
 
 // newCopier leaves alone the actor's own random numbers, and the variables of knobs.
-func newCopier(env *inside.Env, share bool) *clone.Copier {
-	return &clone.Copier{Share: share, Keep: func(target unsafe.Pointer, via reflect.Type) bool {
+func newCopier(env *inside.Env) *clone.Copier {
+	return &clone.Copier{Keep: func(target unsafe.Pointer, via reflect.Type) bool {
 		return target == unsafe.Pointer(env.Random) ||
 			via.Kind() == reflect.Pointer && via.Elem().Kind() <= reflect.Float64 && tuning.Holds(target)
 	}}

@@ -9,6 +9,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/actor"
 	"github.com/gamebook/gamebook/widgets/internal/clone"
 	"github.com/gamebook/gamebook/widgets/internal/inside"
@@ -20,6 +21,9 @@ import (
 
 // MaxBytes bounds the memory of a history, and again that of a replay.
 const MaxBytes = 64 << 20
+
+// maxBatchedBytes is about how much a batch of entries may hold.
+const maxBatchedBytes = 16 << 10
 
 var errClosed = errors.New("timeline: this timeline has ended, since its cell was run again or its actor has a newer one")
 
@@ -45,12 +49,14 @@ type Recorder struct {
 	origin       time.Time // of the game's clock
 	code         uint64    // as in an era
 
-	states, messages *clone.Copier
-	schedule         mailbox.Schedule // a buffer
-	inHand           *entry
-	touched          bool // a call may have changed the state
-	stepping         bool // pause after the next message
-	fault            error
+	states   *clone.Series
+	messages *clone.Copier
+	spare    []entry          // allocated a batch at a time
+	schedule mailbox.Schedule // a buffer
+	inHand   *entry
+	touched  bool // a call may have changed the state
+	stepping bool // pause after the next message
+	fault    error
 
 	pause  *pause // nil while the game is live
 	trails trails
@@ -72,7 +78,7 @@ func Attach(a *inside.Actor, front Front) (*Recorder, error) {
 		}
 		r.handler, r.context = a.Handler.(*actor.Handler), a.Context.(*actor.Context)
 		r.env = inside.EnvOf(r.context)
-		r.copier, r.states, r.messages = newCopier(r.env, false), newCopier(r.env, true), newCopier(r.env, false)
+		r.copier, r.states, r.messages = newCopier(r.env), &clone.Series{Copier: *newCopier(r.env)}, newCopier(r.env)
 		r.origin, r.closed, a.Observer, r.unrecord = time.Now(), false, r, replay.Record(r.note)
 		first := &entry{}
 		first.bytes = entryBytes + r.capture(&first.snapshot, nil)
@@ -89,7 +95,7 @@ func (r *Recorder) close() {
 	if !r.closed {
 		r.resume()
 		r.unrecord()
-		r.closed, r.actor.Observer, r.entries, r.states, r.copier = true, nil, nil, nil, nil
+		r.closed, r.actor.Observer, r.entries, r.spare, r.states, r.copier = true, nil, nil, nil, nil, nil
 		r.front.Ended()
 	}
 }
@@ -173,14 +179,8 @@ func (r *Recorder) present() (s *mailbox.Schedule, standing inside.Standing, sto
 // and returns the bytes that this takes.
 func (r *Recorder) capture(s, before *snapshot) (bytes int) {
 	schedule, standing, stopped := r.present()
-	s.world, s.ticks = world{state: *r.handler}, append(s.ticks, schedule.Ticks...)
-	if len(schedule.Timers) > 0 {
-		s.timers = slices.Clip(schedule.Timers)
-	}
-	bytes, fault := r.states.Detach(&s.world)
-	if fault != nil {
-		s.world, fault = world{}, r.report(renamed(fault, *r.handler))
-	}
+	s.ticks = append(s.ticks, schedule.Ticks...)
+	bytes, fault := r.copyWorld(&s.world, schedule.Timers)
 	now := backdrop{schedule.Feeds, standing, r.env.Generator, schedule.LastTimer, stopped, r.era(), fault}
 	var was backdrop
 	if before != nil {
@@ -201,6 +201,24 @@ func (r *Recorder) capture(s, before *snapshot) (bytes int) {
 	}
 	s.backdrop = new(now)
 	return bytes + int(unsafe.Sizeof(now))
+}
+
+func (r *Recorder) copyWorld(w *world, timers []mailbox.Timer) (bytes int, fault error) {
+	state := any(*r.handler)
+	if len(timers) > 0 {
+		w.timers = slices.Clip(timers)
+	} else if w.state, bytes = r.states.Quick(state); w.state != nil {
+		return bytes, nil
+	}
+	w.state = state
+	if bytes, fault = r.states.Detach(w); fault != nil {
+		*w = world{}
+		return 0, r.report(renamed(fault, state))
+	}
+	if len(timers) == 0 {
+		r.states.Learn(state, w.state)
+	}
+	return bytes, nil
 }
 
 // report gives one notice, the first time that the state cannot be copied.
@@ -230,11 +248,17 @@ func (r *Recorder) finish(e *entry, before *entry) {
 // Handling implements inside.Observer.
 func (r *Recorder) Handling(item *mailbox.Item) {
 	r.noteEdit()
-	e := &entry{at: max(item.At().Sub(r.origin), r.last().at), isInput: item.Kind == mailbox.Input, isTick: item.Period() != 0}
-	switch {
+	// An entry keeps its whole batch alive, with the states of those that have gone.
+	if last := r.last(); len(r.spare) == 0 || last.bytes > maxBatchedBytes && len(r.spare) > 1 {
+		r.spare = make([]entry, max(1, min(16, maxBatchedBytes/last.bytes)))
+	}
+	e := &r.spare[0]
+	r.spare = r.spare[1:]
+	e.at, e.isInput, e.isTick = max(item.At().Sub(r.origin), r.last().at), item.Kind == mailbox.Input, item.Period() != 0
+	switch _, isPlain := item.Value.(widgets.Tick); {
 	case item.Timer() != 0:
 		e.amend().timer = item.Timer()
-	case e.isTick:
+	case isPlain:
 		e.message = item.Value
 	default:
 		var fault error

@@ -61,7 +61,7 @@ func Open(data []byte, state actor.Handler, examples []any) (*Recording, error) 
 	}
 	r := &Recording{player: player{handler: &state, context: &actor.Context{}, isGhost: true}}
 	env := inside.EnvOf(r.context)
-	r.loader = &loader{copier: newCopier(env, false)}
+	r.loader = &loader{copier: newCopier(env)}
 	if h, ok := state.(actor.Initializer); ok {
 		r.run(func() { h.Init(r.context) })
 	}

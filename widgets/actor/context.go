@@ -17,7 +17,7 @@ type Context struct{ envSlot }
 // envSlot is unexported so that Context exports no field.
 type envSlot = inside.Slot
 
-func (c *Context) world() inside.World { return inside.EnvOf(c).World }
+func (c *Context) world() inside.World { return inside.EnvOf(&c.envSlot).World }
 
 // A Timer names a message that [Context.After] is to deliver. It is plain data,
 // so a state can hold one and still be copied. The zero Timer names none.

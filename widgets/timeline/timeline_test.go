@@ -89,8 +89,9 @@ func (s *session) do(f func(*diary)) { must(s.t, actor.Do(s.game, f)) }
 func (s *session) want(lines string) {
 	s.t.Helper()
 	synctest.Wait()
-	if got := strings.Join(s.state.lines, " "); got != lines {
-		s.t.Errorf("got %q, want %q", got, lines)
+	// Reading through state shows that it stays at its address.
+	if got, err := actor.Call(s.game, func(*diary) any { return s.state.View() }); got != lines {
+		s.t.Errorf("got %q and the error %v, want %q", got, err, lines)
 	}
 }
 
@@ -190,7 +191,7 @@ func TestRandAndTimersArePartOfTheState(t *testing.T) {
 		must(t, s.Resume())
 		time.Sleep(time.Second - 1)
 		s.want("light a")
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		if s.want("light a boom"); s.state.n != rolled {
 			t.Errorf("the live roll is %d, want %d", s.state.n, rolled)
 		}
@@ -373,6 +374,9 @@ func TestAPanicInAReplayIsReported(t *testing.T) {
 }
 
 func TestTheOldestGoesPastTheLimit(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
 	const size = 4 << 20
 	play(t, func(d *diary, _ *actor.Context, msg any) {
 		d.n = msg.(int)
@@ -381,6 +385,7 @@ func TestTheOldestGoesPastTheLimit(t *testing.T) {
 		for n := range 20 {
 			s.send(n + 1)
 		}
+		must(t, s.SetTrails(false))
 		oldest := s.Oldest()
 		if kept := (s.Len() - oldest + 1) * size; s.Len() != 20 || kept > 64<<20 || kept < 48<<20 {
 			t.Fatalf("messages %d to %d are kept", oldest, s.Len())

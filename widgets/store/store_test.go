@@ -76,7 +76,7 @@ type (
 
 var sample = everything{
 	Best: -7, seed: math.MaxUint64, muted: true, speed: 0.1, far: math.Inf(1), small: 0.3, turn: 1i, played: time.Minute,
-	top:   []entry{{time.Date(2026, 3, 4, 5, 6, 7, 8, time.UTC), `Zoë <"&">`}},
+	top:  []entry{{time.Date(2026, 3, 4, 5, 6, 7, 8, time.UTC), `Zoë <"&">`}},
 	none: nil, never: nil, empty: []byte{}, board: [2][2]uint8{{1, 2}, {3, 4}},
 	byName: map[string]int{"": 1, "7": 2}, byLevel: map[int]string{-1: "a"}, walls: map[point]bool{{1, 2}: true}, last: &point{3, 4},
 }

@@ -205,7 +205,25 @@ func (b *Builder) prepareTool(name string, input []byte) error {
 	for path, archive := range b.archives() {
 		config = fmt.Appendf(config, "packagefile %s=%s\n", path, archive)
 	}
-	return errors.Join(os.WriteFile(b.path("importcfg"), config, 0o600), os.WriteFile(b.path(name), input, 0o600))
+	return errors.Join(overwrite(b.path("importcfg"), config), overwrite(b.path(name), input))
+}
+
+// overwrite does not empty the file first, since ext4 would then send it to the disk at once.
+func overwrite(path string, content []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(content); err == nil {
+		err = file.Truncate(int64(len(content)))
+	}
+	return errors.Join(err, file.Close())
+}
+
+// take reads what a tool has made, and removes the file.
+func take(path string) ([]byte, error) {
+	content, err := os.ReadFile(path)
+	return content, errors.Join(err, os.Remove(path))
 }
 
 func (b *Builder) compile(ctx context.Context, packagePath, source string) (archive []byte, err error) {
@@ -216,7 +234,7 @@ func (b *Builder) compile(ctx context.Context, packagePath, source string) (arch
 	if err := b.runTool(ctx, "compile", slices.Concat(compileFlags, files)...); err != nil {
 		return nil, err
 	}
-	return os.ReadFile(b.path("generated.a"))
+	return take(b.path("generated.a"))
 }
 
 func (b *Builder) linkPlugin(ctx context.Context, name string, archive []byte, flag string) ([]byte, error) {
@@ -225,7 +243,7 @@ func (b *Builder) linkPlugin(ctx context.Context, name string, archive []byte, f
 	if err := b.link(ctx, archive, b.path("linked.so"), flags...); err != nil {
 		return nil, err
 	}
-	return os.ReadFile(b.path("linked.so"))
+	return take(b.path("linked.so"))
 }
 
 func (b *Builder) link(ctx context.Context, archive []byte, output string, flags ...string) error {

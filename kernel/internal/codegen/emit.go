@@ -26,12 +26,11 @@ type emission struct {
 
 // needs lists what a plugin must hold for entry and for the units with these keys.
 func (p *Program) needs(entry *unit, keys []string) []string {
-	methods := p.methodsByType()
 	return p.reach(slices.Concat(keys, entry.bodyRefs, entry.typeLinks, p.copyRefs(entry)), func(u *unit) []string {
 		if u.body != "" && !p.lacksBody(u) {
 			return u.headRefs
 		}
-		return slices.Concat(u.headRefs, methods[u.key], u.bodyRefs, u.typeLinks, p.copyRefs(u))
+		return slices.Concat(u.headRefs, p.methods[u.key], u.bodyRefs, u.typeLinks, p.copyRefs(u))
 	})
 }
 

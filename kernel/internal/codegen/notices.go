@@ -46,8 +46,7 @@ func (g *generation) usageOf(entry *unit) usage {
 
 // reachCode returns all that code may use, starting from roots.
 func (p *Program) reachCode(roots []string) []string {
-	methods := p.methodsByType()
-	return p.reach(roots, func(u *unit) []string { return slices.Concat(u.headRefs, u.bodyRefs, methods[u.key]) })
+	return p.reach(roots, func(u *unit) []string { return slices.Concat(u.headRefs, u.bodyRefs, p.methods[u.key]) })
 }
 
 // Notices tells how the cell touched code that earlier cells left running.

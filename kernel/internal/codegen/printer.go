@@ -165,11 +165,11 @@ func (p *printer) ident(id *ast.Ident) string {
 			return p.typeName(name)
 		}
 	}
-	switch why := p.missing[id.Name]; {
+	switch d := p.notebook.Lookup(id.Name); {
 	case !gotext.IsTopLevel(obj):
 		return id.Name
-	case why != "" && !p.isWitness:
-		return fmt.Sprintf("(*%sMissing(&%s, %q))", cellrt, ref(id.Name), why)
+	case d != nil && d.Missing != "" && !p.isWitness:
+		return fmt.Sprintf("(*%sMissing(&%s, %q))", cellrt, ref(id.Name), d.Missing)
 	}
 	return ref(id.Name)
 }

@@ -29,7 +29,8 @@ import (
 // Program is the code of a notebook, and what a host has loaded of it. It
 // never changes: each step returns a new one.
 type Program struct {
-	units map[string]*unit
+	units   map[string]*unit
+	methods map[string][]string // the sorted keys of each type's
 
 	loaded    map[string]string // by loadKey, to loadState
 	meanings  map[string]string // of each symbol that was loaded
@@ -39,12 +40,14 @@ type Program struct {
 }
 
 // New returns the program of an empty notebook.
-func New() *Program { return (&Program{units: map[string]*unit{}}).Unloaded() }
+func New() *Program {
+	return (&Program{units: map[string]*unit{}, methods: map[string][]string{}}).Unloaded()
+}
 
 // Unloaded returns the program as it stands for a new host.
 func (p *Program) Unloaded() *Program {
 	return &Program{
-		units:  p.units,
+		units: p.units, methods: p.methods,
 		loaded: map[string]string{}, meanings: map[string]string{}, localBase: map[string]int{}, usage: map[string]usage{},
 	}
 }
@@ -52,7 +55,7 @@ func (p *Program) Unloaded() *Program {
 func (p *Program) clone() *Program {
 	next := *p
 	next.units, next.loaded, next.meanings = maps.Clone(p.units), maps.Clone(p.loaded), maps.Clone(p.meanings)
-	next.localBase, next.usage = maps.Clone(p.localBase), maps.Clone(p.usage)
+	next.methods, next.localBase, next.usage = maps.Clone(p.methods), maps.Clone(p.localBase), maps.Clone(p.usage)
 	return &next
 }
 
@@ -106,7 +109,7 @@ func (p *Program) Plan(req Request) (*Plan, error) {
 	g.name()
 	g.next.identify(entry)
 	plan := &Plan{Program: g.next, Notebook: g.notebook, before: p}
-	stale := slices.DeleteFunc(g.next.stale(), func(key string) bool { return slices.Contains(g.transient, key) })
+	stale := g.stale()
 	for _, v := range req.Entry.Declared {
 		if v.Reassigns() {
 			plan.reassigned = append(plan.reassigned, v.Key())
@@ -124,7 +127,7 @@ func (p *Program) Plan(req Request) (*Plan, error) {
 		}
 	}
 	for _, key := range g.transient {
-		delete(g.next.units, key)
+		g.next.remove(key)
 	}
 	return plan, nil
 }
@@ -134,7 +137,6 @@ type generation struct {
 	Request
 	before, next *Program
 	notebook     *notebook.Notebook
-	missing      map[string]string // why a variable has no value
 	links        map[string]string // the declarations that lowering asked for, by key
 	fresh        map[string]bool   // keys that were lowered
 	unlinked     []*unit           // whose types have no links yet
@@ -143,15 +145,11 @@ type generation struct {
 
 // lower brings the units up to date, and returns the cell's own work as one more.
 func (g *generation) lower() (*unit, error) {
-	alive := map[string]bool{}
-	g.missing = map[string]string{}
-	for _, d := range g.notebook.Decls() {
-		alive[d.Key()] = true
-		if d.Missing != "" {
-			g.missing[d.Key()] = d.Missing
+	for key := range g.before.units {
+		if g.notebook.Lookup(key) == nil {
+			g.next.remove(key)
 		}
 	}
-	maps.DeleteFunc(g.next.units, func(key string, _ *unit) bool { return !alive[key] })
 	for _, v := range g.Entry.Declared { // As in total := total(items).
 		if older := g.before.units[v.Key()]; older != nil && older.kind != notebook.Var {
 			g.add(older.renamed(formerKey(v.Key())), true)
@@ -163,9 +161,8 @@ func (g *generation) lower() (*unit, error) {
 		return nil, err
 	}
 	for {
-		methods := g.next.methodsByType()
 		for _, u := range g.unlinked {
-			g.linkTypes(u, methods)
+			g.linkTypes(u)
 		}
 		g.unlinked = nil
 		var wanted []string
@@ -197,21 +194,26 @@ func (g *generation) lowerAll(checked *notebook.Checked) {
 }
 
 func (g *generation) add(u *unit, transient bool) {
-	g.next.units[u.key], g.fresh[u.key] = u, true
+	g.next.put(u)
+	g.fresh[u.key] = true
 	if transient {
 		g.transient = append(g.transient, u.key)
 	}
 }
 
-// methodsByType lists the keys of each type's methods.
-func (p *Program) methodsByType() map[string][]string {
-	methods := map[string][]string{}
-	for _, key := range slices.Sorted(maps.Keys(p.units)) {
-		if u := p.units[key]; u.kind == notebook.Method {
-			methods[u.receiver] = append(methods[u.receiver], key)
-		}
+// put adds a unit, or replaces one.
+func (p *Program) put(u *unit) {
+	p.units[u.key] = u
+	if i, found := slices.BinarySearch(p.methods[u.receiver], u.key); u.kind == notebook.Method && !found {
+		p.methods[u.receiver] = slices.Insert(slices.Clone(p.methods[u.receiver]), i, u.key)
 	}
-	return methods
+}
+
+func (p *Program) remove(key string) {
+	if u := p.units[key]; u != nil && u.kind == notebook.Method {
+		p.methods[u.receiver] = slices.DeleteFunc(slices.Clone(p.methods[u.receiver]), func(other string) bool { return other == key })
+	}
+	delete(p.units, key)
 }
 
 // reach returns the keys that follow from roots by next, roots included, sorted.
@@ -231,11 +233,11 @@ func (p *Program) reach(roots []string, next func(*unit) []string) []string {
 // name gives the fresh units their versions and symbols. No other can have
 // changed, as the notebook checks again whatever uses a changed declaration.
 func (g *generation) name() {
-	methods, essences := g.next.methodsByType(), map[string]string{}
+	essences := map[string]string{}
 	for key := range g.fresh {
 		u := g.next.units[key]
 		parts := []string{key}
-		for _, other := range g.next.reach([]string{key}, func(u *unit) []string { return slices.Concat(u.headRefs, methods[u.key]) }) {
+		for _, other := range g.next.reach([]string{key}, func(u *unit) []string { return slices.Concat(u.headRefs, g.next.methods[u.key]) }) {
 			if essences[other] == "" && g.next.units[other] != nil {
 				essences[other] = mark.Hash(other, g.next.units[other].essence())
 			}
@@ -274,11 +276,13 @@ func (p *Program) identify(u *unit) {
 	u.fingerprint = mark.Hash(u.tag, u.body)
 }
 
-// stale lists the units of which the host has another version.
-func (p *Program) stale() []string {
+// stale lists the units of which the host has another version. Only a fresh one
+// can have changed, and a transient one replaces nothing.
+func (g *generation) stale() []string {
 	var keys []string
-	for key, u := range p.units {
-		if state, ok := p.loaded[u.loadKey()]; ok && state != u.loadState() {
+	for key := range g.fresh {
+		u := g.next.units[key]
+		if state, ok := g.next.loaded[u.loadKey()]; ok && state != u.loadState() && !slices.Contains(g.transient, key) {
 			keys = append(keys, key)
 		}
 	}

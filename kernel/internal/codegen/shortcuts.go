@@ -100,13 +100,17 @@ func (p *printer) calleeKey(call *ast.CallExpr) string {
 	return receiver.Obj().Name() + "." + fn.Name()
 }
 
-// brief prints body once more, with calls of copies.
+// brief prints body once more, with calls of copies. Its constants are fixed,
+// so that it is inlined where Go would. Their links still count as callees.
 func (p *printer) brief(body *ast.BlockStmt) briefCode {
-	second := p.newPrinter(p.source, p.info, p.embedded)
-	second.renamed, second.localConstants = p.renamed, maps.Clone(p.localConstants)
-	second.isLive, second.isLink, second.callsCopies = p.isLive, p.isLink, true
-	text := p.source.LineComment(body.Pos()) + second.node(body)
-	return briefCode{text, unique(second.callees)}
+	print := func(isLive bool) briefCode {
+		again := p.newPrinter(p.source, p.info, p.embedded)
+		again.renamed, again.localConstants = p.renamed, maps.Clone(p.localConstants)
+		again.isLive, again.isLink, again.callsCopies = isLive, p.isLink, true
+		text := p.source.LineComment(body.Pos()) + again.node(body)
+		return briefCode{text, unique(again.callees)}
+	}
+	return briefCode{print(false).text, print(p.isLive).callees}
 }
 
 // callable spells a function that is about to be called.
@@ -205,10 +209,13 @@ func (p *Program) copiesFor(u *unit) (copies []*unit) {
 	return copies
 }
 
-// copyRefs are the keys that those copies use.
+// copyRefs are the keys that u's shortcuts and their copies use.
 func (p *Program) copyRefs(u *unit) (keys []string) {
-	for _, copied := range p.copiesFor(u) {
-		keys = append(keys, refsOf(copied.copy.text)...)
+	for _, s := range p.shortcuts(u) {
+		keys = append(keys, refsOf(s.text)...)
+		for _, copied := range s.copies {
+			keys = append(keys, refsOf(copied.copy.text)...)
+		}
 	}
 	return keys
 }

@@ -88,7 +88,7 @@ func (p *printer) noteInstance(id *ast.Ident, obj types.Object) {
 }
 
 // linkTypes asks for a link to each type that u makes, also through generics.
-func (g *generation) linkTypes(u *unit, methods map[string][]string) {
+func (g *generation) linkTypes(u *unit) {
 	seen := map[string]bool{}
 	var visit func(uses typeUses, arguments []string)
 	visit = func(uses typeUses, arguments []string) {
@@ -113,7 +113,7 @@ func (g *generation) linkTypes(u *unit, methods map[string][]string) {
 			}
 			if id := use.key + " " + strings.Join(filled, ","); !seen[id] && !strings.Contains(id, separator) {
 				seen[id] = true
-				for _, key := range append([]string{use.key}, methods[use.key]...) {
+				for _, key := range append([]string{use.key}, g.next.methods[use.key]...) {
 					if generic := g.next.units[key]; generic != nil {
 						visit(generic.typeUses, filled)
 					}

@@ -82,13 +82,7 @@ func blame(decls []*Decl, pos token.Pos) *Decl {
 
 // hint explains an error that follows from a declaration being set aside.
 func (n *Notebook) hint(message string) string {
-	for _, d := range inOrder(func(yield func(*Decl) bool) {
-		for _, d := range n.decls {
-			if d.setAside != "" && !d.Link && !yield(d) {
-				return
-			}
-		}
-	}) {
+	for _, d := range n.where(func(_ string, d *Decl) bool { return d.setAside != "" && !d.Link }) {
 		if message == "undefined: "+d.Key() || d.Kind == Method && strings.Contains(message, d.Receiver) && strings.Contains(message, "method "+d.Name) {
 			return fmt.Sprintf("\n\t%s is set aside: %s", d.Title(), d.setAside)
 		}

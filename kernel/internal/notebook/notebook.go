@@ -43,16 +43,22 @@ func (n *Notebook) number(decls []*Decl, cellID string) {
 
 // Decls returns the declarations that compile, oldest first.
 func (n *Notebook) Decls() []*Decl {
-	return slices.DeleteFunc(inOrder(maps.Values(n.decls)), func(d *Decl) bool { return d.setAside != "" })
+	return n.where(func(_ string, d *Decl) bool { return d.setAside == "" })
+}
+
+// Lookup returns the declaration with a key if it compiles, or else nil.
+func (n *Notebook) Lookup(key string) *Decl {
+	if d := n.decls[key]; d != nil && d.setAside == "" {
+		return d
+	}
+	return nil
 }
 
 // SetAsideMethods lists, as "Type.Method", the methods that no longer compile.
 func (n *Notebook) SetAsideMethods() []string {
 	var names []string
-	for _, d := range inOrder(maps.Values(n.decls)) {
-		if d.Kind == Method && d.setAside != "" {
-			names = append(names, d.Title())
-		}
+	for _, d := range n.where(func(_ string, d *Decl) bool { return d.Kind == Method && d.setAside != "" }) {
+		names = append(names, d.Title())
 	}
 	return names
 }
@@ -120,48 +126,58 @@ func (n *Notebook) Link(declarations []string, packages Packages) (*Notebook, *C
 // affectedBy returns the declarations that use the names in keys, at any
 // remove, and those named by keys. A type counts as using its methods.
 func (n *Notebook) affectedBy(keys []string) []*Decl {
-	users := map[string][]string{}
-	for key, d := range n.decls {
-		for _, name := range slices.Concat(d.header, d.body) {
-			users[name] = append(users[name], key)
-		}
-		if d.Kind == Method {
-			users[key] = append(users[key], d.Receiver)
-		}
+	changed := map[string]bool{}
+	for _, key := range keys {
+		changed[key] = true
 	}
-	affected := map[string]*Decl{}
-	for seen, queue := map[string]bool{}, slices.Clone(keys); len(queue) > 0; queue = queue[1:] {
-		if key := queue[0]; !seen[key] {
-			seen[key] = true
-			queue = append(queue, users[key]...)
-			if d := n.decls[key]; d != nil {
-				affected[key] = d
+	isChanged := func(name string) bool { return changed[name] }
+	// A few passes cost less than an index of who uses what.
+	for known := 0; known < len(changed); {
+		known = len(changed)
+		for key, d := range n.decls {
+			if changed[key] || slices.ContainsFunc(d.header, isChanged) || slices.ContainsFunc(d.body, isChanged) {
+				if changed[key] = true; d.Kind == Method {
+					changed[d.Receiver] = true
+				}
 			}
 		}
 	}
-	return inOrder(maps.Values(affected))
+	return n.where(func(key string, _ *Decl) bool { return changed[key] })
+}
+
+// where returns the declarations that match, oldest first.
+func (n *Notebook) where(match func(key string, d *Decl) bool) []*Decl {
+	var found []*Decl
+	for key, d := range n.decls {
+		if match(key, d) {
+			found = append(found, d)
+		}
+	}
+	return inOrder(slices.Values(found))
 }
 
 // neededBy returns what the type checker must see, beside decls and whatever
 // is mentioned, though without the bodies of functions.
 func (n *Notebook) neededBy(decls []*Decl, mentioned []string) []*Decl {
-	methods := map[string][]string{}
-	for key, d := range n.decls {
-		if d.Kind == Method {
-			methods[d.Receiver] = append(methods[d.Receiver], key)
-		}
-	}
 	seen, queue := map[string]bool{}, slices.Clone(mentioned)
 	for _, d := range decls {
 		seen[d.Key()] = true
-		queue = append(append(append(queue, d.header...), d.body...), methods[d.Key()]...)
+		queue = append(append(queue, d.header...), d.body...)
 	}
 	var needed []*Decl
-	for ; len(queue) > 0; queue = queue[1:] {
-		if d := n.decls[queue[0]]; d != nil && d.setAside == "" && !seen[queue[0]] {
-			seen[queue[0]] = true
-			needed = append(needed, d)
-			queue = append(append(queue, d.header...), methods[queue[0]]...)
+	need := func(key string) {
+		if d := n.Lookup(key); d != nil && !seen[key] {
+			seen[key], needed, queue = true, append(needed, d), append(queue, d.header...)
+		}
+	}
+	for more := true; more; more = len(queue) > 0 {
+		for ; len(queue) > 0; queue = queue[1:] {
+			need(queue[0])
+		}
+		for key, d := range n.decls {
+			if d.Kind == Method && seen[d.Receiver] {
+				need(key)
+			}
 		}
 	}
 	return inOrder(slices.Values(needed))

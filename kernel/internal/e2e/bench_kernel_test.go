@@ -101,7 +101,8 @@ func BenchmarkVersusIdle(b *testing.B) {
 	for _, state := range []struct{ what, code string }{
 		{"an idle notebook", ""},
 		{"a game at 60 ticks a second", pausableGame},
-		{"that game, paused", `game.Send("pause")`},
+		{"that game, paused by a timeline", "tl := timeline.New(game)\ntl.Pause()"},
+		{"that game, unsubscribed from its interval", "tl.Resume()\ngame.Send(`pause`)"},
 	} {
 		k.run(state.what, state.code, "")
 		time.Sleep(2 * time.Second) // For the cell's own work to die down.

@@ -96,12 +96,12 @@ func (h *Host) notePassedOver(stuck []*task.Task) {
 func (h *Host) freeze(turnsRunning bool) (thaw func()) {
 	thawed := make(chan struct{})
 	h.frozen.Store(&thawed)
-	cellrt.Attention.Add(1)
+	cellrt.Attend(1)
 	if turnsRunning || slices.ContainsFunc(h.lingering(), func(l protocol.Lingering) bool { return l.Kind == protocol.Goroutine }) {
 		time.Sleep(settleTime)
 	}
 	return func() {
-		cellrt.Attention.Add(-1)
+		cellrt.Attend(-1)
 		h.frozen.Store(nil)
 		close(thawed)
 	}

@@ -19,6 +19,9 @@ const (
 	relocGlobal       = 29 // relative, to a word that holds the address
 )
 
+// The instructions mov and lea, which differ in one byte.
+const opcodeMove, opcodeAddress = 0x8b, 0x8d
+
 // A link is one plugin in the making.
 type link struct {
 	*table
@@ -159,6 +162,9 @@ func (k *link) relocate(s *symbol) {
 		switch to := k.resolve(s.in, r.Target); {
 		case r.Kind == relocAddress:
 			k.point(at, to.target(), r.Addend)
+		case r.Kind == relocGlobal && to.target().external == "" && r.Addend == 0 && at.section.content[at.offset-2] == opcodeMove:
+			at.section.content[at.offset-2] = opcodeAddress // Loops are spared a load.
+			k.relative(at, to.copied)
 		case r.Kind == relocGlobal:
 			k.relative(at, k.slot(to.target()).plus(r.Addend))
 		case r.Kind == relocCall && to.target().external != "":

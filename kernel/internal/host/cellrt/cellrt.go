@@ -90,12 +90,12 @@ type Fatals interface {
 // Host is set before the first cell loads.
 var Host Runtime
 
-// Attention is above zero while some goroutine has to stop or hold still.
-var Attention atomic.Int32
+// attention is above zero while some goroutine has to stop or hold still.
+var attention atomic.Int32
 
-// Poll is in every loop. It costs a load unless Attention is up.
+// Poll is in every loop. It costs a load unless attention is up.
 func Poll() {
-	if Attention.Load() != 0 {
+	if attention.Load() != 0 {
 		Host.Poll()
 	}
 }

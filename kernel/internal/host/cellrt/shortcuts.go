@@ -1,29 +1,59 @@
 package cellrt
 
-import "sync/atomic"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // A Shortcut guards a loop's own copies of the functions that it calls. It is
-// open until one of those is replaced.
-type Shortcut struct{ open atomic.Int32 }
+// closed for good once one of those is replaced.
+type Shortcut struct{ open atomic.Uint32 }
 
-// IsOpen also stands for Poll: it is false while Attention is up.
-func (s *Shortcut) IsOpen() bool { return s.open.Load() > Attention.Load() }
+// IsOpen also stands for Poll, in one load: it is false while attention is up.
+func (s *Shortcut) IsOpen() bool { return s.open.Load() != 0 }
 
-// dependents are the open shortcuts, by slot. Plugins are installed one at a time.
-var dependents = map[string][]*Shortcut{}
+var shortcuts = struct {
+	sync.Mutex
+	current map[*Shortcut]bool
+	bySlot  map[string][]*Shortcut
+}{current: map[*Shortcut]bool{}, bySlot: map[string][]*Shortcut{}}
 
 // Open says that the copies are what these slots hold.
 func (s *Shortcut) Open(slots ...string) {
+	shortcuts.Lock()
+	defer shortcuts.Unlock()
 	for _, slot := range slots {
-		dependents[slot] = append(dependents[slot], s)
+		shortcuts.bySlot[slot] = append(shortcuts.bySlot[slot], s)
 	}
-	s.open.Store(1)
+	shortcuts.current[s] = true
+	s.followAttention()
+}
+
+func (s *Shortcut) followAttention() {
+	if attention.Load() == 0 {
+		s.open.Store(1)
+	} else {
+		s.open.Store(0)
+	}
 }
 
 // Replacing comes before a slot gets new code.
 func Replacing(slot string) {
-	for _, s := range dependents[slot] {
+	shortcuts.Lock()
+	defer shortcuts.Unlock()
+	for _, s := range shortcuts.bySlot[slot] {
 		s.open.Store(0)
+		delete(shortcuts.current, s)
 	}
-	delete(dependents, slot)
+	delete(shortcuts.bySlot, slot)
+}
+
+// Attend adds to the number of reasons for which goroutines have to stop or hold still.
+func Attend(delta int32) {
+	shortcuts.Lock()
+	defer shortcuts.Unlock()
+	attention.Add(delta)
+	for s := range shortcuts.current {
+		s.followAttention()
+	}
 }

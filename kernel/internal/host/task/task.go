@@ -98,9 +98,9 @@ func (t *Task) Doom() {
 		return
 	}
 	close(t.doom)
-	cellrt.Attention.Add(1)
+	cellrt.Attend(1)
 	go func() {
-		defer cellrt.Attention.Add(-1)
+		defer cellrt.Attend(-1)
 		// Goroutines that libraries started are not counted.
 		time.Sleep(minAttention)
 		for waited := minAttention; t.Running() && waited < maxAttention; waited += minAttention {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 	"github.com/gamebook/gamebook/kernel/internal/nbfile"
+	"github.com/gamebook/gamebook/kernel/internal/patch/patchtest"
 )
 
 const tug = "testdata/tug.md"
@@ -92,7 +93,8 @@ func (b *tab) screenshotInBothThemes(name string) {
 type socket struct {
 	*websocket.Conn
 	t    testing.TB
-	read strings.Builder // all so far
+	read strings.Builder // all so far, with patches applied
+	held patchtest.Guest
 }
 
 func dial(t testing.TB, link, secret string) *socket {
@@ -101,7 +103,7 @@ func dial(t testing.TB, link, secret string) *socket {
 	must(t, err)
 	conn.SetReadLimit(-1)
 	t.Cleanup(func() { _ = conn.CloseNow() })
-	return &socket{Conn: conn, t: t}
+	return &socket{Conn: conn, t: t, held: patchtest.Guest{}}
 }
 
 // find reads until what has come holds the pattern, and returns the match.
@@ -117,6 +119,8 @@ func (s *socket) find(pattern string) string {
 		if err != nil {
 			s.t.Fatalf("waiting for %s: %v\n%.5000s", pattern, err, s.read.String())
 		}
+		data, err = s.held.Decode(data)
+		must(s.t, err)
 		s.read.Write(data)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gamebook/gamebook/kernel/internal/patch"
 	"github.com/gamebook/gamebook/kernel/internal/wire"
 )
 
@@ -38,6 +39,7 @@ type model struct {
 	comm, widget, module string
 	ended                string
 	cells                map[string]bool // that display it
+	stream               patch.Stream
 }
 
 func newWidgets(s *server, notebookPath string) *widgets {
@@ -72,7 +74,7 @@ func (w *widgets) Publish(widget string, message []byte) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if m := w.live[widget]; m != nil {
-		w.send(nil, m.comm, object{"method": "custom", "content": json.RawMessage(message)})
+		w.send(nil, m.comm, object{"method": "custom", "content": json.RawMessage(m.stream.Next(message))})
 	}
 }
 
@@ -80,7 +82,7 @@ func (w *widgets) End(reason string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, m := range w.live {
-		m.ended = reason
+		m.ended, m.stream = reason, patch.Stream{}
 		w.send(nil, m.comm, object{"method": "update", "state": object{"ended": reason}, "buffer_paths": []any{}})
 	}
 	clear(w.live)
@@ -174,7 +176,7 @@ func (w *widgets) handle(message *wire.Message) {
 		w.server.publish(message, "comm_close", object{"comm_id": comm, "data": object{}})
 	case message.Header.Type != "comm_msg":
 	case content.Data.Method == "custom":
-		if widget := w.widgetOf(comm); widget != "" {
+		if widget := w.heardFrom(comm, content.Data.Content); widget != "" {
 			w.server.engine.Receive(widget, content.Data.Content)
 		}
 	case content.Data.Method == "request_state" && strings.HasPrefix(comm, commPrefix):
@@ -190,11 +192,18 @@ func (w *widgets) handle(message *wire.Message) {
 	}
 }
 
-func (w *widgets) widgetOf(comm string) string {
+// heardFrom returns the live widget of a comm, or "". A view says hello when it
+// has nothing to apply a patch to, so the host's answer must go out whole.
+func (w *widgets) heardFrom(comm string, content []byte) string {
+	var said struct{ Type string }
+	isHello := json.Unmarshal(content, &said) == nil && said.Type == "hello"
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, m := range w.live {
 		if m.comm == comm {
+			if isHello {
+				m.stream.Restart()
+			}
 			return m.widget
 		}
 	}

@@ -39,7 +39,7 @@ const (
 	replaced  = "This tab is now open somewhere else."
 )
 
-var beat = []byte(`{"type":"beat"}`)
+var beat = delivery{message: &message{text: []byte(`{"type":"beat"}`)}}
 
 // A guest is one connection.
 type guest struct {
@@ -49,7 +49,7 @@ type guest struct {
 
 	// What it has been sent. Guarded by the page's mu.
 	version uint64
-	sent    map[string][]byte // by widget
+	sent    map[string]*message // by widget
 }
 
 func newSecret() []byte { return []byte(rand.Text()) }
@@ -85,7 +85,7 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	defer func() { _ = conn.CloseNow() }() // It may be closed already.
 	conn.SetReadLimit(maxMessageBytes)
-	g := &guest{origin: origin, conn: conn, wake: make(chan struct{}, 1), sent: map[string][]byte{}}
+	g := &guest{origin: origin, conn: conn, wake: make(chan struct{}, 1), sent: map[string]*message{}}
 	if !p.admit(g) {
 		return
 	}
@@ -179,7 +179,7 @@ func (p *Page) write(ctx context.Context, g *guest, hangUp func()) {
 	context.AfterFunc(ctx, func() { stalled.Stop() })
 	acknowledged := make(chan struct{}, 1)
 	acknowledged <- struct{}{}
-	var messages [][]byte
+	var messages []delivery
 	for count, size := 0, 0; ; messages = messages[:0] {
 		select {
 		case <-g.wake:
@@ -189,12 +189,13 @@ func (p *Page) write(ctx context.Context, g *guest, hangUp func()) {
 		case <-ctx.Done():
 			return
 		}
-		for _, message := range messages {
+		for _, next := range messages {
+			data := next.encode()
 			// Hanging up ends this too, by way of read, and a context costs more than the write.
-			if g.conn.Write(context.Background(), websocket.MessageText, message) != nil {
+			if g.conn.Write(context.Background(), websocket.MessageText, data) != nil {
 				return
 			}
-			count, size = count+1, size+len(message)
+			count, size = count+1, size+len(data)
 		}
 		clear(messages)
 		if count < windowMessages && size < windowBytes {

@@ -3,7 +3,6 @@ package play
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"net/url"
 	"reflect"
 	"sync"
@@ -11,7 +10,7 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/engine"
 )
 
-// The browser's side of the messages here is described in page.js.
+// The browser's side of the messages here is described in page.js and socket.js.
 
 // A Section is a run of items that keeps its place, and its views, by its ID.
 type Section struct {
@@ -66,23 +65,22 @@ type sectionSlot struct {
 
 // views are a message for guests, and those that some origins get instead.
 type views struct {
-	shared  []byte
-	private map[string][]byte
+	shared  *message
+	private map[string]*message
 }
 
-func (v views) of(origin string) []byte {
-	if message, ok := v.private[origin]; ok {
-		return message
+func (v views) of(origin string) *message {
+	if own, ok := v.private[origin]; ok {
+		return own
 	}
 	return v.shared
 }
 
 func viewsOf(picture engine.Picture) views {
 	id := encode(picture.Widget)
-	const format = `{"type":"widget","id":%s,"message":%s}`
-	v := views{fmt.Appendf(nil, format, id, picture.Shared), map[string][]byte{}}
-	for message, origins := range picture.Private {
-		wrapped := fmt.Appendf(nil, format, id, message)
+	v := views{widgetMessage(id, picture.Shared), map[string]*message{}}
+	for content, origins := range picture.Private {
+		wrapped := widgetMessage(id, []byte(content))
 		for _, origin := range origins {
 			v.private[origin] = wrapped
 		}
@@ -132,7 +130,8 @@ func (p *Page) SetSections(sections []Section) {
 		s := old[section.ID]
 		if s == nil || !reflect.DeepEqual(s.Items, section.Items) {
 			s = &sectionSlot{Section: section}
-			p.set(&s.slot, views{shared: encode(map[string]any{"type": "section", "id": s.ID, "items": append([]Item{}, s.Items...)})})
+			text := encode(map[string]any{"type": "section", "id": s.ID, "items": append([]Item{}, s.Items...)})
+			p.set(&s.slot, views{shared: &message{text: text}})
 		}
 		p.sections = append(p.sections, s)
 		for _, item := range s.Items {
@@ -158,9 +157,9 @@ func (p *Page) layOut() {
 	for _, s := range p.sections {
 		ids = append(ids, s.ID)
 	}
-	message := encode(map[string]any{"type": "layout", "title": p.title, "banner": p.banner, "sections": ids})
-	if !bytes.Equal(message, p.layout.shared) {
-		p.set(&p.layout, views{shared: message})
+	text := encode(map[string]any{"type": "layout", "title": p.title, "banner": p.banner, "sections": ids})
+	if p.layout.shared == nil || !bytes.Equal(text, p.layout.shared.text) {
+		p.set(&p.layout, views{shared: &message{text: text}})
 	}
 }
 
@@ -199,21 +198,21 @@ func (p *Page) end() {
 
 // news appends the messages that g has yet to get. This is the one place where a
 // private view is chosen.
-func (p *Page) news(g *guest, messages [][]byte) [][]byte {
+func (p *Page) news(g *guest, messages []delivery) []delivery {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.layout.version > g.version {
-		messages = append(messages, p.layout.shared)
+		messages = append(messages, delivery{message: p.layout.shared})
 	}
 	for _, s := range p.sections {
 		if s.version > g.version {
-			messages = append(messages, s.shared)
-			clear(g.sent) // It may hold widgets that have left.
+			messages = append(messages, delivery{message: s.shared})
+			clear(g.sent) // It may hold widgets that have left. socket.js does the same.
 		}
 	}
 	for id, s := range p.widgets {
-		if message := s.of(g.origin); s.version > g.version && !bytes.Equal(message, g.sent[id]) {
-			messages, g.sent[id] = append(messages, message), message
+		if next, base := s.of(g.origin), g.sent[id]; s.version > g.version && (base == nil || !bytes.Equal(next.text, base.text)) {
+			messages, g.sent[id] = append(messages, delivery{next, base}), next
 		}
 	}
 	g.version = p.version

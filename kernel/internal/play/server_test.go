@@ -17,6 +17,8 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/gamebook/gamebook/kernel/internal/engine"
+	"github.com/gamebook/gamebook/kernel/internal/patch"
+	"github.com/gamebook/gamebook/kernel/internal/patch/patchtest"
 )
 
 const patience = time.Minute
@@ -93,6 +95,7 @@ type client struct {
 	*websocket.Conn
 	fixture
 	origin string
+	held   patchtest.Guest
 }
 
 func (f fixture) dial(tab string) (*websocket.Conn, error) {
@@ -110,7 +113,7 @@ func (f fixture) join(name string) client {
 	tab = strings.ReplaceAll(tab, " ", "0")
 	conn, err := f.dial(tab)
 	f.must(err)
-	c := client{conn, f, f.page.originOf(tab)}
+	c := client{conn, f, f.page.originOf(tab), patchtest.Guest{}}
 	c.readUntil(`"section"`)
 	return c
 }
@@ -122,6 +125,8 @@ func (c client) readUntil(text string) (messages []string) {
 	defer cancel()
 	for {
 		_, data, err := c.Read(ctx)
+		c.must(err)
+		data, err = c.held.Decode(data)
 		c.must(err)
 		if messages = append(messages, string(data)); strings.Contains(string(data), text) {
 			return messages
@@ -268,6 +273,40 @@ func TestAStalledGuestGetsNoBacklogAndDelaysNobody(t *testing.T) {
 	}
 	if got := stalled.readUntil("picture 999."); len(got) > 2*windowMessages+1 {
 		t.Errorf("the stalled guest had to read %d messages to catch up", len(got))
+	}
+}
+
+func TestEachGuestGetsPatchesToWhatItHas(t *testing.T) {
+	f := newFixture(t, "")
+	ada, bo, slow := f.join("ada"), f.join("bo"), f.join("slow")
+	table := strings.Repeat("<é>", 200)
+	picture := func(view string, n int) string { return fmt.Sprintf(`"%s<%s %d.>"`, table, view, n) }
+	expect := func(c client, view string, n int) {
+		t.Helper()
+		got := c.readUntil(fmt.Sprintf(" %d.>", n))
+		want := strings.ReplaceAll(picture(view, n), "é", `\u00e9`) + "}"
+		if !strings.HasSuffix(got[len(got)-1], want) || c.origin != ada.origin && strings.Contains(fmt.Sprint(got), "hand") {
+			t.Fatalf("got %q, want %s", got, want)
+		}
+	}
+	for n := range 200 {
+		view := []string{"table", "hand"}[n/3%2]
+		f.publish("game", picture("table", n), map[string][]string{picture(view, n): {ada.origin}})
+		expect(ada, view, n)
+		expect(bo, "table", n)
+		if n == 100 {
+			f.page.SetSections([]Section{{ID: "moved", Items: []Item{{Widget: "game"}}}})
+		}
+	}
+	expect(slow, "table", 199)
+	f.publish("game", picture("table", 200), nil)
+	for data := []byte(nil); !strings.Contains(string(data), "200"); {
+		var err error
+		_, data, err = slow.Read(t.Context())
+		f.must(err)
+		if patch.Enabled() && len(data) > 100 {
+			t.Fatalf("a small change took %d bytes: %s", len(data), data)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 // The entry for anywidget, which runs a widget over a Jupyter comm.
 
 /** @import { FromHost, Transport } from "./transport.js" */
+import { follow } from "./edits.js";
 import { origin } from "./origin.js";
 import { mount } from "./widget.js";
 
@@ -31,6 +32,8 @@ function render({ model, el }) {
     model.on(event, callback);
     cleanups.push(() => model.off(event, callback));
   };
+  /** @type {((message: FromHost) => void)[]} */
+  const listeners = [];
   /** @type {Transport} */
   const transport = {
     send(message) {
@@ -41,8 +44,16 @@ function render({ model, el }) {
         console.debug("gamebook: the kernel is out of reach", error);
       }
     },
-    listen: (receive) => on("msg:custom", (content) => receive(ownView(content))),
+    listen: (receive) => listeners.push(receive),
   };
+  const stream = follow(
+    (content) => {
+      for (const receive of listeners) receive(ownView(content));
+    },
+    () => transport.send({ type: "hello" }),
+  );
+  on("msg:custom", stream.receive);
+  cleanups.push(stream.stop);
 
   const widget = mount(el, model.get("widget") ?? "", transport);
   const showIfEnded = () => {

@@ -85,7 +85,7 @@ func TestAnOldEchoDoesNotUndoTyping(t *testing.T) {
 		field.dispatchEvent(new Event("input", {bubbles: true}));
 		const state = {label: "Name", value: "ab", edit: "earlier"};
 		window.requestAnimationFrame = (draw) => void draw();
-		views[0].emit("msg:custom", {type: "picture", parts: [{kind: "control", data: %s, state}]});
+		views[0].deliver(JSON.stringify({type: "picture", parts: [{kind: "control", data: %s, state}]}));
 		return field.value;
 	})()`, `views[0].state.widget`), "abc")
 }

@@ -6,6 +6,7 @@ import { arrange, match, treeOf } from "./layout.js";
 import { patchChildren } from "./patch.js";
 import { watchPointers } from "./pointer.js";
 import { hear } from "./speaker.js";
+import { svgDrawer } from "./svg.js";
 import { nested } from "./transport.js";
 
 /**
@@ -16,6 +17,7 @@ import { nested } from "./transport.js";
  * @property {Slot[]} children
  * @property {string} scope
  * @property {string} [drawn] the data that element shows
+ * @property {(source: string) => void} [drawSVG]
  * @property {View} [control]
  * @property {() => void} [cancelPointers]
  */
@@ -39,30 +41,13 @@ let slotCount = 0;
 
 /**
  * @param {Slot} slot
- * @param {string} source
- */
-function drawSVG({ element, scope }, source) {
-  const parsed = parser.parseFromString(source, "image/svg+xml");
-  const error = parsed.querySelector("parsererror");
-  if (error) {
-    element.textContent = `The picture is malformed. ${error.textContent}`;
-    return;
-  }
-  patchChildren(element, parsed, scope);
-  const viewBox = parsed.documentElement.getAttribute("viewBox") ?? "";
-  const [, , width = "0", height = "0"] = viewBox.split(" ");
-  element.style.setProperty("--width", width);
-  element.style.setProperty("--height", height);
-}
-
-/**
- * @param {Slot} slot
  * @param {Part} part
  */
 function drawPart(slot, { kind, data }) {
   const { element } = slot;
   if (kind === "svg") {
-    drawSVG(slot, data);
+    slot.drawSVG ??= svgDrawer(element, slot.scope);
+    slot.drawSVG(data);
   } else if (kind === "html") {
     const parsed = parser.parseFromString(data, "text/html");
     patchChildren(element, parsed.body, slot.scope);

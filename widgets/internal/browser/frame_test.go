@@ -122,3 +122,30 @@ func TestEndedWidgetsKeepTheirPicture(t *testing.T) {
 	page.expect(`document.querySelector("button").matches(":disabled[aria-pressed=false]") && Boolean(`+ball+`)`, "true")
 	page.keep("ended")
 }
+
+func TestAViewThatMissesAPatchAsksUntilItHasAWholePicture(t *testing.T) {
+	frame := widgets.NewFrame()
+	frame.Render("current")
+	n := newNotebook(t, frame)
+	page := n.open()
+	const text = `document.querySelector(".gamebook").textContent`
+	page.await(text + ` === "current"`)
+	page.MustEval(`() => {
+		const start = '{"type":"picture","parts":[{"kind":"text","data":"';
+		window.patch = (n, word) => views[0].emit("msg:custom", {type: "patch", n, edits: [start.length, 0, word + '"}]}']});
+		views[0].deliver(start + 'whole"}]}');
+		patch(2, "patched");
+	}`)
+	page.await(text + ` === "patched"`)
+	page.MustEval(`() => {
+		const { send } = XMLHttpRequest.prototype;
+		window.asked = 0;
+		XMLHttpRequest.prototype.send = function (body) { if (++asked > 1) send.call(this, body) }; // The first is lost.
+		patch(4, "wrong");
+		patch(5, "wrong");
+		window.askedAtOnce = asked;
+		new MutationObserver(() => { window.sawWrong ||= ` + text + ` === "wrong" }).observe(document.body, {subtree: true, childList: true});
+	}`)
+	page.await(text + ` === "current"`)
+	page.expect(`[askedAtOnce, window.sawWrong]`, "1,false")
+}

@@ -1,7 +1,7 @@
 // Makes part of the page equal to parsed markup, changing only what differs.
-// Nothing else puts markup on the page, and only what cannot run gets through.
+// All markup reaches the page by the rules here, so only what cannot run gets through.
 
-const svgNamespace = "http://www.w3.org/2000/svg";
+export const svgNamespace = "http://www.w3.org/2000/svg";
 const htmlNamespace = "http://www.w3.org/1999/xhtml";
 
 const svgElements = new Set(
@@ -20,13 +20,30 @@ const htmlAttributes = new Set(
   value min max`.split(/\s+/),
 );
 
+const textElements = new Set(["text", "tspan", "textPath", "title", "desc"]);
+
+/** @typedef {Pick<Attr, "name" | "localName" | "namespaceURI" | "value">} Attribute */
+
+/** @param {string} name of an element */
+export const isAllowedInSVG = (name) => svgElements.has(name) || /^fe[A-Z]/.test(name);
+
+/**
+ * White space between shapes is left out, as it would double the nodes of a picture.
+ * @param {string} text
+ * @param {string} parent the name of an SVG element
+ */
+export const isPadding = (text, parent) => !textElements.has(parent) && text.trim() === "";
+
 /** @param {Node} node */
 function isAllowed(node) {
-  if (!(node instanceof Element)) return node instanceof Text;
-  const name = node.localName;
+  if (node instanceof Text) {
+    const parent = node.parentElement;
+    return parent?.namespaceURI !== svgNamespace || !isPadding(node.data, parent.localName);
+  }
+  if (!(node instanceof Element)) return false;
   return node.namespaceURI === svgNamespace
-    ? svgElements.has(name) || /^fe[A-Z]/.test(name)
-    : node.namespaceURI === htmlNamespace && htmlElements.has(name);
+    ? isAllowedInSVG(node.localName)
+    : node.namespaceURI === htmlNamespace && htmlElements.has(node.localName);
 }
 
 /**
@@ -52,7 +69,7 @@ function isSafeURL(element, url) {
 /**
  * Returns the value that an attribute gets on the page, or null to leave it out.
  * @param {Element} element
- * @param {Attr} attribute
+ * @param {Attribute} attribute
  * @param {string} scope
  */
 function safeValue(element, { localName: name, value }, scope) {
@@ -64,7 +81,22 @@ function safeValue(element, { localName: name, value }, scope) {
     return isSafeURL(element, value) ? value : null;
   }
   if (name === "attributeName" && /^\s*on|href/i.test(value)) return null;
+  if (!value.includes("url(")) return value;
   return value.replace(/url\((["']?)#/g, `url($1#${scope}`);
+}
+
+/**
+ * @param {Element} live
+ * @param {Attribute} attribute
+ * @param {string} scope
+ */
+export function patchAttribute(live, attribute, scope) {
+  const value = safeValue(live, attribute, scope);
+  if (value === null) {
+    live.removeAttribute(attribute.name);
+  } else if (live.getAttribute(attribute.name) !== value) {
+    live.setAttributeNS(attribute.namespaceURI, attribute.name, value);
+  }
 }
 
 /**
@@ -76,14 +108,7 @@ function patchAttributes(live, wanted, scope) {
   for (const name of live.getAttributeNames()) {
     if (!wanted.hasAttribute(name)) live.removeAttribute(name);
   }
-  for (const attribute of wanted.attributes) {
-    const value = safeValue(wanted, attribute, scope);
-    if (value === null) {
-      live.removeAttribute(attribute.name);
-    } else if (live.getAttribute(attribute.name) !== value) {
-      live.setAttributeNS(attribute.namespaceURI, attribute.name, value);
-    }
-  }
+  for (const attribute of wanted.attributes) patchAttribute(live, attribute, scope);
   // Following a link in this tab would leave the game.
   if (live instanceof HTMLAnchorElement) {
     live.target = "_blank";

@@ -1,5 +1,7 @@
 // A play page's connection, which comes back by itself.
 
+/** @import { Edits } from "./edits.js" */
+import { edited } from "./edits.js";
 import { reconnected } from "./heartbeat.js";
 import { origin } from "./origin.js";
 
@@ -17,6 +19,22 @@ const finalClose = 4000;
  * @property {(trouble: string) => void} status told "" when all is well
  * @property {(reason: string) => void} end
  */
+
+/** Returns a parser for one connection, on which a patch is to the last message about its widget. */
+function newDecoder() {
+  /** @type {Map<string, string>} */
+  const texts = new Map();
+  return (/** @type {string} */ data) => {
+    /** @type {{type: string, id: string, edits: Edits}} */
+    const message = JSON.parse(data);
+    if (message.type === "section") texts.clear(); // as the server does, to forget widgets that have left
+    if (message.type === "widget") texts.set(message.id, data);
+    if (message.type !== "patch") return message;
+    const text = edited(texts.get(message.id) ?? "", message.edits);
+    texts.set(message.id, text);
+    return JSON.parse(text);
+  };
+}
 
 /**
  * @param {Listener} listener
@@ -43,9 +61,10 @@ export function connect(listener) {
       listener.status("");
       dispatchEvent(new Event(reconnected));
     };
+    const decode = newDecoder();
     socket.onmessage = ({ data }) => {
       expect();
-      listener.receive(JSON.parse(data));
+      listener.receive(decode(data));
     };
     socket.onclose = ({ code, reason }) => {
       clearTimeout(watchdog);

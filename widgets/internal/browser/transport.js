@@ -13,7 +13,7 @@
  */
 
 /**
- * A message to the host. A frame's view says hello to get the current picture,
+ * A message to the host. A frame's view says hello to get the current picture whole,
  * and bye when the tab no longer shows it.
  * `to` names a control or a surface within the frame whose transport carries the message.
  * @typedef {object} ToHost

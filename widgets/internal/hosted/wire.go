@@ -1,7 +1,6 @@
 package hosted
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"math"
@@ -93,48 +92,6 @@ func (m fromTab) input() live.Input {
 		in.Lease = hiddenLease
 	}
 	return in
-}
-
-// A part is one picture of a frame, as a tab gets it.
-type part struct {
-	Kind    string     `json:"kind"`
-	Data    string     `json:"data"`
-	Surface string     `json:"surface,omitempty"`
-	State   live.State `json:"state,omitempty"`
-}
-
-func (w *Widgets) partOf(p live.Picture) part {
-	switch p.Format {
-	case live.Markdown:
-		return part{Kind: "html", Data: w.host.Markdown(p.Text)}
-	case live.HTML:
-		return part{Kind: "html", Data: p.Text}
-	case live.Table:
-		return part{Kind: "html", Data: p.Data}
-	case live.SVG:
-		return part{Kind: "svg", Data: p.Data}
-	case live.Pixels:
-		return part{Kind: "png", Data: base64PNG(p)}
-	case live.Nested:
-		return part{Kind: "control", Data: p.Widget.ID(), State: p.State}
-	case live.Open:
-		return part{Kind: "open", Data: p.Data}
-	case live.Close:
-		return part{Kind: "close"}
-	default:
-		return part{Kind: "text", Data: p.Text}
-	}
-}
-
-func encodePicture(parts []part) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(struct { // strings and finite numbers always encode
-		Type  string `json:"type"`
-		Parts []part `json:"parts"`
-	}{"picture", parts})
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
 }
 
 // encodeGone tells views that their widget is no longer in memory.

@@ -3,6 +3,7 @@ package scene
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 )
@@ -17,7 +18,7 @@ func (c *Canvas) raw(markup string) {
 func (c *Canvas) escaped(s string) {
 	c.reserve(len(s))
 	plain := 0
-	for plain < len(s) && s[plain] < utf8.RuneSelf && (s[plain] > '>' || isPlainSign(s[plain])) {
+	for plain < len(s) && isPlain(s[plain]) {
 		plain++
 	}
 	c.out = append(c.out, s[:plain]...)
@@ -41,10 +42,14 @@ func (c *Canvas) escaped(s string) {
 	}
 }
 
-func isPlainSign(b byte) bool { return b >= ' ' && b != '&' && b != '<' && b != '>' && b != '"' }
+func isPlain(b byte) bool {
+	return b < utf8.RuneSelf && (b > '>' || b >= ' ' && b != '&' && b != '<' && b != '>' && b != '"')
+}
 
 func (c *Canvas) beginAttr(name string) {
-	c.out = append(append(append(c.out, ' '), name...), '=', '"')
+	c.out = append(c.out, ' ')
+	c.out = append(c.out, name...)
+	c.out = append(c.out, '=', '"')
 }
 
 // attr writes an attribute unless its value is empty.
@@ -58,12 +63,20 @@ func (c *Canvas) attr(name, value string) {
 
 // number is small enough to be inlined, which turns copying the name into a store.
 func (c *Canvas) number(name string, value float64) {
-	c.out = appendValue(append(append(c.out, ' '), name...), value)
+	c.out = append(c.out, ' ')
+	c.out = append(c.out, name...)
+	c.value(value)
 }
 
-//go:noinline
-func appendValue(out []byte, n float64) []byte {
-	return append(appendNumber(append(out, '=', '"'), n), '"')
+// value changes only the length of the buffer, as storing a pointer is slow
+// while the garbage collector runs.
+func (c *Canvas) value(n float64) {
+	const longest = 32
+	if cap(c.out)-len(c.out) < longest {
+		c.out = slices.Grow(c.out, longest)
+	}
+	end := len(append(appendNumber(append(c.out, '=', '"'), n), '"'))
+	c.out = c.out[:end]
 }
 
 // box writes a rectangle's bounds; a negative side extends the other way.

@@ -21,8 +21,8 @@ func finite(numbers ...float64) bool {
 // In the usual range it takes a fraction of the time of strconv.
 func appendNumber(out []byte, n float64) []byte {
 	size := math.Abs(n)
-	if size == 0 {
-		return append(out, '0')
+	if digit := byte(n); n >= 0 && n < 10 && float64(digit) == n {
+		return append(out, '0'+digit)
 	}
 	if size < 0.01 || size >= 100_000 {
 		return strconv.AppendFloat(out, n, 'g', -1, 32)

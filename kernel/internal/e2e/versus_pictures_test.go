@@ -112,7 +112,6 @@ func BenchmarkVersusSceneToWire(b *testing.B) {
 			kernel, size := kernelCost(b, messages, pictures)
 			ours, theirs = append(ours, host.micros+kernel.micros), append(theirs, svgoCost(steps, pictures).micros)
 			allocations, sizes = append(allocations, host.allocations+kernel.allocations), append(sizes, float64(size)/1000)
-			b.Log(host, kernel, theirs[len(theirs)-1]) //DEBUG
 		}
 		work := fmt.Sprintf("%d,000 moving shapes", shapes/1000)
 		versus(b, comparison{work: "Scene to wire, " + work, peer: "svgo", unit: "µs", ours: ours, theirs: theirs, limit: 0.5})

@@ -18,9 +18,9 @@ const (
 	// minTagBytes keeps the likes of </g> from drawing the cursor away.
 	minTagBytes = 24
 	// Where all shapes move, the search finds nothing. After searchMisses in a
-	// row, it is made only for every searchStride-th tag.
+	// row, it is made only for every searchStride-th difference.
 	searchMisses = 16
-	searchStride = 8
+	searchStride = 16
 	// An old field is read only this much further than the new one is long.
 	maxFieldExcess = 1024
 )
@@ -45,7 +45,7 @@ func Between(before string, old, next []byte, after string) []byte {
 	d := differs.Get().(*differ)
 	defer differs.Put(d)
 	d.out, d.old, d.tags, d.misses = append(append(d.out[:0], before...), '['), old, d.tags[:0], 0
-	d.walk(next)
+	d.walk(slices.Clip(next)) // plainEdit reads up to the capacity.
 	d.old = nil
 	d.out[len(d.out)-1] = ']'
 	return bytes.Clone(append(d.out, after...))
@@ -53,17 +53,17 @@ func Between(before string, old, next []byte, after string) []byte {
 
 func (d *differ) walk(next []byte) {
 	old := d.old
-	at, cursor, tagEnd := 0, 0, 0
+	at, cursor, searched := 0, 0, 0
 	for {
 		keep := commonPrefix(old[cursor:], next[at:])
 		if at, cursor = at+keep, cursor+keep; at == len(next) {
 			d.edit(keep, 0, nil)
 			return
 		}
-		if at >= tagEnd {
-			tagEnd = endOfTag(next, at)
-			if end, found := d.search(next[:tagEnd]); found {
-				place := end - (tagEnd - at)
+		if at >= searched && d.shouldSearch() {
+			searched = endOfTag(next, at)
+			if end, found := d.search(next[:searched]); found {
+				place := end - (searched - at)
 				d.edit(keep, place-cursor, nil)
 				cursor = place
 				continue
@@ -73,7 +73,7 @@ func (d *differ) walk(next []byte) {
 		drop := old[cursor : cursor+fieldLength(old[cursor:min(len(old), cursor+len(insert)+maxFieldExcess)])]
 		switch {
 		case cursor == len(old) || old[cursor] == '<':
-			insert = next[at:tagEnd]
+			insert = next[at:endOfTag(next, at)]
 			d.edit(keep, 0, insert)
 		case next[at] == '<':
 			drop = old[cursor:endOfTag(old, cursor)]
@@ -117,11 +117,13 @@ func endOfTag(text []byte, within int) int {
 	return len(text)
 }
 
+func (d *differ) shouldSearch() bool {
+	d.misses++
+	return d.misses <= searchMisses || d.misses%searchStride == 0
+}
+
 // search returns where the last tag of text ends in the old text.
 func (d *differ) search(text []byte) (end int, found bool) {
-	if d.misses++; d.misses > searchMisses && d.misses%searchStride != 0 {
-		return 0, false
-	}
 	wanted := text[max(0, bytes.LastIndexByte(text, '<')):]
 	if len(wanted) < minTagBytes {
 		return 0, false

@@ -70,9 +70,24 @@ func (w *writer) edit(keep, skip int, insert []byte) {
 	w.out = append(appendString(appendCount(appendCount(w.out, keep), skip), insert), ',')
 }
 
-// plainEdit is edit for an insert that needs no escapes.
+// plainEdit is edit for an insert that needs no escapes. Most often that is a
+// number, which is written without a call.
 func (w *writer) plainEdit(keep, skip int, insert []byte) {
-	w.out = append(append(append(appendCount(appendCount(w.out, keep), skip), '"'), insert...), '"', ',')
+	const room = 18
+	n := len(w.out)
+	if keep > 99 || skip > 9 || len(insert) > 8 || cap(insert) < 8 || cap(w.out)-n < room {
+		w.out = append(append(append(appendCount(appendCount(w.out, keep), skip), '"'), insert...), '"', ',')
+		return
+	}
+	out, i := (*[room]byte)(w.out[n:n+room]), 0
+	if out[0] = '0' + byte(keep)/10; keep > 9 {
+		i = 1
+	}
+	out[i], out[i+1], out[i+2], out[i+3], out[i+4] = '0'+byte(keep)%10, ',', '0'+byte(skip), ',', '"'
+	binary.LittleEndian.PutUint64(out[i+5:], binary.LittleEndian.Uint64(insert[:8]))
+	i += 5 + len(insert)
+	out[i], out[i+1] = '"', ','
+	w.out = w.out[:n+i+2]
 }
 
 func appendString(out, text []byte) []byte {

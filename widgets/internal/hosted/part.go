@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"math/bits"
 	"unicode/utf8"
 
 	"github.com/gamebook/gamebook/widgets/internal/live"
@@ -73,41 +74,50 @@ func appendJSON(out []byte, value any) []byte {
 	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
 }
 
-// escapes has, for each byte, up to two bytes of JSON and above them their count.
-var escapes = func() (table [256]uint32) {
-	for b := range uint32(len(table)) {
-		table[b] = b | 1<<16
-	}
-	for b := range ' ' {
-		table[b] = needsLongEscape
-	}
-	for b, letter := range map[byte]uint32{'"': '"', '\\': '\\', '\n': 'n'} {
-		table[b] = '\\' | letter<<8 | 2<<16
-	}
-	return table
-}()
-
-const needsLongEscape = 1 << 31
-
-// appendString has no branch for each byte, since markup is full of quotes.
+// appendString is quick for markup, which is full of quotes: it finds all that
+// needs an escape in a block at once, and copies at a fixed size.
 func appendString(out []byte, s string) []byte {
-	const step = 128
+	if !utf8.ValidString(s) {
+		return appendJSON(out, s)
+	}
 	start := len(out)
 	out = append(out, '"')
-	var all uint32
-	var buffer [2*step + 1]byte
+	var in [2 * blockBytes]byte
+	var escaped [4 * blockBytes]byte
 	for rest := s; rest != ""; {
-		piece := rest[:min(step, len(rest))]
-		n := uint32(0)
-		for i := range len(piece) {
-			escape := escapes[piece[i]]
-			binary.LittleEndian.PutUint16(buffer[n%(2*step):], uint16(escape))
-			n, all = n+escape>>16&3, all|escape
+		size := copy(in[:blockBytes], rest)
+		var from, to uint8
+		for marks := needEscapes(&in) & (1<<size - 1); ; marks &= marks - 1 {
+			next := uint8(min(bits.TrailingZeros64(marks), size))
+			*(*[blockBytes]byte)(escaped[to:]) = [blockBytes]byte(in[from:])
+			if to += next - from; marks == 0 {
+				break
+			}
+			letter := escapeLetters[in[next]]
+			if letter == 0 {
+				return appendJSON(out[:start], s)
+			}
+			escaped[to], escaped[to+1] = '\\', letter
+			from, to = next+1, to+2
 		}
-		out, rest = append(out, buffer[:n]...), rest[len(piece):]
-	}
-	if all&needsLongEscape != 0 || !utf8.ValidString(s) {
-		return appendJSON(out[:start], s)
+		out, rest = append(out, escaped[:to]...), rest[size:]
 	}
 	return append(out, '"')
+}
+
+const blockBytes = 64
+
+var escapeLetters = [256]byte{'"': '"', '\\': '\\', '\n': 'n'}
+
+// needEscapes returns a bit for each quote, backslash and control character of a block.
+func needEscapes(block *[2 * blockBytes]byte) (marks uint64) {
+	const ones, gather = 0x0101_0101_0101_0101, 0x0102_0408_1020_4080
+	for i := 0; i < blockBytes; i += 8 {
+		word := binary.LittleEndian.Uint64(block[i:])
+		low := word & (0x7f * ones)
+		// Each sum sets the top bit of the bytes that pass one test.
+		plain := word | (low+(0x80-' ')*ones)&(low^'"'*ones+0x7f*ones)&(low^'\\'*ones+0x7f*ones)
+		marks |= (^plain >> 7 & ones) * gather >> 56 << i
+	}
+	return marks
 }

@@ -17,9 +17,9 @@ import (
 )
 
 func TestAnyDataSurvivesEncoding(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"a", "<", `"`, `\`, "\n", "\t", "\x00", "é", "\u2028", "\xff", strings.Repeat(`"`, 300)})
+	pieces := rapid.SampledFrom([]string{"a", "<", `"`, `\`, "\n", "\t", "\x00", "é", "\u2028", "\xff", "¢ܜ", strings.Repeat(`"`, 130), strings.Repeat("!#[] ", 12)})
 	rapid.Check(t, func(t *rapid.T) {
-		data := strings.Join(rapid.SliceOfN(pieces, 0, 6).Draw(t, "data"), "")
+		data := strings.Join(rapid.SliceOfN(pieces, 0, 9).Draw(t, "data"), "")
 		want := part{Kind: "svg", Data: string([]rune(data)), Surface: "frame"}
 		message := encodePicture([]part{{Kind: "close"}, {Kind: "svg", Data: data, Surface: "frame"}})
 		var got struct{ Parts []part }

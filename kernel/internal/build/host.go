@@ -3,6 +3,9 @@ package build
 import (
 	"context"
 	"fmt"
+	"go/token"
+	"go/types"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -31,14 +34,45 @@ var HostImports = []string{
 // hostSource joins the host to the widgets. It is not a package of the module
 // because no package may import both internal trees. The host's package main
 // shares its names with the cells', so it declares nothing else.
-func hostSource() string {
+//
+// Go's linker would drop the functions that only cells call, and each cell would
+// then have to bring its own. So the host mentions those in kept, by package.
+func hostSource(kept map[string][]string) string {
 	var source strings.Builder
 	fmt.Fprintf(&source, "package main\nimport %q\nimport %q\n", hostPackage, widgetsPackage)
 	for _, path := range HostImports {
 		fmt.Fprintf(&source, "import _ %q\n", path)
 	}
-	source.WriteString("func main() { h := host.New(); h.Serve(hosted.Attach(h)) }\n")
+	var mentions []string
+	for i, path := range slices.Sorted(maps.Keys(kept)) {
+		fmt.Fprintf(&source, "import p%d %q\n", i, path)
+		for _, name := range kept[path] {
+			mentions = append(mentions, fmt.Sprintf("p%d.%s", i, name))
+		}
+	}
+	fmt.Fprintf(&source, "import \"runtime\"\nfunc main() { defer runtime.KeepAlive([]any{%s}); h := host.New(); h.Serve(hosted.Attach(h)) }\n", strings.Join(mentions, ", "))
 	return source.String()
+}
+
+// cellFunctions lists what cells call in Gamebook's packages, apart from generics.
+func (b *Builder) cellFunctions() (map[string][]string, error) {
+	functions := map[string][]string{hostPackage + "/celltest": {"Suite.Run"}}
+	importer := b.NewImporter(token.NewFileSet())
+	for _, path := range HostImports {
+		if !strings.HasPrefix(path, Module) || strings.Contains(path, "/internal/") {
+			continue
+		}
+		pkg, err := importer.Import(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range pkg.Scope().Names() {
+			if fn, ok := pkg.Scope().Lookup(name).(*types.Func); ok && fn.Exported() && fn.Signature().TypeParams() == nil {
+				functions[path] = append(functions[path], name)
+			}
+		}
+	}
+	return functions, nil
 }
 
 // Host returns the host program, building it unless the cache has it.
@@ -56,7 +90,7 @@ func (b *Builder) Host(ctx context.Context, progress Progress) (string, error) {
 	if err := b.Need(ctx, HostImports, progress); err != nil {
 		return "", err
 	}
-	parts := []string{hostSource()}
+	parts := []string{hostSource(nil)}
 	for _, p := range b.WithDependencies(HostImports) {
 		parts = append(parts, p.BuildID)
 	}
@@ -69,7 +103,11 @@ func (b *Builder) Host(ctx context.Context, progress Progress) (string, error) {
 		return filepath.Join(dir, entries[i].Name()), nil
 	}
 
-	archive, err := b.compile(ctx, "main", hostSource())
+	kept, err := b.cellFunctions()
+	if err != nil {
+		return "", err
+	}
+	archive, err := b.compile(ctx, "main", hostSource(kept))
 	if err != nil {
 		return "", err
 	}

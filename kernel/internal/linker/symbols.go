@@ -63,6 +63,7 @@ type table struct {
 	*Linker
 	Request
 	main     *object
+	paths    []string // of Archives, sorted
 	packages map[string][]*object
 	named    map[linkName]*symbol
 	defined  map[definition]*symbol
@@ -70,7 +71,10 @@ type table struct {
 }
 
 func newTable(l *Linker, req Request) *table {
-	return &table{Linker: l, Request: req, packages: map[string][]*object{}, named: map[linkName]*symbol{}, defined: map[definition]*symbol{}}
+	return &table{
+		Linker: l, Request: req, paths: slices.Sorted(maps.Keys(req.Archives)),
+		packages: map[string][]*object{}, named: map[linkName]*symbol{}, defined: map[definition]*symbol{},
+	}
 }
 
 func (t *table) close() {
@@ -194,10 +198,9 @@ func (t *table) find(s *symbol) bool {
 		return true
 	}
 	search := func(path string) bool { return slices.ContainsFunc(t.objects(path), s.lookIn) }
-	paths := slices.Sorted(maps.Keys(t.Archives))
 	// Most names tell their package.
 	likely := func(path string) bool { return strings.Contains(s.name, path+".") && search(path) }
-	return slices.ContainsFunc(paths, likely) || search("runtime") || slices.ContainsFunc(paths, search)
+	return slices.ContainsFunc(t.paths, likely) || search("runtime") || slices.ContainsFunc(t.paths, search)
 }
 
 func (s *symbol) lookIn(o *object) bool {

@@ -88,12 +88,12 @@ func TestKernelsShareAStore(t *testing.T) {
 }
 
 func TestOldBuildsArePruned(t *testing.T) {
-	for hours, want := range map[time.Duration][]string{0: {"0", "1", "2", "3", "4", "5"}, 24: {"0", "1", "2", "3"}} {
+	for unused, want := range map[time.Duration][]string{0: {"0", "1", "2", "3", "4", "5"}, 24 * time.Hour: {"0", "1", "2", "3"}} {
 		dir := t.TempDir()
 		for i := range 6 {
 			build := filepath.Join(dir, fmt.Sprint(i))
 			check(t, os.MkdirAll(filepath.Join(build, "scene"), 0o700))
-			age(t, build, hours*time.Hour+time.Duration(i)*time.Minute)
+			age(t, build, unused+time.Duration(i)*time.Minute)
 		}
 		pruneBuilds(dir)
 		wantFiles(t, dir, want...)

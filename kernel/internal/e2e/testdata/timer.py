@@ -34,7 +34,8 @@ try:
         reply = client.get_shell_msg(timeout=300)["content"]
         if reply["status"] != "ok":
             sys.exit(f"{cell} gave {shown!r} and {reply}")
-        print(json.dumps({"ms": (end - start) * 1000, "msSinceLaunch": (end - launch) * 1000, "shown": shown}), flush=True)
+        timing = {"ms": (end - start) * 1000, "msSinceLaunch": (end - launch) * 1000, "shown": shown}
+        print(json.dumps(timing), flush=True)
 finally:
     client.stop_channels()
     manager.shutdown_kernel()

@@ -199,7 +199,7 @@ func startsWithColor(words []string) bool {
 }
 
 func (g *gradient) setDirection(words []string) error {
-	got, ok := strings.Join(words, " "), false
+	got := strings.Join(words, " ")
 	if g.radial {
 		if len(words) == 3 && words[0] == "at" {
 			x, hasX := parseShare(words[1])
@@ -210,6 +210,7 @@ func (g *gradient) setDirection(words []string) error {
 		}
 		return fmt.Errorf(`want a colour, or a place within the gradient such as "at 30%% 30%%", got %.80q`, got)
 	}
+	var ok bool
 	if side, isSide := strings.CutPrefix(got, "to "); isSide {
 		g.angle, ok = gradientDirections[side]
 	} else {

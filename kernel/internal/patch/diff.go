@@ -143,12 +143,14 @@ func (d *differ) index() {
 	size := 2 << bits.Len(uint(min(bytes.Count(d.old, []byte("<"))+1, len(d.old)/minTagBytes)))
 	d.tags = slices.Grow(d.tags, size)[:size]
 	clear(d.tags)
-	for start, end := 0, 0; start < len(d.old); start = end {
-		if end = endOfTag(d.old, start); end-start >= minTagBytes {
+	for start := 0; start < len(d.old); {
+		end := endOfTag(d.old, start)
+		if end-start >= minTagBytes {
 			if t := d.place(d.old[start:end]); t.end == 0 {
 				t.end = uint32(end)
 			}
 		}
+		start = end
 	}
 }
 

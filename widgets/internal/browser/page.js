@@ -114,8 +114,8 @@ function receive(message) {
 
 // A link to a heading works as in JupyterLab, where "#Play-it" leads to "Play it".
 main.addEventListener("click", (event) => {
-  const href = event.target instanceof Element && event.target.closest("a")?.getAttribute("href");
-  if (!href || !href.startsWith("#")) return;
+  const href = event.target instanceof Element ? event.target.closest("a")?.getAttribute("href") : null;
+  if (!href?.startsWith("#")) return;
   event.preventDefault();
   const headings = [...main.querySelectorAll("h1, h2, h3, h4")];
   headings.find((heading) => encodeURI(`#${heading.textContent?.replaceAll(" ", "-")}`) === href)?.scrollIntoView();

@@ -1,6 +1,7 @@
 package browser_test
 
 import (
+	"fmt"
 	"image"
 	"io"
 	"testing"
@@ -44,6 +45,17 @@ func TestFrameIsPatchedInPlace(t *testing.T) {
 	page.expect(`document.querySelectorAll("em, i, svg").length`, "1")
 	frame.Clear()
 	page.await(`!document.querySelector(".gamebook-frame > *")`)
+}
+
+func TestTextKeepsItsSpaces(t *testing.T) {
+	frame := widgets.NewFrame()
+	page := newNotebook(t, frame).open()
+	// The first picture is parsed, and the others are patched in.
+	for _, text := range []string{"a   b", "a b", " a  b "} {
+		frame.Render(scene.New(200, 100, scene.Text{X: 100, Y: 50, Text: text}))
+		page.await(fmt.Sprintf(`document.querySelector("text")?.textContent === %q`, text))
+		page.expect(`document.querySelector("text").getNumberOfChars()`, fmt.Sprint(len(text)))
+	}
 }
 
 func TestFrameFitsItsOutputAndTheme(t *testing.T) {

@@ -87,6 +87,11 @@ func (l *lab) open(link string, notebook notebookFile) *tab {
 	for i, cell := range notebook.Cells {
 		b.cells[cell.ID] = i
 	}
+	// anywidget gives a widget two seconds to load, which a busy machine can miss. Here every widget does.
+	page.MustEvalOnNewDocument(`{
+		const {timeout} = AbortSignal;
+		AbortSignal.timeout = (ms) => timeout.call(AbortSignal, ms === 2000 && new Error().stack.includes("/anywidget/") ? 0 : ms);
+	}`)
 	page.MustSetViewport(1200, 900, 1, false).MustNavigate(link)
 	b.awaitKernel()
 	return b

@@ -57,7 +57,7 @@ func anywidgetState(module string, fields object) object {
 }
 
 func (m *model) state() object {
-	return anywidgetState(m.module, object{"widget": m.widget, "ended": m.ended})
+	return anywidgetState(m.module, object{"comm": m.comm, "widget": m.widget, "ended": m.ended})
 }
 
 func (w *widgets) send(parent *wire.Message, comm string, data object) {

@@ -8,11 +8,37 @@ import { mount } from "./widget.js";
 /**
  * What is used of anywidget's model.
  * @typedef {object} Model
- * @property {(field: "widget" | "ended") => string | undefined} get
+ * @property {(field: "widget" | "ended" | "comm") => string | undefined} get
  * @property {(content: object) => void} send
  * @property {(event: string, callback: (content: any) => void) => void} on
  * @property {(event: string, callback: (content: any) => void) => void} off
+ * @property {{get_model: (comm: string | undefined) => Promise<JupyterModel>}} widget_manager
  */
+
+/**
+ * What is used of the ipywidgets model behind it.
+ * @typedef {object} JupyterModel
+ * @property {{on_msg: (handle: (message: {content: {data: any}}) => void) => void}} comm
+ * @property {(event: string, content: object) => void} trigger
+ * @property {(state: object) => void} set_state
+ */
+
+/**
+ * Takes over the model's messages. anywidget drops them for good if loading
+ * this module took two seconds, as it can while a busy page runs all cells.
+ * @param {{model: Model}} context
+ */
+async function initialize({ model }) {
+  try {
+    const behind = await model.widget_manager.get_model(model.get("comm"));
+    behind.comm.on_msg(({ content: { data } }) => {
+      if (data.method === "custom") behind.trigger("msg:custom", data.content);
+      if (data.method === "update") behind.set_state(data.state);
+    });
+  } catch (error) {
+    console.debug("gamebook: this front end keeps its models to itself", error);
+  }
+}
 
 /**
  * A comm reaches every tab, so it carries the private views of them all.
@@ -69,4 +95,4 @@ function render({ model, el }) {
   };
 }
 
-export default { render };
+export default { initialize, render };

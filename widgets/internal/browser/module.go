@@ -2,34 +2,41 @@
 package browser
 
 import (
+	"crypto/sha256"
 	"embed"
-	"encoding/base64"
-	"strings"
+	"encoding/json"
+	"fmt"
+	"regexp"
 	"sync"
 )
 
 //go:embed *.js
 var files embed.FS
 
-// Module returns anywidget.js and all that it imports as one ES module.
-var Module = sync.OnceValue(func() string { return link("anywidget.js") })
+var siblingImport = regexp.MustCompile(`(?m) from "\./(\w+\.js)";$`)
 
-// link returns a file with each import of a sibling replaced by a data: URL. A
-// page loads each URL once, so all its widgets share those modules' variables.
-// Imports must not form a cycle.
-func link(name string) string {
+// Module returns one ES module for anywidget: loader.js, given anywidget.js and all that it imports.
+var Module = sync.OnceValue(func() string {
+	sources := map[string]string{}
+	collect("anywidget.js", sources)
+	text, _ := json.Marshal(sources) // Strings always can be encoded.
+	return fmt.Sprintf("%s\nexport default () => load(\"%x\", %s);\n", read("loader.js"), sha256.Sum256(text), text)
+})
+
+func collect(name string, sources map[string]string) {
+	if _, known := sources[name]; known {
+		return
+	}
+	sources[name] = read(name)
+	for _, match := range siblingImport.FindAllStringSubmatch(sources[name], -1) {
+		collect(match[1], sources)
+	}
+}
+
+func read(name string) string {
 	source, err := files.ReadFile(name)
 	if err != nil {
 		panic(err) // the files are embedded, so this is a typing error in one
 	}
-	var out strings.Builder
-	for line := range strings.Lines(string(source)) {
-		statement, rest, _ := strings.Cut(line, ` from "./`)
-		if sibling, ok := strings.CutSuffix(strings.TrimSpace(rest), `";`); ok {
-			data := base64.StdEncoding.EncodeToString([]byte(link(sibling)))
-			line = statement + ` from "data:text/javascript;base64,` + data + "\";\n"
-		}
-		out.WriteString(line)
-	}
-	return out.String()
+	return string(source)
 }

@@ -21,7 +21,7 @@ func Test2048ScoresByKeysAndSwipes(t *testing.T) {
 	store := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(store, "2048.json"), []byte(`{"format": 1, "value": {"BestTile": 512}}`), 0o600))
 	game := startGame(t, gameFile("2048"), store)
-	const hasNoScore = `/SCORE\s+0\s/.test(` + gameOutput + `.textContent)`
+	const hasNoScore = `/SCORE0BEST/.test(` + gameOutput + `.textContent)`
 	// The tiles are random, so play goes on until two have met.
 	playToScore := func(p player, move func(turn int)) {
 		t.Helper()

@@ -58,7 +58,7 @@ widgets.Column(actor.Start(busy), busy.Speaker)`
 func BenchmarkArcadeFrames(b *testing.B) {
 	for _, c := range []struct{ name, cell, isBusy string }{
 		{"snake", busySnake, `.querySelectorAll('circle[r="2"]').length >= 150`},
-		{"asteroids", busyAsteroids, `.textContent.match(/Score \d{3}/)`},
+		{"asteroids", busyAsteroids, `.innerHTML.match(/>Score \d{3}/)`},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			p := startGame(b, gameWith(b, c.name, c.cell+startBusy), b.TempDir()).enter(false)

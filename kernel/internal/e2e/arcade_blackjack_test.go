@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -12,24 +13,37 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
+	"github.com/gamebook/gamebook/kernel/internal/patch/patchtest"
 )
 
-// A cardPlayer keeps the WebSocket frames that its browser receives, and the waves
-// of the tones that it plays.
+// A cardPlayer keeps the WebSocket frames that its browser receives, with patches
+// applied, and the waves of the tones that it plays.
 type cardPlayer struct {
 	player
 	mu     sync.Mutex
 	frames []string
+	err    error
 }
 
 func newCardPlayer(p player) *cardPlayer {
-	c := &cardPlayer{player: p}
-	p.await("the last cell, and so the lesson's own pictures of cards", `document.querySelector(".gamebook-share")`)
+	c, link := &cardPlayer{player: p}, p.MustInfo().URL
+	lastCell := `document.querySelector(".gamebook-share")`
+	p.await("the last cell", lastCell)
+	p.MustNavigate("about:blank")
+	held := patchtest.Guest{}
 	go p.EachEvent(func(e *proto.NetworkWebSocketFrameReceived) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.frames = append(c.frames, e.Response.PayloadData)
+		known := len(held)
+		text, err := held.Decode([]byte(e.Response.PayloadData))
+		// The sections, and each widget's first picture, have the lesson's own cards.
+		if c.err = errors.Join(c.err, err); known > 0 && len(held) == known {
+			c.frames = append(c.frames, string(text))
+		}
 	})()
+	p.MustNavigate(link) // Patches can be followed only from the start of a connection.
+	p.await("the game", gamePicture+" && "+lastCell)
+	p.MustEval(`() => ` + gamePicture + `.scrollIntoView({block: "center"})`)
 	p.MustEval(`() => {
 		window.waves = [];
 		const { start } = AudioScheduledSourceNode.prototype;
@@ -55,6 +69,7 @@ func (c *cardPlayer) received() (before, after string) {
 	labtest.Await(c.t, "the frame that ends the round", func() bool {
 		c.mu.Lock()
 		defer c.mu.Unlock()
+		must(c.t, c.err)
 		frames = slices.Clone(c.frames)
 		return slices.ContainsFunc(frames, regexp.MustCompile(`won \d of 1`).MatchString)
 	})

@@ -19,6 +19,8 @@ import (
 
 const patience = 2 * time.Minute
 
+const cellsInFront = `document.querySelectorAll(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell")`
+
 // A lab is `gamebook lab` for a new user, and a browser.
 type lab struct {
 	*labtest.Launcher
@@ -73,6 +75,14 @@ type tab struct {
 	cells map[string]int
 }
 
+func newTab(page *rod.Page, t testing.TB, notebook notebookFile) *tab {
+	b := &tab{page, t, map[string]int{}}
+	for i, cell := range notebook.Cells {
+		b.cells[cell.ID] = i
+	}
+	return b
+}
+
 // open uses a window of its own, so that the tab is not hidden by the next.
 func (l *lab) open(link string, notebook notebookFile) *tab {
 	l.t.Helper()
@@ -83,10 +93,7 @@ func (l *lab) open(link string, notebook notebookFile) *tab {
 	go page.EachEvent(func(*proto.PageJavascriptDialogOpening) {
 		_ = proto.PageHandleJavaScriptDialog{Accept: true}.Call(page) // The page may have gone.
 	})()
-	b := &tab{page, l.t, map[string]int{}}
-	for i, cell := range notebook.Cells {
-		b.cells[cell.ID] = i
-	}
+	b := newTab(page, l.t, notebook)
 	// anywidget gives a widget two seconds to load, which a busy machine can miss. Here every widget does.
 	page.MustEvalOnNewDocument(`{
 		const {timeout} = AbortSignal;
@@ -99,7 +106,7 @@ func (l *lab) open(link string, notebook notebookFile) *tab {
 
 func (b *tab) awaitKernel() {
 	b.t.Helper()
-	b.await("the notebook and its kernel", fmt.Sprintf(`document.querySelectorAll(".jp-Notebook .jp-Cell").length >= %d &&
+	b.await("the notebook and its kernel", fmt.Sprintf(cellsInFront+`.length >= %d &&
 		/\| (Idle|Busy)/.test(document.querySelector("#jp-main-statusbar")?.textContent) && !document.querySelector("#jupyterlab-splash")`, len(b.cells)))
 }
 
@@ -124,7 +131,7 @@ func (b *tab) cell(id string) string {
 	if !ok {
 		b.t.Fatalf("there is no cell %q", id)
 	}
-	return fmt.Sprintf(`document.querySelectorAll(".jp-Notebook .jp-Cell")[%d]`, index)
+	return fmt.Sprintf("%s[%d]", cellsInFront, index)
 }
 
 // in is JavaScript for the first match of selector in a cell.

@@ -9,9 +9,9 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 )
 
-// drag takes a slider of the cell "rewind" at a share of its length, and moves it a few pixels at a
+// drag takes a slider of the cell "rewind" at a share of its length, and moves it by a share at a
 // time until a condition holds. shown is JavaScript for the text that answers each move.
-func (b *tab) drag(label string, from, pixels float64, shown, what, condition string) {
+func (b *tab) drag(label string, from, by float64, shown, what, condition string) {
 	b.t.Helper()
 	box := b.MustEval("() => " + b.in("rewind", fmt.Sprintf("input[aria-label=%q]", label)) + ".getBoundingClientRect().toJSON()")
 	const thumb = 16
@@ -21,7 +21,7 @@ func (b *tab) drag(label string, from, pixels float64, shown, what, condition st
 	b.Mouse.MustDown(proto.InputMouseButtonLeft)
 	defer b.Mouse.MustUp(proto.InputMouseButtonLeft)
 	for !b.MustEval("() => Boolean(" + condition + ")").Bool() {
-		if at.X += pixels; at.X < left-thumb || at.X > left+width {
+		if at.X += by * width; at.X < left-thumb || at.X > left+width {
 			b.screenshot("failure")
 			b.t.Fatalf("dragged %s to its end, and never saw %s", label, what)
 		}
@@ -49,10 +49,12 @@ func (b *tab) rewind() {
 	b.press("rewind", "Pause")
 	b.awaitOutput("rewind", "0.00 s back")
 
-	b.drag("Time", 1, -3, caption, "the ball in flight", fmt.Sprintf("%[1]s[0] > 110 && %[1]s[0] < 200", balls))
+	// However short the history, each move must reach another message.
+	recorded := b.number("Number(" + caption + `.split(" of ")[1])`)
+	b.drag("Time", 1, -3/min(recorded, 300), caption, "the ball in flight", fmt.Sprintf("%[1]s[0] > 110 && %[1]s[0] < 200", balls))
 	b.await("a trail that ends in the miss", fmt.Sprintf("%s.length > 10 && %s === 0 && %s.includes(200)", balls, b.score("rewind"), balls))
 	b.screenshot("rewind-missed")
-	b.drag("gravity", 0, 6, picture, "a trail that comes back", "!"+balls+".includes(200)")
+	b.drag("gravity", 0, 0.02, picture, "a trail that comes back", "!"+balls+".includes(200)")
 	b.await("the value as Go", `/^gravity = 0\.\d*[1-9]$/.test(`+code+")")
 	b.screenshot("rewind-saved")
 
@@ -63,7 +65,7 @@ func (b *tab) rewind() {
 	b.await("the live game, with no trail", caption+` === "live" && `+balls+".length === 1")
 
 	// The rest of the test needs a level court.
-	b.drag("gravity", 0.95, -12, code, "no gravity", code+` === "gravity = 0.0"`)
+	b.drag("gravity", 0.95, -0.04, code, "no gravity", code+` === "gravity = 0.0"`)
 }
 
 // checkReadmePicture sees it play, in a document that may run no scripts.

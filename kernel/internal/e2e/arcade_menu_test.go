@@ -1,0 +1,31 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestTheMenuLeadsToAGameInJupyterLab(t *testing.T) {
+	slow(t)
+	lab := startLab(t)
+	menu := lab.open(strings.Replace(lab.URL().String(), "pong.ipynb", "index.ipynb", 1), readNotebook(t, gameFile("index")))
+	for _, name := range games {
+		menu.await("the picture of "+name, menu.in("menu", fmt.Sprintf(`a[href*="%[1]s.ipynb"] img[src*="%[1]s.svg"]`, name))+"?.naturalWidth > 0")
+	}
+	menu.screenshot("menu")
+	menu.click("menu", `a[href*="stopwatch.ipynb"] img`)
+	menu.await("the game's notebook", `document.title.startsWith("stopwatch")`)
+
+	notebook := readNotebook(t, gameFile("stopwatch"))
+	game := newTab(menu.Page, t, notebook)
+	game.awaitKernel()
+	game.menu("Run", "Run All Cells")
+	game.awaitCount("play", len(notebook.codeCells()))
+	game.awaitOutput("play", "0 / 0")
+	game.press("play", "Start / Stop")
+	game.await("the clock to run", "!"+game.in("play", ".gamebook svg")+`.textContent.includes("0:00.0")`)
+	game.press("play", "Start / Stop")
+	game.awaitOutput("play", " / 1")
+	game.screenshot("stopwatch-in-lab")
+}

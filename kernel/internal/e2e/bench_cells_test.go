@@ -150,7 +150,7 @@ func BenchmarkVersusTutorial(b *testing.B) {
 	c := comparison{work: "Run All of the tutorial, second time", peer: "our first time", unit: "ms", limit: 0.3}
 	hurry := strings.NewReplacer("Stream(widgets.Interval(100 * time.Millisecond))", "Stream(widgets.Interval(time.Millisecond))",
 		"Stream(widgets.Interval(tick))", "Stream(widgets.Interval(time.Millisecond))")
-	for range 5 {
+	for range 11 {
 		first, second := twice(hurry)
 		c.ours, c.theirs = append(c.ours, second), append(c.theirs, first)
 	}
@@ -189,7 +189,7 @@ func BenchmarkVersusVectorLoop(b *testing.B) {
 	must(b, os.WriteFile(filepath.Join(dir, "main.go"), []byte("package main\nimport (\"fmt\"; \"time\")\n"+vectorMethods+vectorLoop), 0o600))
 	k.run("methods", vectorMethods+"new(Particle).Step()", "")
 	c := comparison{work: "A loop of small vector methods, per particle", peer: "go run", unit: "ns", limit: 1.25}
-	for range cellRounds {
+	for range 41 { // Either side varies by a third from run to run.
 		var ns [2]float64
 		var heights [2]int
 		for i, printed := range []string{k.time("loop", vectorLoop, "\n").Shown, run(b, dir, nil, "go", "run", "main.go")} {

@@ -147,7 +147,7 @@ func BenchmarkVersusPongBytes(b *testing.B) {
 	lab := startLab(b)
 	page := lab.open(lab.URL().String(), notebook)
 	page.menu("Run", "Run All Cells")
-	page.awaitCount("tune", len(notebook.codeCells()))
+	page.awaitCount("rewind", len(notebook.codeCells()))
 	var contents, envelopes []float64
 	page.EachEvent(func(e *proto.NetworkWebSocketFrameReceived) (done bool) {
 		frame, _ := base64.StdEncoding.DecodeString(e.Response.PayloadData) // Only a kernel's frames matter, and they are binary.

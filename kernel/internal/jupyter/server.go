@@ -147,18 +147,26 @@ func (s *server) route(ctx context.Context, m *wire.Message) {
 	}
 }
 
+// commIdleDelay lets the picture that answers a key go ahead of the key's status,
+// which takes Jupyter's server and the page as long to handle.
+const commIdleDelay = 25 * time.Millisecond
+
 func (s *server) handle(ctx context.Context, m *wire.Message) {
 	isComm := strings.HasPrefix(m.Header.Type, "comm_") && m.Header.Type != "comm_info_request"
 	switch {
 	case isComm: // With no busy, so that a key press does not make the tab's icon blink.
 		s.widgets.handle(m)
+		time.AfterFunc(commIdleDelay, func() { s.finish(m) })
 	case strings.HasSuffix(m.Header.Type, "_request"):
 		s.status(m, "busy")
 		s.reply(m, s.answer(ctx, m))
+		s.finish(m)
 	default:
 		s.log.Warn("message dropped", "type", m.Header.Type, "reason", "unknown type")
-		return
 	}
+}
+
+func (s *server) finish(m *wire.Message) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.status(m, "idle"); s.running != nil {

@@ -33,6 +33,9 @@ const rememberMs = 5000;
 /** A frame that is scrolled out of view is drawn this seldom, to leave time for those in view. */
 const outOfViewMs = 250;
 
+/** A frame that has stood this long is drawn at once: asking for an animation frame first is slower. */
+const stillMs = 50;
+
 /** How many views each frame has in this tab. @type {Map<string, number>} */
 const viewCounts = new Map();
 
@@ -92,6 +95,7 @@ export function mountFrame(parent, id, transport, mountControl) {
   let newest = lastShown.get(id) ?? [];
   let request = 0;
   let lateDraw = 0;
+  let drawnAt = 0;
   let inView = true;
   let ended = false;
 
@@ -147,6 +151,7 @@ export function mountFrame(parent, id, transport, mountControl) {
 
   function draw() {
     cancelDraw();
+    drawnAt = performance.now();
     /** @type {Slot[]} */
     const dropped = [];
     slots = fillAll(root, slots, treeOf(newest), dropped);
@@ -157,8 +162,9 @@ export function mountFrame(parent, id, transport, mountControl) {
     if (message.type !== "picture") return;
     newest = message.parts;
     for (const { kind, data, state } of newest) if (kind === "control" && data.startsWith("speaker-")) hear(data, state);
-    if (inView) request ||= requestAnimationFrame(draw);
-    else lateDraw ||= setTimeout(draw, outOfViewMs);
+    if (!inView) lateDraw ||= setTimeout(draw, outOfViewMs);
+    else if (!request && performance.now() - drawnAt > stillMs) draw();
+    else request ||= requestAnimationFrame(draw);
   });
   const sight = new IntersectionObserver((entries) => {
     inView = entries.at(-1)?.isIntersecting ?? true;

@@ -65,17 +65,21 @@ func hostCost(b *testing.B, program string, shapes, pictures int) cost {
 // kernelCost runs from the host's message to the patch, with a buffer for the pipe between them.
 func kernelCost(b *testing.B, messages [2][]byte, pictures int) (c cost, patchBytes int) {
 	var pipe bytes.Buffer
-	pipe.Write(make([]byte, 2*pictures*len(messages[0]))) // A pipe does not grow.
-	pipe.Reset()
 	marker := protocol.NewMarker()
-	encoder := protocol.NewEncoder(&pipe, marker)
-	var stream patch.Stream
-	stream.Next(messages[1])
-	c = costOf(pictures, func() {
-		for i := range pictures {
-			must(b, encoder.Encode(&protocol.Event{Picture: &protocol.Picture{Shared: messages[i%2]}}))
+	encoder, left := protocol.NewEncoder(&pipe, marker), pictures
+	sendNext := func() {
+		if left--; left >= 0 {
+			must(b, encoder.Encode(&protocol.Event{Picture: &protocol.Picture{Shared: messages[left%2]}}))
 		}
-		must(b, protocol.Decode(&pipe, marker, func([]byte) {}, func(e *protocol.Event) { patchBytes = len(stream.Next(e.Picture.Shared)) }))
+	}
+	var stream patch.Stream
+	stream.Next(messages[pictures%2])
+	c = costOf(pictures, func() {
+		sendNext()
+		must(b, protocol.Decode(&pipe, marker, func([]byte) {}, func(e *protocol.Event) {
+			patchBytes = len(stream.Next(e.Picture.Shared))
+			sendNext()
+		}))
 	})
 	return c, patchBytes
 }

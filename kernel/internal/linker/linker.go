@@ -110,7 +110,7 @@ func refuse(format string, args ...any) { panic(refusal(fmt.Sprintf(format, args
 // Link makes a plugin. After an error, Go's linker is the one to ask.
 func (l *Linker) Link(req Request) (plugin *Plugin, err error) {
 	symbols := newTable(l, req)
-	defer symbols.close()
+	defer func() { go symbols.close() }() // Unmapping takes a fifth as long as the link.
 	// A damaged archive shows as an index out of range, or a fault in its mapping.
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {

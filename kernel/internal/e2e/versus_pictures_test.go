@@ -110,15 +110,21 @@ func BenchmarkVersusSceneToWire(b *testing.B) {
 		for i, circles := range steps {
 			messages[i] = pictureMessage(b, scene.New(400, 200, scene.All(circles)))
 		}
-		var ours, theirs, allocations, sizes []float64
+		var ours, theirs, drawing, allocations, sizes []float64
 		for range 21 {
 			host := hostCost(b, program, shapes, pictures)
 			kernel, size := kernelCost(b, messages, pictures)
 			ours, theirs = append(ours, host.micros+kernel.micros), append(theirs, svgoCost(steps, pictures).micros)
+			drawing = append(drawing, costOf(pictures, func() {
+				for i := range pictures {
+					scene.SVG(scene.New(400, 200, scene.All(steps[i%2])))
+				}
+			}).micros)
 			allocations, sizes = append(allocations, host.allocations+kernel.allocations), append(sizes, float64(size)/1000)
 		}
 		work := fmt.Sprintf("%d,000 moving shapes", shapes/1000)
 		versus(b, comparison{work: "Scene to wire, " + work, peer: "svgo", unit: "µs", ours: ours, theirs: theirs, limit: 0.5})
+		versus(b, comparison{work: "  only as far as the SVG", peer: "svgo", unit: "µs", ours: drawing, theirs: theirs, limit: 0.5})
 		figure(b, "A patch of "+work, median(sizes), "kB")
 		figure(b, "Allocations for a picture of "+work, median(allocations), "")
 	}

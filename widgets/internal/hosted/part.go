@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
-	"math/bits"
 	"unicode/utf8"
 
 	"github.com/gamebook/gamebook/widgets/internal/live"
@@ -74,50 +73,38 @@ func appendJSON(out []byte, value any) []byte {
 	return bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
 }
 
-// appendString is quick for markup, which is full of quotes: it finds all that
-// needs an escape in a block at once, and copies at a fixed size.
+// appendString is quick for markup, which is full of quotes: no branch depends on the text.
 func appendString(out []byte, s string) []byte {
-	if !utf8.ValidString(s) {
-		return appendJSON(out, s)
-	}
-	start := len(out)
+	const blockBytes = 127 // so that its spelling has byte offsets
+	start, flags := len(out), uint32(0)
 	out = append(out, '"')
-	var in [2 * blockBytes]byte
-	var escaped [4 * blockBytes]byte
+	var block [256 + 1]byte
 	for rest := s; rest != ""; {
-		size := copy(in[:blockBytes], rest)
-		var from, to uint8
-		for marks := needEscapes(&in) & (1<<size - 1); ; marks &= marks - 1 {
-			next := uint8(min(bits.TrailingZeros64(marks), size))
-			*(*[blockBytes]byte)(escaped[to:]) = [blockBytes]byte(in[from:])
-			if to += next - from; marks == 0 {
-				break
-			}
-			letter := escapeLetters[in[next]]
-			if letter == 0 {
-				return appendJSON(out[:start], s)
-			}
-			escaped[to], escaped[to+1] = '\\', letter
-			from, to = next+1, to+2
+		size, end := min(len(rest), blockBytes), uint8(0)
+		for _, b := range []byte(rest[:size]) {
+			spelling := spellings[b]
+			binary.LittleEndian.PutUint16(block[end:], uint16(spelling))
+			end, flags = end+uint8(spelling>>16), flags|spelling
 		}
-		out, rest = append(out, escaped[:to]...), rest[size:]
+		out, rest = append(out, block[:end]...), rest[size:]
+	}
+	if flags&hasLongEscape != 0 || !utf8.ValidString(s) {
+		return appendJSON(out[:start], s)
 	}
 	return append(out, '"')
 }
 
-const blockBytes = 64
+const hasLongEscape = 1 << 24
 
-var escapeLetters = [256]byte{'"': '"', '\\': '\\', '\n': 'n'}
-
-// needEscapes returns a bit for each quote, backslash and control character of a block.
-func needEscapes(block *[2 * blockBytes]byte) (marks uint64) {
-	const ones, gather = 0x0101_0101_0101_0101, 0x0102_0408_1020_4080
-	for i := 0; i < blockBytes; i += 8 {
-		word := binary.LittleEndian.Uint64(block[i:])
-		low := word & (0x7f * ones)
-		// Each sum sets the top bit of the bytes that pass one test.
-		plain := word | (low+(0x80-' ')*ones)&(low^'"'*ones+0x7f*ones)&(low^'\\'*ones+0x7f*ones)
-		marks |= (^plain >> 7 & ones) * gather >> 56 << i
+// spellings holds for each byte one or two bytes of JSON, and above them their number.
+var spellings = func() (table [256]uint32) {
+	for b := range uint32(len(table)) {
+		if table[b] = b | 1<<16; b < ' ' {
+			table[b] |= hasLongEscape
+		}
 	}
-	return marks
-}
+	for b, letter := range map[byte]uint32{'"': '"', '\\': '\\', '\n': 'n'} {
+		table[b] = '\\' | letter<<8 | 2<<16
+	}
+	return table
+}()

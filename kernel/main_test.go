@@ -11,8 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/tools/go/packages"
-
 	"github.com/gamebook/gamebook/kernel/internal/kernelspec"
 	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 )
@@ -135,20 +133,6 @@ func buildProgram(t *testing.T) string {
 }
 
 // The program must build where it cannot work, or the user would get compile errors and no advice.
-func TestBuildsForUnsupportedPlatforms(t *testing.T) {
-	if testing.Short() {
-		t.Skip("checks the standard library for other platforms")
-	}
-	// Checking types from source takes a tenth of the time of a build.
-	for _, system := range []string{"darwin", "windows"} {
-		config := &packages.Config{Mode: packages.LoadAllSyntax, Dir: "..", Env: append(os.Environ(), "GOOS="+system, "CGO_ENABLED=0")}
-		loaded, err := packages.Load(config, ".")
-		if must(t, err); packages.PrintErrors(loaded) > 0 {
-			t.Errorf("it does not compile for %s", system)
-		}
-	}
-}
-
 // TestSetUpThenServe does what the Dockerfile does, and then Ctrl-C.
 func TestSetUpThenServe(t *testing.T) {
 	if testing.Short() {

@@ -138,7 +138,8 @@ func (b *Builder) listArguments() []string {
 	if b.readOnly {
 		mode = "-mod=readonly"
 	}
-	return []string{"list", "-e", "-deps", mode, "-buildmode=plugin", "-trimpath", "-buildvcs=false", "-race=false", "-cover=false"}
+	// No link keeps debug information, which would be a sixth of the time to compile.
+	return []string{"list", "-e", "-deps", mode, "-buildmode=plugin", "-trimpath", "-gcflags=all=-dwarf=false", "-buildvcs=false", "-race=false", "-cover=false"}
 }
 
 func (b *Builder) list(ctx context.Context, paths []string, progress Progress) error {

@@ -58,6 +58,6 @@ func TestInstalledBinaryRunsTheTutorialTwice(t *testing.T) {
 	must(t, os.RemoveAll(clone))
 
 	env := append(install(t, filepath.Join(bin, "gamebook")),
-		"XDG_CACHE_HOME="+t.TempDir(), "GOCACHE="+t.TempDir(), "GOMODCACHE="+t.TempDir(), "GOFLAGS=-modcacherw")
+		"XDG_CACHE_HOME="+t.TempDir(), "GOMODCACHE="+t.TempDir(), "GOFLAGS=-modcacherw")
 	checkTutorial(t, runNotebook(t, env, tutorial, "2"))
 }

@@ -52,7 +52,7 @@ func goIn(t *testing.T, dir string, args ...string) string {
 	t.Helper()
 	var stderr strings.Builder
 	cmd := exec.Command("go", args...)
-	cmd.Dir, cmd.Stderr, cmd.Env = dir, &stderr, append(os.Environ(), "GOFLAGS=-mod=readonly -trimpath", "GOPROXY=off")
+	cmd.Dir, cmd.Stderr, cmd.Env = dir, &stderr, append(os.Environ(), "GOFLAGS="+os.Getenv("GOFLAGS")+" -mod=readonly -trimpath", "GOPROXY=off")
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("go %s: %v\n%s%s", args, err, out, &stderr)

@@ -21,7 +21,10 @@ import (
 const snakeRig = `widgets.Listen(func(e widgets.Event) {
 	switch key, _ := e.(widgets.KeyDown); key.Key {
 	case "f":
-		actor.Do(game, func(g *Game) { g.round.Food = g.round.Snake.Body[0].Add(g.round.Snake.Heading).Wrap() })
+		actor.Do(game, func(g *Game) {
+			next := g.round.Snake // A copy, on which Aim may take a waiting turn.
+			g.round.Food = next.Aim().Wrap()
+		})
 	case "x":
 		for actor.Do(game, func(g *Game) { g.round.Score = 1; g.finish() }) == nil {
 		}

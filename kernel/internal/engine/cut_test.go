@@ -5,11 +5,22 @@ import (
 	"go/importer"
 	"go/token"
 	"go/types"
+	"io"
+	"os"
+	"os/exec"
 	"slices"
+	"strings"
 	"testing"
 )
 
-var standardImporter = importer.Default()
+// standardImporter asks the go command, as a test built with -trimpath does not know GOROOT.
+var standardImporter = importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) {
+	export, err := exec.Command("go", "list", "-export", "-f", "{{.Export}}", path).Output()
+	if err != nil {
+		return nil, err
+	}
+	return os.Open(strings.TrimSpace(string(export)))
+})
 
 // dependencies lists, for each declaration, those that must come no later. To
 // use a type is to need its methods, which an interface may ask for.

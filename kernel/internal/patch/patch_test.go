@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -80,7 +81,10 @@ func TestAStreamRebuildsEveryScene(t *testing.T) {
 			}
 		}
 	}
-	if kinds["patch"] < 800 {
+	switch isOff := os.Getenv("GAMEBOOK_FAST_PATHS") == "off"; {
+	case isOff && kinds["patch"] > 0:
+		t.Errorf("some are patches, with the fast paths off: %v", kinds)
+	case !isOff && kinds["patch"] < 800:
 		t.Errorf("too few are patches: %v", kinds)
 	}
 }

@@ -26,9 +26,9 @@ func (f *Frame) Render(v any) {
 	switch {
 	case replay.Active():
 	case v == nil:
-		live.Of(f).Set()
+		f.painted().Set()
 	default:
-		live.Of(f).Set(live.Capture(v))
+		f.painted().Set(live.Capture(v))
 	}
 }
 
@@ -42,7 +42,7 @@ func (f *Frame) RenderTo(origin Origin, v any) {
 		live.Of(f).SetPrivate(string(origin), nil)
 	default:
 		p := live.Capture(v)
-		live.Of(f).SetPrivate(string(origin), &p)
+		f.painted().SetPrivate(string(origin), &p)
 	}
 }
 
@@ -50,13 +50,19 @@ func (f *Frame) RenderTo(origin Origin, v any) {
 // or as many as fit in 32 MiB.
 func (f *Frame) Append(v any) {
 	if !replay.Active() {
-		live.Of(f).Append(live.Capture(v))
+		f.painted().Append(live.Capture(v))
 	}
 }
 
 // Clear empties the frame in every tab.
 func (f *Frame) Clear() {
 	if !replay.Active() {
-		live.Of(f).Replace(nil, nil)
+		f.painted().Replace(nil, nil)
 	}
+}
+
+// painted returns the frame, whose picture now lives and ends with the caller's actor, listener or stream.
+func (f *Frame) painted() *live.Widget {
+	live.Paints(live.Of(f))
+	return live.Of(f)
 }

@@ -11,10 +11,11 @@ import (
 // the same as in the notebook, so guests play in the same game. They can use the
 // controls that they see, and cannot run code.
 //
-// The link works until the calling cell is run again or deleted, and only on
-// this machine unless the environment variable GAMEBOOK_SHARE_ADDR names another
-// address to listen on, such as 0.0.0.0:8900. Behind a proxy, GAMEBOOK_SHARE_URL
-// gives the link's start.
+// A cell that is run again keeps its link and its guests. The link ends when the
+// cell is deleted or no longer shares, or its New link button is pressed. It works
+// only on this machine unless the environment variable GAMEBOOK_SHARE_ADDR names
+// another address to listen on, such as 0.0.0.0:8900. Behind a proxy,
+// GAMEBOOK_SHARE_URL gives the link's start.
 //
 // Where no tab can come, Share gives a notice instead. It panics if there are no
 // values.
@@ -22,9 +23,9 @@ func Share(values ...any) {
 	if len(values) == 0 {
 		panic(errors.New("widgets: Share needs something to show, as in Share(keys, game)"))
 	}
-	shared := make([]*live.Widget, len(values))
+	shared := make([]live.Picture, len(values))
 	for i, v := range values {
-		shared[i] = live.Capture(v).Live()
+		shared[i] = live.Capture(v)
 	}
 	live.Share(shared)
 }

@@ -52,6 +52,9 @@ type Viewer interface {
 //   - a map or a slice of structs as a table of its first 100 rows;
 //   - anything else as readable Go, shortened if it is huge.
 //
+// Where another cell's variable held a widget or a layout, the output switches to
+// the new one when that variable is declared again.
+//
 // Outside a notebook it prints a line of text for each.
 func Show(values ...any) {
 	for _, v := range values {

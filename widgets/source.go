@@ -73,6 +73,10 @@ func Stream(sources ...Source) iter.Seq[Event] {
 			defer reader.Close()
 			reader.Enter(true)
 		}
+		var painter live.Painter
+		defer painter.Enter()()
+		halt := live.Stopped // unless the loop ends by its own choice
+		defer func() { painter.Halt(halt) }()
 		for {
 			host.Yield()
 			open := false
@@ -80,6 +84,7 @@ func Stream(sources ...Source) iter.Seq[Event] {
 				return
 			}
 			if item, ok := box.Take(); ok && !yield(item.Value) {
+				halt = ""
 				return
 			}
 		}

@@ -52,13 +52,14 @@ type state struct {
 func (*state) Plain() string { return "[speaker]" }
 
 // deaf takes the input that a speaker has no use for.
-type deaf struct{}
+type deaf struct{ speaker *Speaker }
 
 func (deaf) Receive(live.Input) {}
 
 // NewSpeaker returns a speaker. Display it with [widgets.Show], or in a layout.
 func NewSpeaker() *Speaker {
-	s := &Speaker{widget: live.RefTo(live.NewControl("speaker", "", deaf{}))}
+	s := &Speaker{}
+	s.widget = live.RefTo(live.NewControl("speaker", "", deaf{s}))
 	s.publish()
 	return s
 }
@@ -96,6 +97,10 @@ func notesOf(sounds []Sound) []note {
 func (s *Speaker) play(t tune) {
 	if len(t.Notes) == 0 || replay.Active() {
 		return
+	}
+	// A game may hold a speaker whose cell has run again, and which tabs no longer show.
+	if next := live.Of(s).Successor(); next != nil {
+		next.Receivers()[0].(deaf).speaker.play(t)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

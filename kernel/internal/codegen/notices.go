@@ -59,19 +59,28 @@ func (plan *Plan) Notices(lingering []protocol.Lingering) []string {
 		case protocol.Closure:
 			subject = "A closure from " + l.File
 		case protocol.Goroutine:
-			subject, used.held = fmt.Sprintf("A goroutine that %s started", l.File), used.spawned
+			subject = fmt.Sprintf("A goroutine that %s started", l.File)
 		case protocol.Listener:
 			if names := titles(among(plan.reassigned, plan.before.reachCode(slices.Concat(used.held, used.called)))); names != "" {
 				notices = append(notices, fmt.Sprintf("%s also uses %s, and now sees this cell's value.", subject, names))
 			}
-		default:
-			continue
 		}
-		if names := plan.outdated(used.held); names != "" {
+		if names := plan.KeptOld(l); names != "" {
 			notices = append(notices, fmt.Sprintf("%s keeps working with the old %s. Run that cell again to use the new.", subject, names))
 		}
 	}
 	return unique(notices)
+}
+
+// KeptOld names what the cell has changed and that code does not see, or returns "".
+func (plan *Plan) KeptOld(l protocol.Lingering) string {
+	switch used := plan.before.usage[l.File]; l.Kind {
+	case protocol.Goroutine:
+		return plan.outdated(used.spawned)
+	case protocol.Closure, protocol.Listener:
+		return plan.outdated(used.held)
+	}
+	return ""
 }
 
 // outdated names what the cell has given a symbol that code which holds the

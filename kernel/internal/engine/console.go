@@ -94,6 +94,12 @@ func (c *console) output(id string) *cellOutput {
 	return c.cells[id]
 }
 
+func (c *console) has(id string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.output(id) != nil
+}
+
 func (c *console) print(id string, isStderr bool, text []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -18,6 +18,7 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/codegen"
 	"github.com/gamebook/gamebook/kernel/internal/hostproc"
 	"github.com/gamebook/gamebook/kernel/internal/notebook"
+	"github.com/gamebook/gamebook/kernel/internal/stale"
 )
 
 // Options configure an Engine.
@@ -65,6 +66,8 @@ type Display struct {
 	Result bool
 	// Update replaces the earlier Display with this ID.
 	Update bool
+	// Renew is that of the Link which Bundle shows, or nil.
+	Renew func() (bundle map[string]string, err error)
 }
 
 // Engine is one notebook's state. Execute and Close are called one at a time;
@@ -85,6 +88,7 @@ type Engine struct {
 	fset     *token.FileSet
 	notebook *notebook.Notebook
 	program  *codegen.Program
+	tracker  *stale.Tracker
 	texts    sync.Map // of cells, by file name
 	surroundings
 	input     inputs
@@ -97,10 +101,14 @@ type Engine struct {
 // cell tries again and reports why.
 func New(options Options) *Engine {
 	options.isPlain = options.isPlain || os.Getenv(fastPathsVariable) == "off"
+	if options.Guests == nil {
+		options.Guests = noGuests{}
+	}
 	fset := token.NewFileSet()
 	e := &Engine{
 		options: options, console: newConsole(options.Tabs != nil),
-		fset: fset, notebook: notebook.New(fset), program: codegen.New(), surroundings: surroundings{dir: options.Dir},
+		fset: fset, notebook: notebook.New(fset), program: codegen.New(), tracker: stale.New(),
+		surroundings: surroundings{dir: options.Dir},
 	}
 	e.setUp = e.beginSetUp()
 	return e

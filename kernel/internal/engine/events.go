@@ -36,7 +36,7 @@ func (h *hostEvents) Event(host *hostproc.Process, event *protocol.Event) {
 		d := event.Display
 		widget := d.Bundle[protocol.WidgetMIME]
 		delete(d.Bundle, protocol.WidgetMIME)
-		h.console.display(event.Cell, Display{fmt.Sprint(h.number, "-", d.ID), d.Bundle, widget, d.Result, d.Update})
+		h.console.display(event.Cell, Display{ID: fmt.Sprint(h.number, "-", d.ID), Bundle: d.Bundle, Widget: widget, Result: d.Result, Update: d.Update})
 	case event.Question != nil:
 		host.Send(&protocol.Request{Answer: &protocol.Answer{ID: event.Question.ID, Text: MarkdownToHTML(event.Question.Text)}})
 	case h.tabs == nil:
@@ -44,31 +44,31 @@ func (h *hostEvents) Event(host *hostproc.Process, event *protocol.Event) {
 		h.tabs.Begin(event.Hello.Module)
 	case event.Picture != nil:
 		h.tabs.Publish(event.Picture.Widget, forTabs(event.Picture))
-		if h.guests != nil {
-			h.guests.Publish(*event.Picture)
-		}
-	case event.Share != nil && h.guests != nil:
+		h.guests.Publish(*event.Picture)
+	case event.Share != nil && event.Share.Update:
+		h.guests.Update(*event.Share)
+	case event.Share != nil:
 		h.share(event.Cell, *event.Share)
 	}
 }
 
 func (h *hostEvents) share(cell string, share Share) {
-	if len(share.Widgets) == 0 {
-		h.guests.Unshare(share.ID)
-	} else if bundle, err := h.guests.Share(share); err != nil {
-		h.console.print(cell, true, fmt.Appendf(nil, "Share made no link: %v\n", err))
-	} else {
-		h.console.display(cell, Display{ID: fmt.Sprint(h.number, "-", share.ID), Bundle: bundle})
+	if !h.console.has(cell) { // A goroutine has outlived its cell, and nobody could end the link.
+		return
 	}
+	link, err := h.guests.Share(cell, share)
+	if err != nil {
+		h.console.print(cell, true, fmt.Appendf(nil, "Share made no link: %v\n", err))
+		return
+	}
+	h.console.display(cell, Display{ID: fmt.Sprint(h.number, "-", share.ID), Bundle: link.Bundle, Renew: link.Renew})
 }
 
 func (h *hostEvents) Ended(death *hostproc.Death) {
 	if h.tabs != nil {
 		h.tabs.End(death.Cause)
 	}
-	if h.guests != nil {
-		h.guests.End(death.Cause)
-	}
+	h.guests.End(death.Cause)
 	if !death.Ordered {
 		h.console.died(strings.Join(deathError(death).Lines(), "\n") + "\n")
 	}

@@ -21,6 +21,11 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 	if host := e.host.Load(); host != nil && len(c.Deleted) > 0 {
 		host.Send(&protocol.Request{Stop: c.Deleted})
 	}
+	e.tracker.Delete(c.Deleted)
+	for _, id := range c.Deleted {
+		e.options.Guests.Hold(id)
+		e.options.Guests.EndHeld(id)
+	}
 	file := cell.FileName(c.Count)
 	parsed, err := cell.Parse(file, c.Code)
 	if len(c.Code) <= cell.MaxBytes {
@@ -74,7 +79,7 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 	for _, notice := range request.Notices {
 		e.console.notice(notice)
 	}
-	return e.run(ctx, run, plan, request.Entry.Declared)
+	return e.run(ctx, run, plan, request)
 }
 
 // A builtCell is ready for the host. Either plugin may be nil.
@@ -138,7 +143,9 @@ func (e *Engine) noteRefusal(reason error) {
 	}
 }
 
-func (e *Engine) run(ctx context.Context, run *protocol.Run, plan *codegen.Plan, variables []notebook.Variable) error {
+func (e *Engine) run(ctx context.Context, run *protocol.Run, plan *codegen.Plan, request codegen.Request) error {
+	tracked := e.tracker.Begin(request.Update, request.Test != nil, run)
+	hadLinks := e.options.Guests.Hold(run.Cell)
 	host := e.host.Load()
 	e.console.running()
 	host.Send(&protocol.Request{Run: run})
@@ -160,8 +167,15 @@ func (e *Engine) run(ctx context.Context, run *protocol.Run, plan *codegen.Plan,
 		return deathError(host.Death())
 	}
 
+	e.tracker.End(tracked, done)
+	for _, l := range done.Lingering {
+		if names := plan.KeptOld(l); names != "" {
+			e.tracker.KeepsOld(l.File, names)
+		}
+	}
+
 	var unreached []notebook.Variable
-	for i, v := range variables {
+	for i, v := range request.Entry.Declared {
 		if !slices.Contains(done.Declared, i) {
 			unreached = append(unreached, v)
 		}
@@ -172,8 +186,12 @@ func (e *Engine) run(ctx context.Context, run *protocol.Run, plan *codegen.Plan,
 	for _, notice := range plan.Notices(done.Lingering) {
 		e.console.notice(notice)
 	}
-	if done.Failure != nil {
-		return e.failureError(done.Failure)
+	if done.Failure == nil {
+		e.options.Guests.EndHeld(run.Cell)
+		return nil
 	}
-	return nil
+	if hadLinks {
+		e.console.notice("This cell keeps its link and its guests. To end the link, run the cell without Share.")
+	}
+	return e.failureError(done.Failure)
 }

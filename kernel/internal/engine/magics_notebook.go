@@ -9,6 +9,7 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/build"
 	"github.com/gamebook/gamebook/kernel/internal/codegen"
 	"github.com/gamebook/gamebook/kernel/internal/notebook"
+	"github.com/gamebook/gamebook/kernel/internal/stale"
 )
 
 func (in *invocation) list() error {
@@ -51,7 +52,7 @@ func (in *invocation) replaceHost() error {
 func (in *invocation) reset() error {
 	switch strings.Join(in.words, " ") {
 	case "":
-		in.notebook, in.program = notebook.New(in.fset), codegen.New()
+		in.notebook, in.program, in.tracker = notebook.New(in.fset), codegen.New(), stale.New()
 	case "go.mod":
 		in.notebook = in.notebook.Stale()
 		in.console.notice(restarted)

@@ -19,6 +19,7 @@ import (
 //	-- cell [ID] --       runs the code
 //	-- interrupt [ID] --  likewise, and interrupts it once it has printed "ready"
 //	-- delete ID --       tells the next cell that this one is gone
+//	-- stale --           the marks of the stale cells, as in "ID: reason", by id
 //	-- want --            the transcript since the cell before began; left out if empty
 //
 // In a transcript, standard output stands as it is, and anything else starts
@@ -42,6 +43,11 @@ func (e *Engine) runScenario(ctx context.Context, text []byte) error {
 		case "delete":
 			deleted = append(deleted, id)
 			continue
+		case "stale":
+			if got := e.staleTranscript(); got != string(step.Data) {
+				faults = append(faults, fmt.Errorf("stale after cell[%d]:\n-- got --\n%s-- want --\n%s", count, got, step.Data))
+			}
+			continue
 		case "cell", "interrupt":
 		default:
 			return fmt.Errorf("unknown step %q", step.Name)
@@ -59,6 +65,14 @@ func (e *Engine) runScenario(ctx context.Context, text []byte) error {
 		}
 	}
 	return errors.Join(faults...)
+}
+
+func (e *Engine) staleTranscript() (text string) {
+	marks := e.Stale()
+	for _, id := range slices.Sorted(maps.Keys(marks)) {
+		text += fmt.Sprintf("%s: %s %s\n", id, marks[id].Reason, marks[id].Advice)
+	}
+	return text
 }
 
 type transcript struct {

@@ -98,6 +98,7 @@ func (e *Engine) forgetHost(death *hostproc.Death) {
 		reason = fmt.Sprintf("the notebook's process ended (%s)", death.Cause)
 	}
 	e.notebook, e.program = e.notebook.WithoutValues(reason), e.program.Unloaded()
+	e.tracker.ForgetRuns()
 }
 
 func (e *Engine) startHost(ctx context.Context, progress func(string)) (err error) {

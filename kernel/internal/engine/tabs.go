@@ -2,6 +2,7 @@ package engine
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,13 +26,37 @@ type Tabs interface {
 type Guests interface {
 	// Publish gives all that a widget now shows.
 	Publish(Picture)
-	// Share makes a link, and returns the bundle that displays it.
-	Share(Share) (bundle map[string]string, err error)
-	// Unshare ends the link with that id, if there is one.
-	Unshare(id int)
+	// Share gives a cell a link, which is one that it has on hold if that fits.
+	Share(cell string, share Share) (Link, error)
+	// Update changes what a link shows, if it has not ended.
+	Update(Share)
+	// Hold keeps a cell's links and their guests for its next run, and reports whether it has any.
+	Hold(cell string) bool
+	// EndHeld ends the links that a cell still has on hold.
+	EndHeld(cell string)
 	// End says that all widgets so far are gone, and with them all that Share made.
 	End(reason string)
 }
+
+// A Link is what Share has made.
+type Link struct {
+	// Bundle displays it.
+	Bundle map[string]string
+	// Renew ends the link, and returns the bundle of a new one to the same widgets.
+	Renew func() (bundle map[string]string, err error)
+}
+
+// noGuests stands in where there can be no links.
+type noGuests struct{}
+
+func (noGuests) Publish(Picture) {}
+func (noGuests) Share(string, Share) (Link, error) {
+	return Link{}, errors.New("there is no server for guests")
+}
+func (noGuests) Update(Share)     {}
+func (noGuests) Hold(string) bool { return false }
+func (noGuests) EndHeld(string)   {}
+func (noGuests) End(string)       {}
 
 // What a host tells Guests.
 type (

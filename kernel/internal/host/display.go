@@ -20,6 +20,7 @@ type Widgets interface {
 	Busy(run func())
 	Idle(wait func())
 	Declared(name string, pointer any)
+	Rebind(cell, name string, pointer any) (followers []string)
 }
 
 func (h *Host) greet() { h.send(&protocol.Event{Hello: &protocol.Hello{Module: h.widgets.Module()}}) }
@@ -65,16 +66,16 @@ func (h *Host) Publish(widget string, message []byte, private map[string][]strin
 	h.send(&protocol.Event{Picture: &protocol.Picture{Widget: widget, Shared: message, Private: private}})
 }
 
-// Share has the kernel show a link, which ends with the calling goroutine's cell.
-func (h *Host) Share(widgets []string, ended func()) {
+// Share has the kernel show a link in the calling goroutine's cell.
+func (h *Host) Share(widgets []string, ended func()) (update func(widgets []string)) {
 	e, id := h.executionOf(task.Current()), int(h.ids.Add(1))
 	h.send(&protocol.Event{Cell: e.Cell, Share: &protocol.Share{
 		ID: id, Widgets: widgets, Addr: os.Getenv(protocol.AddrVariable), URL: os.Getenv(protocol.URLVariable),
 	}})
-	context.AfterFunc(e.life, func() {
-		h.send(&protocol.Event{Share: &protocol.Share{ID: id}})
-		ended()
-	})
+	context.AfterFunc(e.life, ended)
+	return func(widgets []string) {
+		h.send(&protocol.Event{Share: &protocol.Share{ID: id, Widgets: widgets, Update: true}})
+	}
 }
 
 // Markdown has the kernel convert Markdown to HTML.

@@ -41,6 +41,7 @@ type execution struct {
 	over     bool
 	failure  *protocol.Failure
 	declared []int
+	followed []protocol.Followed
 	services map[*service]bool
 }
 
@@ -71,22 +72,26 @@ func (e *execution) run() {
 		if e.HasInput {
 			stopInput = h.stdin.serve(func(answer int) { e.drain(); h.send(&protocol.Event{WantsInput: answer}) })
 		}
-		e.await(plugin.Run)
+		e.await(func() {
+			plugin.Run()
+			e.rebind(func(string) bool { return true })
+		})
 		stopInput()
 		h.gate.Release()
 	}
 	e.drain()
 	h.widgets.CellEnded()
 
+	done := &protocol.Done{Lingering: lingering, Digests: e.digests(), Running: h.cellsWithServices()}
 	e.mu.Lock()
 	e.over = true
-	done := &protocol.Event{Cell: e.Cell, Done: &protocol.Done{Failure: e.failure, Declared: slices.Clone(e.declared), Lingering: lingering}}
+	done.Failure, done.Declared, done.Followed = e.failure, slices.Clone(e.declared), slices.Clone(e.followed)
 	e.mu.Unlock()
 	// The kernel waits for both, so that it has all that the cell printed.
 	if err := h.errors.Encode(&protocol.Event{Done: &protocol.Done{}}); err != nil {
 		die(err)
 	}
-	h.send(done)
+	h.send(&protocol.Event{Cell: e.Cell, Done: done})
 }
 
 func (e *execution) prepareProcess() {

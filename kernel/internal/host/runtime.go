@@ -85,8 +85,12 @@ func (r cellRuntime) Declare(assign func(), indexes ...int) {
 		declare(nil)
 	}
 	e.mu.Lock()
-	defer e.mu.Unlock()
 	e.declared = append(e.declared, indexes...)
+	e.mu.Unlock()
+	// Now, since the cell may go on for as long as its game does.
+	e.rebind(func(lineage string) bool {
+		return slices.ContainsFunc(indexes, func(i int) bool { return e.Declares[i] == lineage })
+	})
 }
 
 func (r cellRuntime) Release() { r.gate.Release() }

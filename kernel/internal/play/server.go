@@ -48,22 +48,26 @@ type Server struct {
 	mu     sync.Mutex // taken before a page's
 	sites  map[string]*site
 	pages  map[[sha256.Size]byte]*Page // by the hash of the token, so that timing tells nothing of it
-	shares map[int]*Page
+	shares []*share                    // oldest first
 }
 
 // NewServer returns a server with no pages. files are as in engine.Options.
 func NewServer(files fs.FS) *Server {
-	return &Server{files: files, sites: map[string]*site{}, pages: map[[sha256.Size]byte]*Page{}, shares: map[int]*Page{}}
+	return &Server{files: files, sites: map[string]*site{}, pages: map[[sha256.Size]byte]*Page{}}
 }
 
 // Open returns a new, empty page, whose link already answers.
 func (s *Server) Open(at Place) (*Page, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.open(at)
+}
+
+func (s *Server) open(at Place) (*Page, error) {
 	public, err := parsePublic(at.URL)
 	if err != nil {
 		return nil, err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	site, err := s.siteAt(at.Addr)
 	if err != nil {
 		return nil, err
@@ -97,7 +101,7 @@ func (s *Server) Close() {
 	for _, p := range slices.Collect(maps.Values(s.pages)) {
 		s.close(p)
 	}
-	clear(s.shares)
+	s.shares = nil
 	s.mu.Unlock()
 	told := make(chan struct{})
 	go func() {
@@ -124,10 +128,7 @@ func (s *Server) Publish(picture engine.Picture) {
 func (s *Server) End(string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, p := range s.shares {
-		s.close(p)
-	}
-	clear(s.shares)
+	s.endShares(func(*share) bool { return true })
 	for _, p := range s.pages {
 		p.endWidgets()
 	}

@@ -61,9 +61,9 @@ func newFixture(t *testing.T, proxy string) fixture {
 	f := fixture{T: t, server: NewServer(os.DirFS("../../..")), game: &logbook{}}
 	f.server.Game = f.game
 	t.Cleanup(f.server.Close)
-	_, err := f.server.Share(engine.Share{ID: 1, Widgets: []string{"game"}, URL: proxy})
+	_, err := f.server.Share("cell", engine.Share{ID: 1, Widgets: []string{"game"}, URL: proxy})
 	f.must(err)
-	f.page = f.server.shares[1]
+	f.page = f.server.shares[0].page
 	return f
 }
 
@@ -251,9 +251,10 @@ func TestATabHasOneConnectionAndALinkEnds(t *testing.T) {
 	second.send(`{"widget":"game","message":1}`)
 	f.await(first.origin + " game 1")
 
-	_, err := f.server.Share(engine.Share{ID: 2, Widgets: []string{"other"}})
+	_, err := f.server.Share("other", engine.Share{ID: 2, Widgets: []string{"other"}})
 	f.must(err)
-	f.server.Unshare(1)
+	f.server.Hold("cell")
+	f.server.EndHeld("cell")
 	second.expectClose(finalClose)
 	if _, err := f.dial("0123456789abcdef"); err == nil || !strings.Contains(err.Error(), "404") {
 		t.Errorf("an ended link gave %v", err)

@@ -3,8 +3,11 @@ package play
 import (
 	"cmp"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"html"
+	"slices"
+	"time"
 
 	"rsc.io/qr"
 
@@ -12,44 +15,137 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 )
 
-// maxShares bounds what a loop around Share can open.
-const maxShares = 64
+const (
+	// maxShares bounds what a loop around Share can open.
+	maxShares = 64
+	// holdTime is how long a link on hold goes on showing what its cell shared last.
+	holdTime = 3 * time.Second
+	onHold   = "Waiting for the notebook to share its game again."
+)
 
-// Share opens a page of widgets, and returns the display of its link.
-func (s *Server) Share(share engine.Share) (bundle map[string]string, err error) {
+// A share is a link that a cell has made. It is guarded by the Server's mu.
+type share struct {
+	cell    string
+	id      int
+	place   Place
+	widgets []string
+	page    *Page
+	hold    *time.Timer // nil unless it waits for its cell to share again
+}
+
+func (l *share) show(widgets []string) {
+	section := Section{ID: "game"}
+	for _, widget := range widgets {
+		section.Items = append(section.Items, Item{Role: "shared", Widget: widget})
+	}
+	l.widgets = widgets
+	l.page.SetSections([]Section{section})
+}
+
+// Share gives a cell a link to a page of widgets.
+func (s *Server) Share(cell string, asked engine.Share) (engine.Link, error) {
 	s.mu.Lock()
-	full := len(s.shares) >= maxShares
-	s.mu.Unlock()
-	if full {
+	defer s.mu.Unlock()
+	l, err := s.linkFor(cell, Place{cmp.Or(asked.Addr, s.Usual.Addr), cmp.Or(asked.URL, s.Usual.URL)})
+	if err != nil {
+		return engine.Link{}, err
+	}
+	l.id = asked.ID
+	l.show(asked.Widgets)
+	return engine.Link{Bundle: invitation(l.page), Renew: func() (map[string]string, error) { return s.renew(l) }}, nil
+}
+
+// linkFor takes the cell's first link on hold, so that each call of Share gets its own again.
+func (s *Server) linkFor(cell string, at Place) (*share, error) {
+	isHeld := func(l *share) bool { return l.cell == cell && l.hold != nil }
+	if i := slices.IndexFunc(s.shares, func(l *share) bool { return isHeld(l) && l.place == at }); i >= 0 {
+		l := s.shares[i]
+		l.hold.Stop()
+		l.hold = nil
+		l.page.SetBanner("")
+		return l, nil
+	}
+	s.endShares(isHeld) // The address has changed, and the new one may need the same port.
+	if len(s.shares) >= maxShares {
 		return nil, fmt.Errorf("this notebook has %d links, which is the limit", maxShares)
 	}
-	p, err := s.Open(Place{cmp.Or(share.Addr, s.Usual.Addr), cmp.Or(share.URL, s.Usual.URL)})
+	page, err := s.open(at)
 	if err != nil {
 		return nil, err
 	}
-	section := Section{ID: "game"}
-	for _, widget := range share.Widgets {
-		section.Items = append(section.Items, Item{Role: "shared", Widget: widget})
-	}
-	p.SetSections([]Section{section})
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.shares[share.ID] = p
-	return invitation(p), nil
+	l := &share{cell: cell, place: at, page: page}
+	s.shares = append(s.shares, l)
+	return l, nil
 }
 
-// Unshare ends a link that Share made.
-func (s *Server) Unshare(id int) {
+func (s *Server) renew(l *share) (bundle map[string]string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if p := s.shares[id]; p != nil {
-		delete(s.shares, id)
-		s.close(p)
+	if !slices.Contains(s.shares, l) || l.hold != nil {
+		return nil, errors.New("this link has ended")
 	}
+	page, err := s.open(l.place) // first, so that the port stays open
+	if err != nil {
+		return nil, err
+	}
+	s.close(l.page)
+	l.page = page
+	l.show(l.widgets)
+	return invitation(page), nil
+}
+
+// Update changes what a link shows.
+func (s *Server) Update(asked engine.Share) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, l := range s.shares {
+		if l.id == asked.ID && l.hold == nil {
+			l.show(asked.Widgets)
+		}
+	}
+}
+
+// Hold keeps a cell's links and their guests for its next run, and reports whether it has any.
+func (s *Server) Hold(cell string) (hasLinks bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, l := range s.shares {
+		hasLinks = hasLinks || l.cell == cell
+		if l.cell != cell || l.hold != nil {
+			continue
+		}
+		var hold *time.Timer
+		hold = time.AfterFunc(holdTime, func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			if l.hold == hold && slices.Contains(s.shares, l) {
+				l.show(nil)
+				l.page.SetBanner(onHold)
+			}
+		})
+		l.hold = hold
+	}
+	return hasLinks
+}
+
+// EndHeld ends the links that a cell still has on hold.
+func (s *Server) EndHeld(cell string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.endShares(func(l *share) bool { return l.cell == cell && l.hold != nil })
+}
+
+func (s *Server) endShares(ends func(*share) bool) {
+	for _, l := range s.shares {
+		if ends(l) {
+			s.close(l.page)
+		}
+	}
+	s.shares = slices.DeleteFunc(s.shares, ends)
 }
 
 func invitation(p *Page) map[string]string {
-	remark := "Anyone who has this link can play, until this cell is run again."
+	remark := "Anyone who has this link can play."
 	if p.IsLocal() {
 		remark = fmt.Sprintf(`This link works on this machine only. For other devices, first run os.Setenv(%q, "0.0.0.0:0").`, protocol.AddrVariable)
 	}

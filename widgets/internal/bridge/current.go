@@ -71,7 +71,7 @@ func (Standalone) Display(bundle map[string]string, _ bool) (update func(map[str
 func (Standalone) Publish(string, []byte, map[string][]string) {}
 
 // Share does nothing, as there are no tabs.
-func (Standalone) Share([]string, func()) {}
+func (Standalone) Share([]string, func()) (update func([]string)) { return func([]string) {} }
 
 // Markdown returns nothing, as there is no page to show HTML in.
 func (Standalone) Markdown(string) string { return "" }

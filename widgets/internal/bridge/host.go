@@ -74,8 +74,8 @@ type Host interface {
 	Publish(widget string, message []byte, private map[string][]string)
 
 	// Share displays a link to a page of the widgets in the cell, and calls ended
-	// when the cell is run again or deleted.
-	Share(widgets []string, ended func())
+	// when the cell is run again or deleted. update puts other widgets on the page.
+	Share(widgets []string, ended func()) (update func(widgets []string))
 
 	// Markdown converts Markdown to HTML in which raw HTML stays text.
 	Markdown(source string) string

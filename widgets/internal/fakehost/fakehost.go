@@ -182,9 +182,11 @@ func (h *Host) Publish(widget string, message []byte, private map[string][]strin
 }
 
 // Share records the widgets.
-func (h *Host) Share(widgets []string, ended func()) {
-	h.locked(func() { h.record.Shared = append(h.record.Shared, widgets) })
+func (h *Host) Share(widgets []string, ended func()) (update func([]string)) {
+	record := func(widgets []string) { h.locked(func() { h.record.Shared = append(h.record.Shared, widgets) }) }
+	record(widgets)
 	context.AfterFunc(h.Context(), ended)
+	return record
 }
 
 // Markdown makes the source one paragraph.

@@ -19,23 +19,24 @@ const (
 
 // A display is one output that shows a widget, and keeps it in memory.
 type display struct {
+	update func(bundle map[string]string)
+
+	// Guarded by sending.
 	widget  *live.Widget
-	update  func(bundle map[string]string)
-	version uint64 // of the still form; guarded by sending
+	version uint64 // of the still form
 }
 
 func (w *Widgets) show(p live.Picture, result bool) {
-	if p.Format == live.Layout {
-		p = live.Picture{Format: live.Nested, Widget: p.Live()}
-	}
-	if p.Format != live.Nested {
+	if p.Format != live.Nested && p.Format != live.Layout {
 		w.host.Display(stillOf(p), result)
 		return
 	}
-	c := w.open(p.Widget)
-	pictures, version := p.Widget.Snapshot()
-	d := &display{widget: p.Widget, version: version}
-	d.update = w.host.Display(w.bundleOf(p.Widget, pictures), result)
+	widget := p.Live()
+	c := w.open(widget)
+	pictures, version := widget.Snapshot()
+	d := &display{widget: widget, version: version}
+	d.update = w.host.Display(w.bundleOf(widget, pictures), result)
+	w.follow(p, widget, func(next *live.Widget) { w.move(d, next) })
 
 	w.mu.Lock()
 	w.pinned[d] = true
@@ -45,18 +46,38 @@ func (w *Widgets) show(p live.Picture, result bool) {
 	}
 	w.mu.Unlock()
 	context.AfterFunc(w.host.Context(), func() { w.retire(d) })
-	if _, now := p.Widget.Snapshot(); now != version {
+	if _, now := widget.Snapshot(); now != version {
 		w.markDirty(c) // the change may have been published before the display existed
 	}
 }
 
-// share keeps the widgets in memory for as long as their link lives.
-func (w *Widgets) share(widgets []*live.Widget) {
-	ids := make([]string, len(widgets))
-	for i, widget := range widgets {
-		ids[i] = w.open(widget).id
+// move has a display show another widget.
+func (w *Widgets) move(d *display, next *live.Widget) {
+	w.open(next)
+	w.sending.Lock()
+	defer w.sending.Unlock()
+	pictures, version := next.Snapshot()
+	d.widget, d.version = next, version
+	d.update(w.bundleOf(next, pictures))
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.recent = keepLast(append(w.recent, d), maxRecent)
+}
+
+// share keeps the widgets in memory for as long as their cell's run lives.
+func (w *Widgets) share(pictures []live.Picture) {
+	widgets, ids := make([]*live.Widget, len(pictures)), make([]string, len(pictures))
+	for i, p := range pictures {
+		widgets[i] = p.Live()
+		ids[i] = w.open(widgets[i]).id
 	}
-	w.host.Share(ids, func() { runtime.KeepAlive(widgets) })
+	update := w.host.Share(slices.Clone(ids), func() { runtime.KeepAlive(widgets) })
+	for i, p := range pictures {
+		w.follow(p, widgets[i], func(next *live.Widget) {
+			widgets[i], ids[i] = next, w.open(next).id
+			update(slices.Clone(ids))
+		})
+	}
 }
 
 func (w *Widgets) retire(d *display) {

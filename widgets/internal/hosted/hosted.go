@@ -20,6 +20,10 @@ type Widgets struct {
 
 	sending sync.Mutex // keeps pictures and still forms in order; taken before mu
 
+	following sync.Mutex // taken before sending
+	followers []*follower
+	makers    map[string]maker // by variable
+
 	mu       sync.Mutex // never held while using the host or a widget
 	channels map[string]*channel
 	pinned   map[*display]bool // displays whose cell is current
@@ -31,7 +35,7 @@ type Widgets struct {
 
 // Attach makes h the host of all widgets in the process.
 func Attach(h bridge.Host) *Widgets {
-	w := &Widgets{host: h, channels: map[string]*channel{}, pinned: map[*display]bool{}}
+	w := &Widgets{host: h, channels: map[string]*channel{}, pinned: map[*display]bool{}, makers: map[string]maker{}}
 	detachHost := bridge.Attach(h)
 	detachFrontEnd := live.Attach(live.FrontEnd{Show: func(p live.Picture) { w.show(p, false) }, Share: w.share})
 	w.detach = func() {

@@ -14,6 +14,7 @@ type part struct {
 	Kind    string
 	Data    string
 	Surface string
+	Halt    string
 	State   live.State
 }
 
@@ -56,6 +57,9 @@ func encodePicture(parts []part) []byte {
 		out = appendString(append(out, `,"data":`...), p.Data)
 		if p.Surface != "" {
 			out = appendString(append(out, `,"surface":`...), p.Surface)
+		}
+		if p.Halt != "" {
+			out = appendString(append(out, `,"halt":`...), p.Halt)
 		}
 		if p.State != nil {
 			out = appendJSON(append(out, `,"state":`...), p.State)

@@ -69,7 +69,7 @@ func (c converter) parts(pictures []live.Picture) []part {
 			surface, p.Surface = c.open(p.Surface).id, nil
 		}
 		parts[i] = c.part(p)
-		parts[i].Surface = surface
+		parts[i].Surface, parts[i].Halt = surface, p.Halt
 	}
 	return parts
 }

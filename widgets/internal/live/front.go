@@ -10,7 +10,7 @@ import (
 // A FrontEnd puts widgets before people.
 type FrontEnd struct {
 	Show  func(Picture)
-	Share func([]*Widget)
+	Share func([]Picture)
 }
 
 var (
@@ -36,13 +36,13 @@ func Show(p Picture) {
 	bridge.Current().Display(map[string]string{"text/plain": p.Plain()}, false)
 }
 
-// Share displays a link to the widgets, or says why there is none.
-func Share(widgets []*Widget) {
+// Share displays a link to the pictures, or says why there is none.
+func Share(pictures []Picture) {
 	if replay.Active() {
 		return
 	}
 	if f := frontEnd.Load(); f != nil && bridge.Current().HasTabs() {
-		f.Share(widgets)
+		f.Share(pictures)
 		return
 	}
 	bridge.Current().Notice("Share makes a link only in Jupyter and under gamebook play.")

@@ -58,13 +58,13 @@ func (w *Widget) Input(in Input) {
 	}
 }
 
-// Receivers returns that of a control, or those that cover a frame.
+// Receivers returns those of a control, its own first, or those that cover a frame.
 func (w *Widget) Receivers() []Receiver {
-	if w.control != nil {
-		return []Receiver{w.control}
-	}
 	tree.Lock()
 	defer tree.Unlock()
+	if w.control != nil {
+		return w.controls()
+	}
 	return w.covers
 }
 

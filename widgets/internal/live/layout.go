@@ -42,7 +42,7 @@ func (a Arrangement) capture(depth int) Picture {
 			items = append(items, capture(v, depth+1))
 		}
 	}
-	return Picture{Format: Layout, Data: a.style, items: &items}
+	return Picture{Format: Layout, Data: a.style, items: &items, layout: a.first()}
 }
 
 // Equal reports whether two pictures look the same.
@@ -83,13 +83,14 @@ func (p Picture) Live() *Widget {
 // A flattener lists what one tab sees of a widget.
 type flattener struct {
 	origin string
+	halts  bool // are marked
 	seen   map[*Widget]bool
 	out    []Picture
 }
 
 // flatten never returns nil. The caller holds tree.
-func (w *Widget) flatten(origin string) []Picture {
-	f := flattener{origin, map[*Widget]bool{}, []Picture{}}
+func (w *Widget) flatten(origin string, halts bool) []Picture {
+	f := flattener{origin, halts, map[*Widget]bool{}, []Picture{}}
 	switch {
 	case w.control == nil:
 		f.frame(w, nil)
@@ -125,8 +126,12 @@ func (f *flattener) frame(w, surface *Widget) {
 	} else if w.inert {
 		surface = nil
 	}
+	start := len(f.out)
 	for _, p := range f.picturesOf(w) {
 		f.picture(p, surface)
+	}
+	if f.halts && w.halt != "" {
+		f.markHalt(w.halt, start)
 	}
 }
 

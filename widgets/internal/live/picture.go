@@ -50,8 +50,10 @@ type Picture struct {
 	Widget        *Widget // of Nested
 	Surface       *Widget // in a snapshot, the frame that takes pointers on SVG or Pixels
 	State         State   // in a snapshot, that of a Nested control, if it has one
+	Halt          string  // in the views for tabs, why the frame with this picture no longer moves
 
-	items *[]Picture // of Layout
+	items  *[]Picture // of Layout
+	layout *any       // the Identity of Layout
 }
 
 // Capture draws v now. It panics if one of v's methods for drawing does.

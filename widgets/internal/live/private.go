@@ -70,7 +70,7 @@ func (w *Widget) Replace(shared []Picture, own map[string]Picture) {
 func (w *Widget) PicturesFor(origin string) []Picture {
 	tree.Lock()
 	defer tree.Unlock()
-	return w.flatten(origin)
+	return w.flatten(origin, false)
 }
 
 // Views returns what a frame shows to tabs in general, and to each that sees
@@ -82,11 +82,11 @@ func (w *Widget) Views() (shared []Picture, own map[string][]Picture) {
 	w.descend(map[*Widget]bool{}, func(within *Widget) {
 		for origin := range within.private {
 			if own[origin] == nil {
-				own[origin] = w.flatten(origin)
+				own[origin] = w.flatten(origin, true)
 			}
 		}
 	})
-	return w.flatten(""), own
+	return w.flatten("", true), own
 }
 
 // descend visits w and each widget that any tab sees within it.

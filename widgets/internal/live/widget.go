@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+	"weak"
 )
 
 // What a frame keeps of the pictures appended to it.
@@ -31,6 +32,10 @@ type Widget struct {
 	watchers map[*func()]bool
 	viewers  []string   // origins, oldest first
 	covers   []Receiver // replaced, never changed in place
+	halt     string
+
+	successor    *Widget
+	predecessors []weak.Pointer[Widget]
 }
 
 // tree guards the changing fields of all widgets, since frames nest in any
@@ -172,7 +177,7 @@ func (w *Widget) Watch(changed func()) (stop func()) {
 func (w *Widget) Snapshot() (pictures []Picture, version uint64) {
 	tree.Lock()
 	defer tree.Unlock()
-	return w.flatten(""), w.version
+	return w.flatten("", false), w.version
 }
 
 // Pictures returns the pictures of a Snapshot.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/readable"
 )
 
@@ -36,6 +37,7 @@ func (s *Service) Guard(where string, f func()) {
 		}
 		if s.panics.mustPause(time.Now()) {
 			s.Box.Hold(true)
+			s.painter.Halt(live.Paused)
 			s.Notice(fmt.Sprintf("The %s is paused after %d panics in %v. It goes on when a cell redefines code.",
 				s.kind, panicsToPause, panicWindow))
 		}
@@ -48,6 +50,7 @@ func (s *Service) Guard(where string, f func()) {
 func (s *Service) Forgive() {
 	s.panics = panics{}
 	s.Box.Hold(false)
+	s.painter.Halt("")
 }
 
 // identify tells one panic from another by where it was raised and what it

@@ -48,6 +48,7 @@ type Service struct {
 	panics   panics
 	item     mailbox.Item // in hand
 	waiting  wait         // guarded by registry
+	painter  live.Painter
 }
 
 // New returns a service that is subscribed to the feeds and yet to be started.
@@ -102,9 +103,13 @@ func (s *Service) roots(move func(pointer any)) {
 func (s *Service) run(ctx context.Context) {
 	defer call(s.behavior.End)
 	defer s.register()()
-	defer s.Box.Close()
+	defer s.painter.Enter()()
+	if s.Box.View != nil {
+		live.Paints(s.Box.View)
+	}
+	defer s.close()
 	// Callers and sources are let go even if the user's code is stuck.
-	defer context.AfterFunc(ctx, s.Box.Close)()
+	defer context.AfterFunc(ctx, s.close)()
 	var refresh func()
 	if s.behavior.Redraw != nil {
 		refresh = s.Box.Redraw
@@ -204,12 +209,17 @@ func (s *Service) Send(message any) {
 	}
 }
 
+func (s *Service) close() {
+	s.Box.Close()
+	s.painter.Halt(live.Stopped)
+}
+
 // Stop ends the service, and gives the message in hand a moment to finish.
 func (s *Service) Stop() {
 	if replay.Active() {
 		return
 	}
-	s.Box.Close()
+	s.close()
 	forget, ok := s.recordWait(s.ended)
 	if !ok {
 		return

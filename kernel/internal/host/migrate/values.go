@@ -85,11 +85,14 @@ func (v *Values) Register(plugin cellrt.Plugin, lineages []string) (changed bool
 	return changed
 }
 
-// Variable returns a variable that has been registered.
+// Variable returns the zero Value for one that has not been registered.
 func (v *Values) Variable(lineage string) reflect.Value {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return v.variables[lineage].at.Elem()
+	if known := v.variables[lineage]; known != nil {
+		return known.at.Elem()
+	}
+	return reflect.Value{}
 }
 
 // Move moves all that the variables and holders reach. No other goroutine may

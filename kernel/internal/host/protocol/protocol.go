@@ -59,7 +59,17 @@ type Run struct {
 	Declares []string
 	// SetAside are the methods, as "Type.Method", that do not compile just now.
 	SetAside []string
+	// Sets are the variables that the cell declares or assigns, and Reads the others that it uses.
+	Sets, Reads []Named
+	// Follows are the variables, or fields as in "table.keys", whose widgets its outputs are to follow.
+	Follows []Named
 }
+
+// Named is a variable as a cell knows it.
+type Named struct{ Name, Lineage string }
+
+// Followed says that the outputs of a cell now show the new widgets of a variable.
+type Followed struct{ Cell, Name string }
 
 // Access is a cell that only shows a variable, or assigns a constant to it.
 type Access struct {
@@ -127,6 +137,11 @@ type Done struct {
 	Declared []int
 	// Lingering is code from earlier cells that may still run.
 	Lingering []Lingering
+	// Digests tell apart the values of the Run's Sets and Reads, as far as those are plain.
+	Digests  map[string]string
+	Followed []Followed
+	// Running are the cells that have an actor or a listener.
+	Running []string
 }
 
 // Failure is why a cell did not reach its end.

@@ -21,12 +21,14 @@ type Picture struct {
 	Private map[string][]string
 }
 
-// Share asks for a link to a page of widgets. One with no Widgets ends the link.
+// Share asks for a link to a page of widgets.
 type Share struct {
 	ID      int
 	Widgets []string
 	// Addr and URL are the values of AddrVariable and URLVariable in the host.
 	Addr, URL string
+	// Update puts other Widgets on the page of the earlier Share with this ID.
+	Update bool
 }
 
 // The environment variables that say where links listen, and how they start

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/jupyter"
 	"github.com/gamebook/gamebook/kernel/internal/kernelspec"
 	"github.com/gamebook/gamebook/kernel/internal/lab"
+	"github.com/gamebook/gamebook/kernel/internal/labextension"
 	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )
 
@@ -83,7 +85,7 @@ func (c command) install(args []string) error {
 		}
 	}
 	dir := kernelspec.Dir(data)
-	if err := kernelspec.Write(dir, tools.KernelEnv()); err != nil {
+	if err := cmp.Or(kernelspec.Write(dir, tools.KernelEnv()), labextension.Write(data)); err != nil {
 		return fmt.Errorf("cannot install the kernel (%w): choose a folder that you can write with --prefix", err)
 	}
 	fmt.Fprintf(c.stdout, "Installed the kernel in %s\n"+

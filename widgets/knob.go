@@ -36,7 +36,7 @@ type Knob[T number] struct {
 // [Knob.Value].
 //
 // A dragged value outlasts a new run of the cell that declares the variable or
-// makes the knob, unless the value in the code has changed.
+// makes the knob, unless the value in the code has changed. The cell says so.
 //
 // NewKnob panics if variable is nil, and as [NewSlider] does for bad bounds.
 func NewKnob[T number](name string, variable *T, low, high T) *Knob[T] {

@@ -117,6 +117,8 @@ func TestSaveSVG(t *testing.T) {
 	clock.Advance(5)
 	wantError(t, tl.SaveSVG(path, 2, 9), "within 0 to 5, got 2 to 9")
 	wantError(t, tl.SaveSVG(path+"/in/no/folder", 1, 4), "no such file")
+	must(t, tl.SaveSVG(path, tl.Len()-300, tl.Len()))
+	must(t, tl.Save(path, tl.Len()-300, tl.Len()))
 	must(t, tl.SaveSVG(path, 1, 4))
 	data, err := os.ReadFile(path)
 	must(t, err)

@@ -114,14 +114,15 @@ func (t *Timeline) SetTrails(on bool) error { return t.recorder.SetTrails(on) }
 
 // SaveSVG writes the game, from one number of messages to another, as an SVG file
 // of up to 16 MiB that plays in a loop without scripts. It shows the first scene of
-// a spectator's view. It works after the actor has stopped too.
+// a spectator's view. It works after the actor has stopped too. A negative from
+// is the start, so that Len()-300 serves for a short game as well.
 func (t *Timeline) SaveSVG(path string, from, to int) error {
 	svg, err := t.recorder.Film(from, to)
 	return save(path, []byte(svg), err)
 }
 
 // Save writes the game, from one number of messages to another, as a file of up to
-// 64 MiB for [Load]. It works after the actor has stopped too.
+// 64 MiB for [Load]. It takes a stretch as [Timeline.SaveSVG] does.
 func (t *Timeline) Save(path string, from, to int) error {
 	data, err := t.recorder.Save(from, to)
 	return save(path, data, err)

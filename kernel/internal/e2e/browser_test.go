@@ -17,7 +17,13 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 )
 
-const patience = 2 * time.Minute
+var patience = 2 * time.Minute
+
+func init() {
+	if os.Getenv("HURRY") != "" {
+		patience = 30 * time.Second
+	}
+}
 
 const cellsInFront = `document.querySelectorAll(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell")`
 
@@ -89,19 +95,27 @@ func (l *lab) open(link string, notebook notebookFile) *tab {
 	page, err := l.browser.Page(proto.TargetCreateTarget{NewWindow: true})
 	must(l.t, err)
 	page = page.Timeout(5 * patience)
-	// JupyterLab asks before a page with unsaved changes is left.
-	go page.EachEvent(func(*proto.PageJavascriptDialogOpening) {
-		_ = proto.PageHandleJavaScriptDialog{Accept: true}.Call(page) // The page may have gone.
-	})()
+	l.watch(page)
 	b := newTab(page, l.t, notebook)
 	// anywidget gives a widget two seconds to load, which a busy machine can miss. Here every widget does.
 	page.MustEvalOnNewDocument(`{
 		const {timeout} = AbortSignal;
 		AbortSignal.timeout = (ms) => timeout.call(AbortSignal, ms === 2000 && new Error().stack.includes("/anywidget/") ? 0 : ms);
 	}`)
-	page.MustSetViewport(1200, 900, 1, false).MustNavigate(link)
+	page.MustSetViewport(laptopWidth, laptopHeight, 1, false).MustNavigate(link)
 	b.awaitKernel()
 	return b
+}
+
+// watch fails the test on an exception in our extension, and lets a page with unsaved changes be left.
+func (l *lab) watch(page *rod.Page) {
+	go page.Context(l.t.Context()).EachEvent(func(*proto.PageJavascriptDialogOpening) {
+		_ = proto.PageHandleJavaScriptDialog{Accept: true}.Call(page) // The page may have gone.
+	}, func(e *proto.RuntimeExceptionThrown) {
+		if thrown := e.ExceptionDetails.Exception; thrown != nil && strings.Contains(thrown.Description, "/extensions/gamebook/") {
+			l.t.Error(thrown.Description)
+		}
+	})()
 }
 
 func (b *tab) awaitKernel() {
@@ -168,11 +182,8 @@ func (b *tab) menu(path ...string) {
 func (b *tab) awaitCount(id string, count int) {
 	b.t.Helper()
 	b.scrollTo(id)
-	b.await(fmt.Sprintf("[%d] at %s", count, id), fmt.Sprintf(`%s?.textContent === "[%d]:" || document.querySelector('[data-mime-type="application/vnd.jupyter.error"], [data-mime-type="application/vnd.jupyter.stderr"]')`,
-		b.in(id, ".jp-InputPrompt"), count))
-	if failure := b.MustEval(`() => document.querySelector('[data-mime-type="application/vnd.jupyter.error"], [data-mime-type="application/vnd.jupyter.stderr"]')?.textContent ?? ""`).Str(); failure != "" {
-		b.t.Fatalf("a cell shows an error: %s", failure)
-	}
+	b.await(fmt.Sprintf("[%d] at %s", count, id), fmt.Sprintf(`%s?.textContent === "[%d]:" || %s`, b.in(id, ".jp-InputPrompt"), count, anError))
+	b.expectNoErrors()
 }
 
 // edit replaces a cell's code, by mouse and keyboard.

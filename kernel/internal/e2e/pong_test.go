@@ -12,30 +12,30 @@ import (
 
 const keyboardButton = ".gamebook button[aria-pressed]"
 
-// paddleY is JavaScript for where a paddle of the game in a cell is.
-func (b *tab) paddleY(id string, side int) string {
-	return fmt.Sprintf(`Number(%s.querySelectorAll('.gamebook rect[height^="40"]')[%d]?.getAttribute("y"))`, b.cell(id), side)
+// paddleY is JavaScript for where a paddle of the game in an element is.
+func paddleY(within string, side int) string {
+	return fmt.Sprintf(`Number(%s.querySelectorAll('.gamebook rect[height^="40"]')[%d]?.getAttribute("y"))`, within, side)
 }
 
 // score is JavaScript for the sum of both sides' points.
-func (b *tab) score(id string) string {
-	return fmt.Sprintf(`[...%s.querySelectorAll(".gamebook svg text")].slice(0, 2).reduce((sum, t) => sum + Number(t.textContent), 0)`, b.cell(id))
+func score(within string) string {
+	return fmt.Sprintf(`[...%s.querySelectorAll(".gamebook svg text")].slice(0, 2).reduce((sum, t) => sum + Number(t.textContent), 0)`, within)
 }
 
 func (b *tab) number(expression string) float64 { return b.MustEval("() => " + expression).Num() }
 
-// traceBall records each new x of the ball that a cell draws.
-func (b *tab) traceBall(id string) {
+// traceBall records each new x of the ball that is drawn in an element.
+func (b *tab) traceBall(within string) {
 	b.MustEval(fmt.Sprintf(`() => {
 		window.trace = [];
 		window.tracer?.disconnect();
-		const svg = %s;
+		const svg = %s.querySelector(".gamebook svg");
 		window.tracer = new MutationObserver(() => {
 			const x = Number(svg.querySelector("circle").getAttribute("cx"));
 			if (x !== trace.at(-1)) trace.push(x);
 		});
 		tracer.observe(svg, {subtree: true, attributes: true, childList: true});
-	}`, b.in(id, ".gamebook svg")))
+	}`, within))
 }
 
 // awaitStride waits until the ball has moved this far in each of three frames in a row.
@@ -71,15 +71,6 @@ func TestPongFromTwoTabs(t *testing.T) {
 		t.Error("something pops up over the tutorial")
 	}
 
-	left.rewind()
-
-	left.click("keyboard", keyboardButton)
-	left.Keyboard.MustType(input.KeyA)
-	left.awaitOutput("keyboard", "Key:a Code:KeyA")
-	left.screenshot("keys")
-	left.Keyboard.MustType(input.Escape)
-	left.awaitOutput("keyboard", "Enabled:false")
-
 	left.awaitOutput("play", "The left seat is open")
 	left.click("play", keyboardButton)
 	left.awaitOutput("play", "The right seat is open")
@@ -92,21 +83,21 @@ func TestPongFromTwoTabs(t *testing.T) {
 	// The keys steer, and do nothing else.
 	place := `[document.querySelector(".jp-WindowedPanel-outer").scrollTop, [...document.querySelectorAll(".jp-Cell")].findIndex((c) => c.matches(".jp-mod-active"))].join()`
 	before := left.MustEval("() => " + place).Str()
-	left.holdUntil(input.ArrowUp, "the left paddle to rise", left.paddleY("play", 0)+" === 0")
-	right.await("the left paddle, in the other tab", right.paddleY("play", 0)+" === 0")
-	if y := right.number(right.paddleY("play", 1)); y != 80 {
+	left.holdUntil(input.ArrowUp, "the left paddle to rise", paddleY(left.cell("play"), 0)+" === 0")
+	right.await("the left paddle, in the other tab", paddleY(right.cell("play"), 0)+" === 0")
+	if y := right.number(paddleY(right.cell("play"), 1)); y != 80 {
 		t.Errorf("the left tab's key moved the right paddle to %v", y)
 	}
-	right.holdUntil(input.ArrowDown, "the right paddle to sink", right.paddleY("play", 1)+" === 160")
-	left.await("the right paddle, in the other tab", left.paddleY("play", 1)+" === 160")
-	if y := left.number(left.paddleY("play", 0)); y != 0 {
+	right.holdUntil(input.ArrowDown, "the right paddle to sink", paddleY(right.cell("play"), 1)+" === 160")
+	left.await("the right paddle, in the other tab", paddleY(left.cell("play"), 1)+" === 160")
+	if y := left.number(paddleY(left.cell("play"), 0)); y != 0 {
 		t.Errorf("the right tab's key moved the left paddle to %v", y)
 	}
-	left.await("a point", left.score("play")+" > 0")
+	left.await("a point", score(left.cell("play"))+" > 0")
 	left.awaitOutput("play", "Press any key")
 	right.scrollTo("play")
 	right.screenshot("two-players")
-	left.traceBall("play")
+	left.traceBall(left.cell("play"))
 	left.Keyboard.MustType(input.Space)
 	left.awaitStride(3)
 	left.awaitOutput("play", "Press any key")
@@ -121,14 +112,14 @@ func TestPongFromTwoTabs(t *testing.T) {
 		left.awaitCount("physics", count)
 	}
 	setSpeed("0.01")
-	score := left.number(left.score("play"))
-	right.traceBall("play")
+	points := left.number(score(left.cell("play")))
+	right.traceBall(right.cell("play"))
 	right.Keyboard.MustType(input.Space)
 	right.awaitStride(0.03)
 	setSpeed("0.1")
 	right.awaitStride(0.3)
-	if now := right.number(right.score("play")); now != score || score < 2 || math.IsNaN(score) {
-		t.Errorf("the score went from %v to %v when the physics changed", score, now)
+	if now := right.number(score(right.cell("play"))); now != points || points < 2 || math.IsNaN(points) {
+		t.Errorf("the score went from %v to %v when the physics changed", points, now)
 	}
 	right.screenshot("new-speed")
 
@@ -137,7 +128,7 @@ func TestPongFromTwoTabs(t *testing.T) {
 	right.awaitKernel()
 	right.click("play", keyboardButton)
 	right.awaitOutput("play", "Press any key")
-	right.holdUntil(input.ArrowUp, "the right paddle to rise after a reload", right.paddleY("play", 1)+" === 0")
+	right.holdUntil(input.ArrowUp, "the right paddle to rise after a reload", paddleY(right.cell("play"), 1)+" === 0")
 	right.MustClose()
 	left.awaitOutput("play", "The right seat is open")
 

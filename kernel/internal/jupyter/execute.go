@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/gamebook/gamebook/kernel/internal/engine"
@@ -16,6 +17,8 @@ const (
 	// stragglerTime lets the rest of a Run All arrive, to be aborted with those
 	// that are queued. A syntax error is found sooner than they can be sent.
 	stragglerTime = 50 * time.Millisecond
+
+	newKernelHint = "No cell has run in this kernel yet. If this one needs earlier cells, run those first, or run all."
 )
 
 type executeRequest struct {
@@ -67,7 +70,8 @@ func (s *server) execute(ctx context.Context, m *wire.Message) {
 	defer interrupt()
 	s.setRunning(m, interrupt)
 	s.status(m, "busy")
-	content := s.runCell(ctx, m, request)
+	out := s.beginCell(m, request)
+	content := s.runCell(ctx, out, request)
 	content["execution_count"] = s.count
 
 	aborted := 0
@@ -75,40 +79,54 @@ func (s *server) execute(ctx context.Context, m *wire.Message) {
 		time.Sleep(stragglerTime)
 		aborted = len(s.queue)
 	}
+	if len(s.queue) == aborted && !request.Silent { // Not during Run All, which mends what it makes stale.
+		s.markStale(out)
+	}
 	s.setRunning(nil, nil)
 	s.reply(m, content)
-	s.status(m, "idle")
+	out.publish("status", object{"execution_state": "idle"})
 	for range aborted {
 		s.refuse(<-s.queue, object{"status": "aborted"})
 	}
 }
 
-func (s *server) runCell(ctx context.Context, m *wire.Message, request executeRequest) (reply object) {
-	if !request.Silent {
-		if request.StoreHistory {
-			s.count++
-		}
-		s.publish(m, "execute_input", object{"code": request.Code, "execution_count": s.count})
+// beginCell puts a new run in place of the cell's last.
+func (s *server) beginCell(m *wire.Message, request executeRequest) *output {
+	if !request.Silent && request.StoreHistory {
+		s.count++
 	}
 	var place struct {
 		ID      string   `json:"cellId"`
 		Deleted []string `json:"deletedCells"`
 	}
 	_ = json.Unmarshal(m.Metadata, &place) // Metadata is each client's own, and may have other shapes.
-	s.widgets.cleared(append(place.Deleted, place.ID))
+	out := &output{server: s, request: m, cellID: place.ID, deleted: place.Deleted, count: s.count}
+	if !request.Silent {
+		out.publish("execute_input", object{"code": request.Code, "execution_count": s.count})
+	}
+	gone := append(place.Deleted, place.ID)
+	s.widgets.cleared(gone)
+	for _, id := range gone {
+		delete(s.outputs, id)
+	}
+	if place.ID != "" && !request.Silent {
+		s.outputs[place.ID] = out
+	}
+	return out
+}
 
-	out := &output{server: s, request: m, cellID: place.ID, count: s.count}
+func (s *server) runCell(ctx context.Context, out *output, request executeRequest) (reply object) {
 	var sink engine.Output = out
 	if request.Silent {
 		sink = silence{}
 	}
 	payload := []object{}
-	c := engine.Cell{Code: request.Code, ID: place.ID, Count: s.count, Deleted: place.Deleted, Rewrite: func(code string) {
+	c := engine.Cell{Code: request.Code, ID: out.cellID, Count: s.count, Deleted: out.deleted, Rewrite: func(code string) {
 		payload = []object{{"source": "set_next_input", "text": code, "replace": true}}
 	}}
 	if request.AllowStdin {
 		c.Input = func(ctx context.Context, prompt string, isPassword bool) (string, error) {
-			return s.ask(ctx, m, prompt, isPassword)
+			return s.ask(ctx, out.request, prompt, isPassword)
 		}
 	}
 	err := s.engine.Execute(ctx, c, sink)
@@ -116,12 +134,16 @@ func (s *server) runCell(ctx context.Context, m *wire.Message, request executeRe
 		s.history.add(historyEntry{s.count, request.Code, out.result})
 	}
 	if failed, ok := errors.AsType[*engine.Error](err); ok {
+		if !s.hasRun && out.cellID != "" && strings.Contains(failed.Message, "undefined: ") {
+			failed.Details = append(failed.Details, newKernelHint)
+		}
 		content := failure(failed.Name, failed.Message, traceback(failed)...)
 		if !request.Silent {
-			s.publish(m, "error", object{"ename": failed.Name, "evalue": failed.Message, "traceback": content["traceback"]})
+			out.publish("error", object{"ename": failed.Name, "evalue": failed.Message, "traceback": content["traceback"]})
 		}
 		return content
 	}
+	s.hasRun = true
 	expressions := object{}
 	for name := range request.UserExpressions {
 		expressions[name] = failure("Unsupported", "Gamebook does not evaluate user_expressions")

@@ -16,11 +16,20 @@ type output struct {
 	server  *server
 	request *wire.Message
 	cellID  string
+	deleted []string // cells that the request said are gone
 	count   int
 
 	result     any       // its text, or nil
 	hasShown   bool      // anything but progress
 	progressAt time.Time // zero unless progress is showing
+
+	// These belong to the goroutine that runs cells.
+	mark      engine.Mark
+	wasMarked bool
+}
+
+func (o *output) publish(kind string, content object) {
+	o.server.publishTo(o.cellID, o.request, kind, content)
 }
 
 func (o *output) Print(isStderr bool, text string) {
@@ -29,28 +38,49 @@ func (o *output) Print(isStderr bool, text string) {
 		name = "stderr"
 	}
 	o.hasShown = true
-	o.server.publish(o.request, "stream", object{"name": name, "text": text})
+	o.publish("stream", object{"name": name, "text": text})
 }
 
 func (o *output) Display(d engine.Display) {
+	o.hasShown = true
+	switch data := dataOf(d); {
+	case d.Renew != nil:
+		l := newLink(o, d)
+		d.Widget = l.widget
+		o.showWidget(d, l.receive)
+	case d.Widget != "": // Not as a result, since only display_data can be updated.
+		o.showWidget(d, nil)
+	case d.Result:
+		o.result = data["text/plain"]
+		o.publish("execute_result", object{"execution_count": o.count, "data": data, "metadata": object{}})
+	default:
+		o.identified(d.ID, d.Update, data)
+	}
+}
+
+func dataOf(d engine.Display) object {
 	data := object{}
 	for format, text := range d.Bundle {
 		data[format] = text
 	}
-	if d.Widget != "" {
-		comm := o.server.widgets.displayed(d.Widget, o.cellID, d.Update)
-		if comm == "" {
-			return
-		}
-		data[widgetViewMIME] = object{"version_major": 2, "version_minor": 1, "model_id": comm}
+	return data
+}
+
+// showWidget takes receive for a widget that is the kernel's own, and nil for one of the host's.
+func (o *output) showWidget(d engine.Display, receive func(content []byte)) {
+	comm, isMoved := o.server.widgets.displayed(d, o.cellID, receive)
+	if comm == "" {
+		return
 	}
-	o.hasShown = true
-	switch {
-	case d.Result && d.Widget == "": // Only display_data can be updated, and a widget's still form is.
-		o.result = data["text/plain"]
-		o.server.publish(o.request, "execute_result", object{"execution_count": o.count, "data": data, "metadata": object{}})
-	default:
-		o.identified(d.ID, d.Update, data)
+	if isMoved {
+		// JupyterLab would keep the old view behind the new, and hide both when the old one closes.
+		o.identified(d.ID, true, object{"text/plain": ""})
+	}
+	data := dataOf(d)
+	data[widgetViewMIME] = object{"version_major": 2, "version_minor": 1, "model_id": comm}
+	o.identified(d.ID, d.Update, data)
+	if isMoved {
+		o.server.widgets.cleared(nil)
 	}
 }
 
@@ -59,7 +89,10 @@ func (o *output) identified(id string, update bool, data object) {
 	if update {
 		kind = "update_display_data"
 	}
-	o.server.publish(o.request, kind, object{"data": data, "metadata": object{}, "transient": object{"display_id": o.request.Header.ID + "-" + id}})
+	o.publish(kind, object{
+		"data": data, "transient": object{"display_id": o.request.Header.ID + "-" + id},
+		"metadata": object{"gamebook": object{"display": id}}, // which outlasts a reload
+	})
 }
 
 func quiet(text string) object {
@@ -72,7 +105,7 @@ func quiet(text string) object {
 
 func (o *output) Notice(text string) {
 	o.hasShown = true
-	o.server.publish(o.request, "display_data", object{"data": quiet(text), "metadata": object{}})
+	o.publish("display_data", object{"data": quiet(text), "metadata": object{}})
 }
 
 func (o *output) Progress(text string) {
@@ -84,7 +117,7 @@ func (o *output) Progress(text string) {
 	case o.hasShown:
 		o.identified("progress", true, object{"text/plain": ""})
 	default: // So that it leaves nothing in the saved notebook.
-		o.server.publish(o.request, "clear_output", object{"wait": false})
+		o.publish("clear_output", object{"wait": false})
 		o.progressAt = time.Time{}
 	}
 }

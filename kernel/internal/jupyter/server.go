@@ -44,7 +44,7 @@ func Serve(ctx context.Context, connectionFile string, files fs.FS) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
 	defer stop()
-	s := &server{sockets: sockets, log: log, queue: make(chan *wire.Message, maxQueued), shutDown: stop}
+	s := &server{sockets: sockets, log: log, queue: make(chan *wire.Message, maxQueued), shutDown: stop, outputs: map[string]*output{}}
 	s.lookups, s.answers = make(chan *wire.Message, maxQueued), make(chan *wire.Message, 1)
 	s.widgets = newWidgets(s, os.Getenv("JPY_SESSION_NAME"))
 	guests := play.NewServer(files)
@@ -65,6 +65,9 @@ type server struct {
 	answers  chan *wire.Message // to a prompt
 	count    int
 	history  history
+	backlog  backlog
+	outputs  map[string]*output // of each cell's last run
+	hasRun   bool               // any cell, without an error
 	shutDown func()
 
 	mu        sync.Mutex

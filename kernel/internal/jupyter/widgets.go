@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gamebook/gamebook/kernel/internal/engine"
 	"github.com/gamebook/gamebook/kernel/internal/patch"
 	"github.com/gamebook/gamebook/kernel/internal/wire"
 )
@@ -38,9 +39,13 @@ type widgets struct {
 type model struct {
 	comm, widget, module string
 	ended                string
-	cells                map[string]bool // that display it
+	displays             map[place]bool
+	receive              func(content []byte) // nil for a widget of the host's
 	stream               patch.Stream
 }
+
+// A place is one display of a cell.
+type place struct{ cell, display string }
 
 func newWidgets(s *server, notebookPath string) *widgets {
 	return &widgets{server: s, notebookPath: notebookPath, live: map[string]*model{}}
@@ -89,39 +94,46 @@ func (w *widgets) End(reason string) {
 }
 
 // displayed notes that a cell shows a widget, and returns its comm. That is ""
-// for an update to a display that has been cleared.
-func (w *widgets) displayed(widget, cell string, isUpdate bool) (comm string) {
+// for an update to a display that has been cleared. isMoved says that the display showed another.
+func (w *widgets) displayed(d engine.Display, cell string, receive func([]byte)) (comm string, isMoved bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	m := w.live[widget]
-	if m == nil && isUpdate {
-		return ""
-	} else if m == nil {
-		m = &model{comm: commPrefix + rand.Text(), widget: widget, module: w.module, cells: map[string]bool{}}
-		if w.models, w.live[widget] = append(w.models, m), m; len(w.models) > maxModels {
-			w.close(w.models[0])
+	at := place{cell, d.ID}
+	if d.Update {
+		i := slices.IndexFunc(w.models, func(m *model) bool { return m.displays[at] })
+		if i < 0 {
+			return "", false
 		}
-		w.server.check("comm_open", w.server.sockets.Publish(nil, "comm_open", object{"version": "2.1.0"}, object{
-			"comm_id": m.comm, "target_name": widgetTarget, "data": object{"state": m.state(), "buffer_paths": []any{}},
-		}))
+		isMoved = w.models[i].widget != d.Widget
+		delete(w.models[i].displays, at)
 	}
-	if !isUpdate {
-		m.cells[cell] = true
+	m := w.live[d.Widget]
+	if m == nil {
+		m = w.open(d.Widget, receive)
 	}
-	return m.comm
+	m.displays[at] = true
+	return m.comm, isMoved
 }
 
-// cleared closes the widgets that only these cells showed.
+func (w *widgets) open(widget string, receive func([]byte)) *model {
+	m := &model{comm: commPrefix + rand.Text(), widget: widget, module: w.module, displays: map[place]bool{}, receive: receive}
+	w.models, w.live[widget] = append(w.models, m), m
+	if len(w.models) > maxModels {
+		w.close(w.models[0])
+	}
+	w.server.check("comm_open", w.server.sockets.Publish(nil, "comm_open", object{"version": "2.1.0"}, object{
+		"comm_id": m.comm, "target_name": widgetTarget, "data": object{"state": m.state(), "buffer_paths": []any{}},
+	}))
+	return m
+}
+
+// cleared closes the widgets that no other cells than these show.
 func (w *widgets) cleared(cells []string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, m := range slices.Clone(w.models) {
-		for _, cell := range cells {
-			if cell != "" {
-				delete(m.cells, cell)
-			}
-		}
-		if len(m.cells) == 0 {
+		maps.DeleteFunc(m.displays, func(at place, _ bool) bool { return at.cell != "" && slices.Contains(cells, at.cell) })
+		if len(m.displays) == 0 {
 			w.close(m)
 		}
 	}
@@ -165,6 +177,7 @@ func (w *widgets) handle(message *wire.Message) {
 		Data   struct {
 			Method  string          `json:"method"`
 			Content json.RawMessage `json:"content"`
+			After   *int64          `json:"after"`
 		} `json:"data"`
 	}
 	if err := json.Unmarshal(message.Content, &content); err != nil {
@@ -172,12 +185,16 @@ func (w *widgets) handle(message *wire.Message) {
 		return
 	}
 	switch comm := content.Comm; {
+	case message.Header.Type == "comm_open" && content.Target == backlogTarget:
+		w.server.answerBacklog(message, comm, content.Data.After)
 	case message.Header.Type == "comm_open" && content.Target != controlTarget:
 		w.server.publish(message, "comm_close", object{"comm_id": comm, "data": object{}})
 	case message.Header.Type != "comm_msg":
 	case content.Data.Method == "custom":
-		if widget := w.heardFrom(comm, content.Data.Content); widget != "" {
-			w.server.engine.Receive(widget, content.Data.Content)
+		if m := w.heardFrom(comm, content.Data.Content); m != nil && m.receive != nil {
+			m.receive(content.Data.Content)
+		} else if m != nil {
+			w.server.engine.Receive(m.widget, content.Data.Content)
 		}
 	case content.Data.Method == "request_state" && strings.HasPrefix(comm, commPrefix):
 		if state := w.states()[comm]; state != nil {
@@ -192,9 +209,9 @@ func (w *widgets) handle(message *wire.Message) {
 	}
 }
 
-// heardFrom returns the live widget of a comm, or "". A view says hello when it
+// heardFrom returns the live model of a comm, or nil. A view says hello when it
 // has nothing to apply a patch to, so the host's answer must go out whole.
-func (w *widgets) heardFrom(comm string, content []byte) string {
+func (w *widgets) heardFrom(comm string, content []byte) *model {
 	var said struct{ Type string }
 	isHello := json.Unmarshal(content, &said) == nil && said.Type == "hello"
 	w.mu.Lock()
@@ -204,8 +221,8 @@ func (w *widgets) heardFrom(comm string, content []byte) string {
 			if isHello {
 				m.stream.Restart()
 			}
-			return m.widget
+			return m
 		}
 	}
-	return ""
+	return nil
 }

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/gamebook/gamebook/kernel/internal/kernelspec"
+	"github.com/gamebook/gamebook/kernel/internal/labextension"
 )
 
 //go:embed server.py
@@ -95,6 +96,9 @@ func (s *server) spawn(l *launcher) error {
 	}
 	if err := kernelspec.Write(kernelspec.Dir(s.RunDir), l.KernelEnv); err != nil {
 		return fmt.Errorf("cannot write the kernelspec: %w", err)
+	}
+	if err := labextension.Write(s.RunDir); err != nil {
+		return fmt.Errorf("cannot write JupyterLab's extension: %w", err)
 	}
 	log, err := os.OpenFile(s.run.logFile(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {

@@ -2,6 +2,7 @@
 
 /** @import { FromHost, Transport } from "./transport.js" */
 import { follow } from "./edits.js";
+import { shareKeysWithNotebook } from "./keys.js";
 import { origin } from "./origin.js";
 import { mount } from "./widget.js";
 
@@ -21,7 +22,15 @@ import { mount } from "./widget.js";
  * @property {{on_msg: (handle: (message: {content: {data: any}}) => void) => void}} comm
  * @property {(event: string, content: object) => void} trigger
  * @property {(state: object) => void} set_state
+ * @property {{kernel?: Kernel}} widget_manager
  */
+
+/**
+ * @typedef {{connect: (slot: () => void) => void, disconnect: (slot: () => void) => void}} Signal
+ * @typedef {{status: string, connectionStatus: string, isDisposed: boolean, statusChanged: Signal, connectionStatusChanged: Signal, disposed: Signal}} Kernel
+ */
+
+shareKeysWithNotebook();
 
 /**
  * Takes over the model's messages. anywidget drops them for good if loading
@@ -47,6 +56,31 @@ async function initialize({ model }) {
 function ownView(content) {
   if (content.type !== "views") return content;
   return content.private.find((view) => view.origins.includes(origin))?.message ?? content.shared;
+}
+
+/**
+ * Has a widget show what only the front end can know: that the kernel has gone, or is out of reach.
+ * @param {Model} model
+ * @param {ReturnType<typeof mount>} widget
+ * @param {Transport} transport
+ * @param {AbortSignal} removed
+ */
+async function watchKernel(model, widget, transport, removed) {
+  const behind = await model.widget_manager.get_model(model.get("comm"));
+  const { kernel } = behind.widget_manager;
+  if (!kernel || removed.aborted) return;
+  let wasAway = false;
+  const check = () => {
+    if (kernel.isDisposed || /restarting|dead/.test(kernel.status)) behind.set_state({ ended: model.get("ended") || "the kernel has stopped" });
+    const isAway = kernel.connectionStatus !== "connected";
+    if (isAway !== wasAway) widget.halt(isAway ? "No connection to the kernel" : "");
+    if (wasAway && !isAway) transport.send({ type: "hello" });
+    wasAway = isAway;
+  };
+  for (const signal of [kernel.statusChanged, kernel.connectionStatusChanged, kernel.disposed]) {
+    signal.connect(check);
+    removed.addEventListener("abort", () => signal.disconnect(check));
+  }
 }
 
 /** @param {{model: Model, el: HTMLElement}} context */
@@ -88,6 +122,9 @@ function render({ model, el }) {
   };
   on("change:ended", showIfEnded);
   showIfEnded();
+  const shown = new AbortController();
+  cleanups.push(() => shown.abort());
+  watchKernel(model, widget, transport, shown.signal).catch((error) => console.debug("gamebook: this front end keeps its kernel to itself", error));
 
   return () => {
     widget.remove();

@@ -5,6 +5,7 @@
 import { arrange, match, treeOf } from "./layout.js";
 import { patchChildren } from "./patch.js";
 import { watchPointers } from "./pointer.js";
+import { showHalt } from "./signs.js";
 import { hear } from "./speaker.js";
 import { svgDrawer } from "./svg.js";
 import { nested } from "./transport.js";
@@ -20,6 +21,7 @@ import { nested } from "./transport.js";
  * @property {(source: string) => void} [drawSVG]
  * @property {View} [control]
  * @property {() => void} [cancelPointers]
+ * @property {{reason: string, remove: () => void}} [halt]
  */
 
 /**
@@ -68,6 +70,18 @@ function drawPart(slot, { kind, data }) {
   }
 }
 
+/**
+ * Puts one reason in place of any others, on the first picture or else after all.
+ * @param {Part[]} parts
+ * @param {string} halt
+ * @returns {Part[]}
+ */
+function withHalt(parts, halt) {
+  const plain = parts.map((part) => ({ ...part, halt: undefined }));
+  const first = parts.findIndex(({ kind }) => kind === "svg" || kind === "png");
+  return first < 0 ? [...plain, { kind: "text", data: "", halt }] : plain.map((part, i) => (i === first ? { ...part, halt } : part));
+}
+
 /** @param {Slot[]} slots @returns {Slot[]} */
 const withChildren = (slots) => slots.flatMap((slot) => [slot, ...withChildren(slot.children)]);
 
@@ -98,6 +112,8 @@ export function mountFrame(parent, id, transport, mountControl) {
   let drawnAt = 0;
   let inView = true;
   let ended = false;
+  /** Why no picture can come, if none can. */
+  let cutOff = "";
 
   /** @param {Branch} branch @returns {Slot} */
   function newSlot(branch) {
@@ -123,9 +139,14 @@ export function mountFrame(parent, id, transport, mountControl) {
     if (!surface) delete slot.element.dataset.surface;
     else if (surface !== slot.element.dataset.surface) slot.element.dataset.surface = surface;
     slot.branch = branch;
+    if (slot.halt && (slot.halt.reason !== part.halt || slot.drawn !== part.data)) {
+      slot.halt.remove();
+      slot.halt = undefined;
+    }
     if (slot.control) slot.control.show?.(part.state);
     else if (slot.drawn !== part.data) drawPart(slot, part);
     slot.drawn = part.data;
+    if (part.halt) slot.halt ??= { reason: part.halt, remove: showHalt(slot.element, part.halt) };
     if (part.kind === "open") slot.children = fillAll(slot.element, slot.children, branch.children, dropped);
   }
 
@@ -154,7 +175,7 @@ export function mountFrame(parent, id, transport, mountControl) {
     drawnAt = performance.now();
     /** @type {Slot[]} */
     const dropped = [];
-    slots = fillAll(root, slots, treeOf(newest), dropped);
+    slots = fillAll(root, slots, treeOf(cutOff ? withHalt(newest, cutOff) : newest), dropped);
     discard(dropped); // last, so that a keyboard that has only moved stays on
   }
 
@@ -179,6 +200,10 @@ export function mountFrame(parent, id, transport, mountControl) {
   addEventListener("pagehide", leavePage);
 
   return {
+    halt(reason) {
+      cutOff = reason;
+      draw();
+    },
     end() {
       ended = true;
       for (const slot of withChildren(slots)) {

@@ -130,7 +130,7 @@ func TestPad(t *testing.T) {
 	heard := listen(t, keys)
 	origin := heard.turnOn(page)
 	page.expect(`document.querySelector(".gamebook-pad")`, "null")
-	page.Keyboard.MustType(input.Escape)
+	page.MustElement("button").MustClick()
 	heard.expect(widgets.Status{Origin: origin})
 
 	page.becomePhone()

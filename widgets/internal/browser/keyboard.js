@@ -3,13 +3,15 @@
 
 /** @import { ToHost, Transport, View } from "./transport.js" */
 import { keepAlive } from "./heartbeat.js";
+import { listenForKeys, pageName } from "./keys.js";
 import { showPad } from "./pad.js";
+import { showKeysSign } from "./signs.js";
 
 /** A click this soon after focus came is the one that brought it. */
 const refocusMs = 200;
 
 /** A keyboard in this tab, which all its views here have in common. */
-class Switch {
+export class Switch {
   on = false;
   /** @type {Map<string, {key: string, code: string}>} */
   held = new Map();
@@ -90,7 +92,8 @@ function keyboardNear(element) {
         Math.max(0, to.left - from.right, from.left - to.right),
         Math.max(0, to.top - from.bottom, from.top - to.bottom),
       );
-      if (to.width > 0 && gap < least && !button.matches(":disabled")) {
+      const isApart = button.closest(".gamebook-pin") !== element.closest(".gamebook-pin");
+      if (to.width > 0 && !isApart && gap < least && !button.matches(":disabled")) {
         least = gap;
         nearest = { keys, button };
       }
@@ -145,48 +148,6 @@ export function keepsKeyboardFocus(mousedown) {
 }
 
 /**
- * Reports whether a key is left to the browser, so that nobody is trapped.
- * @param {KeyboardEvent} event
- */
-function isForBrowser({ key, ctrlKey, metaKey }) {
-  return key === "Tab" || /^F\d+$/.test(key) || ctrlKey || metaKey;
-}
-
-/**
- * @param {HTMLButtonElement} button
- * @param {Switch} keys
- */
-function listenForKeys(button, keys) {
-  button.addEventListener("keydown", (event) => {
-    if (!keys.on) {
-      // These click the button, unless JupyterLab gets them first.
-      const activates = event.key === " " || event.key === "Enter";
-      if (activates && !event.shiftKey && !isForBrowser(event)) {
-        event.stopPropagation();
-      }
-      return;
-    }
-    // macOS sends no keyup while Command is down.
-    if (event.metaKey) keys.releaseAll();
-    if (isForBrowser(event)) return;
-    event.preventDefault();
-    event.stopPropagation();
-    if (event.key === "Escape") keys.turnOff();
-    else if (!event.repeat) keys.press(event);
-  });
-  button.addEventListener("keyup", (event) => {
-    if (!keys.on) return;
-    event.preventDefault(); // Or a space would click the button.
-    event.stopPropagation();
-    keys.release(event);
-  });
-  button.addEventListener("blur", () => {
-    keys.releaseAll();
-    if (keys.on) keys.send({ type: "blur" });
-  });
-}
-
-/**
  * A click turns the keyboard on or off, except that a click which only brings
  * focus back leaves it on.
  * @param {HTMLButtonElement} button
@@ -220,8 +181,8 @@ function hintFor(button, { on, hasPad }) {
   if (!on) return matchMedia("(pointer: coarse)").matches ? "Off. Tap to get keys." : "Off. Click to use your keys.";
   if (hasPad) return "On. Use the keys below.";
   return button.matches(":focus")
-    ? "On. Escape turns it off."
-    : "On, but your keys go elsewhere. Click to bring them back.";
+    ? "Keys go to the game. Escape gives them back."
+    : `On, but keys go to ${pageName()}. Click to play.`;
 }
 
 /**
@@ -239,7 +200,11 @@ export function mountKeyboard(parent, id, transport) {
   const hint = root.appendChild(document.createElement("span"));
 
   const keys = switches.get(id) ?? new Switch(id);
+  let whileTaking = new AbortController();
   function refresh() {
+    whileTaking.abort();
+    whileTaking = new AbortController();
+    if (keys.on && !keys.hasPad && button.matches(":focus")) showKeysSign(button, whileTaking.signal);
     button.setAttribute("aria-pressed", String(keys.on));
     if (keys.on) button.dataset.lmSuppressShortcuts = "true";
     else delete button.dataset.lmSuppressShortcuts;
@@ -270,6 +235,7 @@ export function mountKeyboard(parent, id, transport) {
         switches.delete(id);
       }
       keys.views.delete(view);
+      whileTaking.abort();
       root.remove();
     },
   };

@@ -10,7 +10,10 @@ import (
 	"github.com/gamebook/gamebook/widgets"
 )
 
-const pressed = `document.querySelector("button").ariaPressed`
+const (
+	pressed = `document.querySelector("button").ariaPressed`
+	hint    = `document.querySelector("button + span").textContent`
+)
 
 type ear struct {
 	t      *testing.T
@@ -80,13 +83,44 @@ func TestKeysStayOutOfThePage(t *testing.T) {
 	page.expect(`document.activeElement.dataset.lmSuppressShortcuts`, "true")
 
 	page.Keyboard.MustType(input.Escape, input.KeyB)
-	heard.expect(widgets.Status{Origin: origin})
-	page.expect(`[`+pressed+`, leakedKeys]`, "false,b")
+	heard.expect(widgets.Blur{Origin: origin})
+	page.expect(`[`+pressed+`, leakedKeys]`, "true,b")
+	page.expect(hint, "On, but keys go to the notebook. Click to play.")
 
-	page.Keyboard.MustType(input.Space)
-	heard.expect(widgets.Status{Origin: origin, Enabled: true})
+	page.MustElement("button").MustClick()
+	page.expect(hint, "Keys go to the game. Escape gives them back.")
+	page.MustEval(`() => scrollTo(0, 500)`)
+	page.await(`document.querySelector(".gamebook-keys-sign")`)
 	page.MustElement("button").MustClick()
 	heard.expect(widgets.Status{Origin: origin})
+	page.expect(`document.querySelector(".gamebook-keys-sign")`, "null")
+	page.Keyboard.MustType(input.Space)
+	heard.expect(widgets.Status{Origin: origin, Enabled: true})
+}
+
+func TestKeysThatRunCellsNeverReachTheGame(t *testing.T) {
+	keys := widgets.NewKeyboard()
+	page := newNotebook(t, keys).open()
+	heard := listen(t, keys)
+	origin := heard.turnOn(page)
+	page.MustEval(`() => { window.timers = []; window.setTimeout = (f, _, ...args) => timers.push(() => f(...args)) }`)
+	for _, modifier := range []input.Key{input.ShiftLeft, input.ControlLeft, input.AltLeft} {
+		page.KeyActions().Press(modifier).Type(input.Enter).MustDo()
+	}
+	page.expect(`[`+pressed+`, leakedKeys.filter((key) => key === "Enter").length]`, "true,3")
+
+	// Shift is still a game's key: tapped, held, or with another.
+	shift := widgets.KeyDown{Origin: origin, Key: "Shift", Code: "ShiftLeft"}
+	page.Keyboard.MustType(input.ShiftLeft)
+	heard.expect(shift, widgets.KeyUp(shift))
+	page.hold(input.ShiftLeft)
+	page.MustEval(`() => timers.at(-1)()`)
+	heard.expect(shift)
+	page.Keyboard.MustType(input.ShiftLeft)
+	heard.expect(widgets.KeyUp(shift))
+	up := widgets.KeyDown{Origin: origin, Key: "ArrowUp", Code: "ArrowUp"}
+	page.KeyActions().Press(input.ShiftLeft).Type(input.ArrowUp).MustDo()
+	heard.expect(shift, up, widgets.KeyUp(up), widgets.KeyUp(shift))
 }
 
 func TestBlurReleasesKeysAndLeavesItOn(t *testing.T) {
@@ -180,6 +214,6 @@ func TestHeartbeatOnlyWhileOn(t *testing.T) {
 		beats.get(1)();
 	}`)
 	page.expect(`[sent.type, sent.hidden]`, "on,true")
-	page.Keyboard.MustType(input.Escape)
+	page.MustElement("button").MustClick()
 	page.expect(`beats.size`, "0")
 }

@@ -3,13 +3,13 @@
 /**
  * One picture of a frame. The data of a control is its widget's id, and its state what it shows.
  * The parts of a layout lie between an "open", whose data is "row", "column" or a number of columns, and a "close".
- * A picture with a surface takes pointers, which go to the frame with that id.
- * @typedef {{kind: "text" | "html" | "svg" | "png" | "control" | "open" | "close", data: string, surface?: string, state?: any}} Part
+ * A picture with a surface takes pointers, which go to the frame with that id. `halt` says why it no longer moves.
+ * @typedef {{kind: "text" | "html" | "svg" | "png" | "control" | "open" | "close", data: string, surface?: string, state?: any, halt?: string}} Part
  */
 
 /**
  * A message from the host: all that a frame shows, or that it no longer exists.
- * @typedef {{type: "picture", parts: Part[]} | {type: "gone"}} FromHost
+ * @typedef {{type: "picture", parts: Part[]} | {type: "gone", reason?: string}} FromHost
  */
 
 /**
@@ -43,7 +43,8 @@
 
 /**
  * A widget on the page. `end` leaves it there, but dead. `show` gives a control its state.
- * @typedef {{show?: (state: any) => void, end: () => void, remove: () => void}} View
+ * `halt` has a frame say why no picture can come, or with "" that they can again.
+ * @typedef {{show?: (state: any) => void, halt?: (reason: string) => void, end: () => void, remove: () => void}} View
  */
 
 /**

@@ -5,6 +5,7 @@ import { mountButton, mountField } from "./controls.js";
 import { mountFrame } from "./frame.js";
 import { focusKeyboardNear, keepsKeyboardFocus, mountKeyboard, turnKeyboardNear, turnOnKeyboardIn } from "./keyboard.js";
 import { mountLobby } from "./lobby.js";
+import { showHalt } from "./signs.js";
 import { mountSpeaker } from "./speaker.js";
 import { addStyle } from "./style.js";
 
@@ -34,7 +35,7 @@ function mountControl(parent, id, transport) {
  * @param {HTMLElement} parent
  * @param {string} id
  * @param {Transport} transport
- * @returns {{end: (reason: string) => void, remove: () => void}}
+ * @returns {{end: (reason: string) => void, halt: (reason: string) => void, remove: () => void}}
  */
 export function mount(parent, id, transport) {
   const root = document.createElement("div");
@@ -54,23 +55,22 @@ export function mount(parent, id, transport) {
     const picture = pictureOf(event);
     if (picture) focusKeyboardNear(picture);
   });
-  const notice = document.createElement("div");
-  notice.className = "gamebook-ended";
-  notice.setAttribute("role", "status");
 
   /** @param {string} reason */
   function end(reason) {
-    view.end();
-    notice.textContent = reason && `Ended: ${reason}`;
+    if ("ended" in root.dataset) return;
     root.dataset.ended = "";
-    root.append(notice);
+    view.end();
+    if (view.halt) view.halt(reason ? `Ended: ${reason}` : "Ended");
+    else if (reason) showHalt(root, `Ended: ${reason}`);
   }
   transport.listen((message) => {
-    if (message.type === "gone") end("run the cell again to bring it back");
+    if (message.type === "gone") end(message.reason ?? "run the cell again to bring it back");
   });
 
   return {
     end,
+    halt: (reason) => "ended" in root.dataset || view.halt?.(reason),
     remove() {
       view.remove();
       root.remove();

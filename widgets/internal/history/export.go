@@ -28,12 +28,15 @@ func (r *Recorder) stretch(from, to int) ([]*entry, error) {
 }
 
 // visit calls f with each entry of a stretch and the next one or nil, in turns that
-// are short enough for a live game to go on.
+// are short enough for a live game to go on. A negative from is the oldest entry.
 func (r *Recorder) visit(from, to int, f func(n int, e, next *entry) error) error {
 	var entries []*entry
 	err := r.read(func() (err error) {
 		if r.pause == nil {
 			r.noteEdit()
+		}
+		if from < 0 {
+			from = r.oldest
 		}
 		entries, err = r.stretch(from, to)
 		return err

@@ -76,10 +76,12 @@ type saver struct {
 // Save returns a stretch as the content of a file.
 func (r *Recorder) Save(from, to int) ([]byte, error) {
 	s := saver{Recorder: r, whole: map[string]any{formatKey: format}, messages: []any{}}
+	isFirst := true
 	err := r.visit(from, to, func(n int, e, next *entry) error {
-		if err := s.add(e, n == from, next == nil); err != nil {
+		if err := s.add(e, isFirst, next == nil); err != nil {
 			return fmt.Errorf("after %d messages: %w", n, err)
 		}
+		isFirst = false
 		return nil
 	})
 	if err != nil {

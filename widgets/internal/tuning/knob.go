@@ -2,6 +2,7 @@ package tuning
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -34,6 +35,7 @@ type setting struct {
 	value    float64
 	hand     Hand
 	queued   bool
+	overrode bool   // the code's value, and nobody has been told
 	serial   uint64 // of the last write
 }
 
@@ -99,6 +101,24 @@ func (k *Knob) Bind(variable any) {
 		host.Track(roots, func() {})
 	}
 	Flush()
+	tellOfOverrides()
+}
+
+// tellOfOverrides gives the calling cell a notice for each value of its code that a knob has just replaced.
+func tellOfOverrides() {
+	var notices []string
+	mu.Lock()
+	for _, k := range knobs {
+		if k.overrode {
+			k.overrode = false
+			notices = append(notices, fmt.Sprintf("%s stays at %.6g, where its knob was dragged, and not at this cell's %.6g. "+
+				"A new value in the code wins, and so does an assignment.", k.Label, k.value, k.declared))
+		}
+	}
+	mu.Unlock()
+	for _, notice := range notices {
+		bridge.Current().Notice(notice)
+	}
 }
 
 func (k *Knob) join() {
@@ -133,6 +153,7 @@ func (k *Knob) join() {
 func (s *setting) declare(value float64) {
 	if s.hand != Code && same(value, s.declared) {
 		write(s.variable, s.value)
+		s.overrode = !same(value, s.value)
 		return
 	}
 	if s.declared, s.hand = value, Code; !same(value, s.value) {
@@ -205,6 +226,7 @@ func followCode() {
 func Declared(name string, pointer any) {
 	v := reflect.ValueOf(pointer)
 	e := extent{v.Pointer(), v.Pointer() + v.Type().Elem().Size()}
+	defer tellOfOverrides()
 	mu.Lock()
 	defer mu.Unlock()
 	old, redeclared := variables[name]

@@ -1,0 +1,98 @@
+// Scrolls a notebook to something that may still be growing, as outputs do while widgets load.
+
+/** @import { Cell, Notebook, Panel } from "./jupyter.js" */
+import { cellByID } from "./jupyter.js";
+
+/** A place in a notebook: a cell, and how far its top is below the top of the window. @typedef {{cell: string, offset: number}} Place */
+
+/** A short scroll this soon after a change of size is JupyterLab's own, back to the selected cell. */
+const settleMs = 1000;
+const marginPixels = 12;
+const userEvents = ["wheel", "pointerdown", "touchstart", "keydown"];
+
+/** Ends the last hold on each notebook. @type {WeakMap<Notebook, () => void>} */
+const releases = new WeakMap();
+
+/** @param {Notebook} notebook @param {Element} element */
+function distances(notebook, element) {
+  const frame = notebook.outerNode.getBoundingClientRect();
+  const box = element.getBoundingClientRect();
+  return { belowTop: box.top - frame.top, pastBottom: box.bottom - frame.bottom };
+}
+
+/**
+ * Scrolls by what `wanted` returns, now and whenever sizes change, until somebody else scrolls or the user does anything.
+ * @param {Notebook} notebook
+ * @param {Cell} cell
+ * @param {() => number} wanted
+ */
+function hold(notebook, cell, wanted) {
+  releases.get(notebook)?.();
+  const scroller = notebook.outerNode;
+  const held = new AbortController();
+  let resizedAt = 0;
+  let ours = 0;
+  function adjust() {
+    // Some notebooks keep only the cells in view on the page.
+    if (cell.node.offsetParent) scroller.scrollTop += wanted();
+    else if (scroller.offsetParent) notebook.scrollToItem(notebook.widgets.indexOf(cell));
+    ours = scroller.scrollTop;
+  }
+  const sizes = new ResizeObserver(() => {
+    resizedAt = performance.now();
+    adjust();
+  });
+  for (const element of [notebook.viewportNode, scroller, cell.node]) sizes.observe(element);
+  function release() {
+    sizes.disconnect();
+    held.abort();
+  }
+  releases.set(notebook, release);
+  const options = { capture: true, passive: true, signal: held.signal };
+  for (const type of userEvents) addEventListener(type, release, options);
+  function scrolled() {
+    const distance = Math.abs(scroller.scrollTop - ours);
+    if (distance < 1) return;
+    if (distance < scroller.clientHeight && performance.now() - resizedAt < settleMs) adjust();
+    else release();
+  }
+  scroller.addEventListener("scroll", scrolled, options);
+}
+
+/**
+ * Brings a cell's output into view, or if it is too tall, the top of a picture or the end of a text.
+ * As far as there is room, so comes the prose after it, which often says what to do.
+ * @param {Notebook} notebook
+ * @param {Cell} cell
+ */
+export function revealOutput(notebook, cell) {
+  hold(notebook, cell, () => {
+    const output = cell.outputArea?.node.offsetHeight ? cell.outputArea.node : cell.node;
+    const next = notebook.widgets[notebook.widgets.indexOf(cell) + 1];
+    const last = next && !next.outputArea ? next.node : output;
+    const toEnd = Math.max(0, distances(notebook, last).pastBottom + marginPixels);
+    const isLongText = output.offsetHeight > notebook.outerNode.clientHeight && !output.querySelector(".gamebook, img, table");
+    return isLongText ? toEnd : Math.min(distances(notebook, output).belowTop - marginPixels, toEnd);
+  });
+}
+
+/** @param {Notebook} notebook @returns {Place | undefined} nothing while the notebook is hidden */
+export function placeOf(notebook) {
+  const top = notebook.outerNode.getBoundingClientRect().top;
+  const first = notebook.widgets.find(({ node }) => node.offsetParent && node.getBoundingClientRect().bottom > top);
+  return first && { cell: first.model.id, offset: distances(notebook, first.node).belowTop };
+}
+
+/** @param {Panel} panel @param {Place} place */
+export function returnTo(panel, place) {
+  const cell = cellByID(panel, place.cell);
+  if (cell) hold(panel.content, cell, () => distances(panel.content, cell.node).belowTop - place.offset);
+}
+
+/** Selects a cell, and scrolls it to the top. @param {Panel} panel @param {Cell} cell */
+export function goTo(panel, cell) {
+  panel.content.deselectAll();
+  panel.content.activeCellIndex = panel.content.widgets.indexOf(cell);
+  cell.node.focus({ preventScroll: true });
+  returnTo(panel, { cell: cell.model.id, offset: marginPixels });
+}

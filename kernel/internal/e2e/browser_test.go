@@ -120,7 +120,8 @@ func (l *lab) watch(page *rod.Page) {
 
 func (b *tab) awaitKernel() {
 	b.t.Helper()
-	b.await("the notebook and its kernel", fmt.Sprintf(cellsInFront+`.length >= %d &&
+	// Cells are drawn in idle time, which a headless browser has only between frames.
+	b.await("the notebook and its kernel", fmt.Sprintf("requestAnimationFrame(() => {}) && "+cellsInFront+`.length >= %d &&
 		/\| (Idle|Busy)/.test(document.querySelector("#jp-main-statusbar")?.textContent) && !document.querySelector("#jupyterlab-splash")`, len(b.cells)))
 }
 

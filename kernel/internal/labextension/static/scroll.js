@@ -32,10 +32,17 @@ function hold(notebook, cell, wanted) {
   const held = new AbortController();
   let resizedAt = 0;
   let ours = 0;
+  let retry = 0;
   function adjust() {
-    // Some notebooks keep only the cells in view on the page.
-    if (cell.node.offsetParent) scroller.scrollTop += wanted();
-    else if (scroller.offsetParent) notebook.scrollToItem(notebook.widgets.indexOf(cell));
+    if (held.signal.aborted) return;
+    if (cell.node.offsetParent) {
+      scroller.scrollTop += wanted();
+    } else if (scroller.offsetParent && notebook.widgets.includes(cell)) {
+      // The cell is not on the page yet, or only those in view are.
+      notebook.scrollToItem(notebook.widgets.indexOf(cell));
+      cancelAnimationFrame(retry);
+      retry = requestAnimationFrame(adjust);
+    }
     ours = scroller.scrollTop;
   }
   const sizes = new ResizeObserver(() => {
@@ -52,7 +59,7 @@ function hold(notebook, cell, wanted) {
   for (const type of userEvents) addEventListener(type, release, options);
   function scrolled() {
     const distance = Math.abs(scroller.scrollTop - ours);
-    if (distance < 1) return;
+    if (distance < 1 || !cell.node.offsetParent) return;
     if (distance < scroller.clientHeight && performance.now() - resizedAt < settleMs) adjust();
     else release();
   }

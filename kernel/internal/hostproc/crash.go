@@ -25,14 +25,18 @@ type Death struct {
 const (
 	// suspicionTime is how long text that looks like a crash is held back.
 	suspicionTime = 2 * time.Second
-	maxHeld       = 1 << 18
-	maxFrames     = 5
+	// reportTime is the same for text that only the runtime writes. It takes many
+	// seconds to walk a stack that has overflowed.
+	reportTime = time.Minute
+	maxHeld    = 1 << 18
+	maxFrames  = 5
 )
 
 var (
-	crashStart = regexp.MustCompile(`(?m)^(fatal error: |panic: |runtime: |SIG[A-Z]+: |unexpected fault address)`)
-	crashCause = regexp.MustCompile(`(?m)^(?:fatal error: (.*)|(panic: .*|SIG[A-Z]+: .*))`)
-	crashFrame = regexp.MustCompile(`(?m)^\t\S*?(` + regexp.QuoteMeta(protocol.CellFilePrefix) + `\d+\]:\d+)`)
+	crashStart  = regexp.MustCompile(`(?m)^(fatal error: |panic: |runtime: |SIG[A-Z]+: |unexpected fault address)`)
+	crashReport = regexp.MustCompile(`(?m)^(runtime: goroutine stack exceeds |runtime stack:$|goroutine \d+ gp=0x)`)
+	crashCause  = regexp.MustCompile(`(?m)^(?:fatal error: (.*)|(panic: .*|SIG[A-Z]+: .*))`)
+	crashFrame  = regexp.MustCompile(`(?m)^\t\S*?(` + regexp.QuoteMeta(protocol.CellFilePrefix) + `\d+\]:\d+)`)
 )
 
 // A crashWatch keeps the runtime's dying words, which run to thousands of
@@ -42,6 +46,7 @@ type crashWatch struct {
 
 	mu    sync.Mutex
 	held  []byte
+	since time.Time
 	timer *time.Timer
 }
 
@@ -55,7 +60,8 @@ func (c *crashWatch) write(data []byte) {
 			return
 		}
 		c.pass(data[:start[0]])
-		data, c.timer = data[start[0]:], time.AfterFunc(suspicionTime, c.flush)
+		data = data[start[0]:]
+		c.since, c.timer = time.Now(), time.AfterFunc(suspicionTime, c.flush)
 	}
 	c.held = append(c.held, data[:min(len(data), max(0, maxHeld-len(c.held)))]...)
 }
@@ -69,10 +75,15 @@ func (c *crashWatch) take() []byte {
 	return held
 }
 
-// flush passes on what was held back: the host lives, so a cell printed it.
+// flush passes on what was held back: the host lives, so a cell printed it,
+// unless the runtime is still at its report.
 func (c *crashWatch) flush() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if left := reportTime - time.Since(c.since); left > 0 && crashReport.Match(c.held) {
+		c.timer.Reset(left)
+		return
+	}
 	if held := c.take(); len(held) > 0 {
 		c.pass(held)
 	}

@@ -15,7 +15,7 @@ func (n *Notebook) assignIDs() {
 	taken := map[string]bool{}
 	for _, c := range n.Cells {
 		if c.idIsOwn = plainWord.MatchString(c.ID) && !taken[c.ID]; c.idIsOwn {
-			taken[c.ID] = true
+			c.fileID, taken[c.ID] = c.ID, true
 		}
 	}
 	inventIDs(n.withoutOwnID(), taken)
@@ -38,29 +38,31 @@ func inventIDs(cells []*Cell, taken map[string]bool) {
 
 func (c *Cell) content() string { return string(c.Kind) + "\n" + c.Source }
 
-// KeepIDs gives the cells that have no id in the file those that they had in an
-// earlier reading of it. A cell keeps its id when it is moved, or edited between
-// the same neighbours; a new cell gets an id that earlier does not have.
+// KeepIDs gives the cells the ids that they had in an earlier reading of the file.
+// A cell is the same if the file gives it the same id. Failing that, it keeps its
+// id when it is moved, cut and pasted, or edited between the same neighbours. A new
+// cell gets an id that earlier does not have.
 func (n *Notebook) KeepIDs(earlier *Notebook) {
-	taken := map[string]bool{}
-	for _, c := range n.Cells {
-		taken[c.ID] = taken[c.ID] || c.idIsOwn
-	}
-	before := slices.DeleteFunc(earlier.withoutOwnID(), func(c *Cell) bool { return taken[c.ID] })
-	for _, c := range earlier.Cells {
-		taken[c.ID] = true
-	}
-	now := n.withoutOwnID()
 	m := matching{was: map[*Cell]*Cell{}, kept: map[*Cell]bool{}}
-	m.unchanged(before, now)
+	taken, byFileID := map[string]bool{}, map[string]*Cell{}
+	for _, old := range earlier.Cells {
+		taken[old.ID], byFileID[old.fileID] = true, old
+	}
+	for _, c := range n.Cells {
+		if old := byFileID[c.fileID]; c.idIsOwn && old != nil {
+			m.pair(old, c)
+		}
+	}
+	isPaired := func(c *Cell) bool { return m.kept[c] || m.was[c] != nil }
+	m.unchanged(slices.DeleteFunc(slices.Clone(earlier.Cells), isPaired), slices.DeleteFunc(slices.Clone(n.Cells), isPaired))
 	for _, kind := range []Kind{Code, Markdown, Raw} {
-		other := func(c *Cell) bool { return c.Kind != kind }
-		m.edited(slices.DeleteFunc(slices.Clone(before), other), slices.DeleteFunc(slices.Clone(now), other))
+		other := func(c *Cell) bool { return c.Kind != kind || c.idIsOwn && !isPaired(c) }
+		m.edited(slices.DeleteFunc(slices.Clone(earlier.Cells), other), slices.DeleteFunc(slices.Clone(n.Cells), other))
 	}
 	for c, was := range m.was {
 		c.ID = was.ID
 	}
-	inventIDs(slices.DeleteFunc(now, func(c *Cell) bool { return m.was[c] != nil }), taken)
+	inventIDs(slices.DeleteFunc(slices.Clone(n.Cells), isPaired), taken)
 }
 
 // A matching pairs the cells of two readings.

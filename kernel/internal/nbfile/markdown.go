@@ -17,6 +17,7 @@ const newMetadata = `{
 
 var (
 	frontMatter  = regexp.MustCompile(`\A---\n[\w-]+:.*\n(.*\n)*?---\n`)
+	fenceMarker  = regexp.MustCompile("`{3,}|~{3,}")
 	closingFence = regexp.MustCompile("\\A[ \t>]*(`{3,}|~{3,})[ \t]*\n")
 	// The parser's time grows with the square of the depth.
 	deepNesting = regexp.MustCompile(`(?m)^([ \t]*(>|[-+*][ \t]|\d+[.)][ \t])){100}`)
@@ -26,6 +27,7 @@ var (
 type fence struct {
 	language   string
 	tags       []string
+	marker     string // the backticks or tildes that open it
 	source     string
 	start, end int // offsets of whole lines, the fences included
 	isClosed   bool
@@ -71,7 +73,11 @@ func (n *Notebook) readMarkdown(text []byte) error {
 		line := lines.at(f.start)
 		if at := conflictInCode(f.source); at > 0 {
 			return n.errorf(line+at, unmerged)
-		} else if !f.isClosed {
+		}
+		if at := f.nextOpening(); at > 0 {
+			return n.errorf(line, "this code block is never closed: it needs a line of %s before line %d", f.marker, line+at)
+		}
+		if !f.isClosed {
 			return n.errorf(line, "this code block is never closed: is the file cut off?")
 		}
 		if err := n.add(newCell(Code, f.source, line, f.tags)); err != nil {
@@ -86,6 +92,18 @@ func (n *Notebook) readMarkdown(text []byte) error {
 		return n.errorf(0, "there is no Go to run: want a Jupyter notebook, or Markdown with blocks that start with ```go")
 	}
 	return prose(Markdown, len(text))
+}
+
+// nextOpening returns the line of the source that opens another Go block, or 0. Such
+// a block's closing fence has ended f, which lacks its own.
+func (f fence) nextOpening() int {
+	for i, line := range strings.Split(f.source, "\n") {
+		info, isFence := strings.CutPrefix(line, f.marker)
+		if language, _ := readInfo(info); isFence && isGo(language) {
+			return i + 1
+		}
+	}
+	return 0
 }
 
 func newCell(kind Kind, source string, line int, tags []string) *Cell {
@@ -110,6 +128,7 @@ func findFences(text []byte, from int) []fence {
 		f := fence{source: string(block.Lines().Value(text))}
 		f.language, f.tags = readInfo(string(block.Info.Segment.Value(text)))
 		f.start = bytes.LastIndexByte(text[:block.Info.Segment.Start], '\n') + 1
+		f.marker = string(fenceMarker.Find(text[f.start:]))
 		f.end = f.start
 		for range 1 + block.Lines().Len() {
 			f.end += bytes.IndexByte(text[f.end:], '\n') + 1

@@ -45,6 +45,9 @@ type Notebook struct {
 	Name  string
 	Cells []*Cell
 
+	// IsMarkdown says that a code cell's text is in the lines of the file that follow its Line.
+	IsMarkdown bool
+
 	fields fields
 	minor  int // of the format, 4.minor
 }
@@ -63,7 +66,8 @@ type Cell struct {
 	Tags []string
 
 	fields  fields
-	idIsOwn bool // it came from the file
+	idIsOwn bool   // it came from the file
+	fileID  string // what Place shows of such an id, which KeepIDs may replace
 	result  *result
 }
 
@@ -83,7 +87,7 @@ func (n *Notebook) Runnable() []*Cell {
 // Place tells the user where a cell is, as in "pong.ipynb:41, id serve".
 func (n *Notebook) Place(c *Cell) string {
 	if c.idIsOwn {
-		return fmt.Sprintf("%s:%d, id %s", n.Name, c.Line, c.ID)
+		return fmt.Sprintf("%s:%d, id %s", n.Name, c.Line, c.fileID)
 	}
 	return fmt.Sprintf("%s:%d", n.Name, c.Line)
 }
@@ -149,6 +153,7 @@ func Parse(name string, data []byte) (*Notebook, error) {
 	if ending == ".ipynb" || ending != ".md" && ending != ".markdown" && bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		err = n.readJupyter(text)
 	} else {
+		n.IsMarkdown = true
 		err = n.readMarkdown(text)
 	}
 	if err != nil {

@@ -168,6 +168,7 @@ func TestBadFilesNameCauseAndPlace(t *testing.T) {
 		`a.ipynb:4: cell 2 of the file needs a "source"`:     edit(clean, `"x"]`, `1]`),
 		`a.ipynb:4: cell 2 of the file has the "cell_type"`:  edit(clean, `"code"`, `"Code"`),
 		"a.md:3: this code block is never closed":            strings.TrimSuffix(cleanMarkdown, "```\n"),
+		"a.md:1: this code block is never closed: it needs":  "```go\n" + cleanMarkdown,
 		"a.md:3: this code block is python":                  edit(cleanMarkdown, "```go", "```python"),
 		"a.md: there is no Go to run":                        "# Title",
 		"a.md:1: a merge conflict":                           "<<<<<<< HEAD\n" + cleanMarkdown,
@@ -208,6 +209,39 @@ func TestIDsSurviveEdits(t *testing.T) {
 		if !slices.Equal(was, c.was) {
 			t.Errorf("from %s to %s: got %v, want %v", c.before, c.after, was, c.was)
 		}
+	}
+}
+
+func TestAPastedCellKeepsItsID(t *testing.T) {
+	earlier := parse(t, "a.ipynb", clean)
+	for _, text := range []string{edit(clean, `"id": "b"`, `"id": "c"`), edit(clean, `"id": "b"`, `"id": "c"`, "x := 1", "x := 2")} {
+		n := parse(t, "a.ipynb", text)
+		n.KeepIDs(earlier)
+		if c := n.Cells[1]; c.ID != "b" || n.Place(c) != "a.ipynb:4, id c" {
+			t.Errorf("%q has the id %s, at %s", c.Source, c.ID, n.Place(c))
+		}
+		earlier = n
+	}
+}
+
+func TestCodeThatHasBecomeProseIsFound(t *testing.T) {
+	const code = "keys := widgets.NewKeyboard()\ngame := actor.Start(&Game{}, keys)\nwidgets.Show(keys, game)\n"
+	const good = "```go\nx := 1\n```\n\nPlay with `widgets.Show(keys, game)`:\n\n```go\n" + code + "```\n"
+	earlier := parse(t, "a.md", good)
+	for text, want := range map[string]int{
+		edit(good, "go\nkeys", "og\nkeys"):                    8,
+		edit(good, "go\nkeys", "\nkeys", "Game{}", "Game{1}"): 8,
+		edit(good, "```go\nkeys", "keys"):                     7,
+		edit(good, "Play with", "```sh\nPlay with"):           9,
+		edit(good, "```go\n"+code+"```\n", ""):                0,
+		edit(good, "go\nkeys", "go skip-execution\nkeys"):     0,
+	} {
+		if got := parse(t, "a.md", text).FindInProse(earlier.Cells[2], earlier); got != want {
+			t.Errorf("got line %d, want %d, in:\n%s", got, want, text)
+		}
+	}
+	if got := parse(t, "a.ipynb", edit(clean, `"code"`, `"markdown"`)).FindInProse(parse(t, "a.ipynb", clean).Cells[1], earlier); got != 4 {
+		t.Errorf("got line %d, want 4", got)
 	}
 }
 

@@ -226,17 +226,6 @@ func (c *console) progress(text string) {
 	}
 }
 
-// died shows why the host ended between cells. Under a cell, that is the cell's error.
-func (c *console) died(report string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !c.isRunning && c.current != nil {
-		c.unseenDeath = true
-		c.add(c.current, true, []byte(report))
-		c.send(true)
-	}
-}
-
 // takeUnseenDeath reports, once, that a host ended while no cell was running.
 func (c *console) takeUnseenDeath() bool {
 	c.mu.Lock()

@@ -70,7 +70,7 @@ func (h *hostEvents) Ended(death *hostproc.Death) {
 	}
 	h.guests.End(death.Cause)
 	if !death.Ordered {
-		h.console.died(strings.Join(deathError(death).Lines(), "\n") + "\n")
+		h.console.died(death)
 	}
 }
 

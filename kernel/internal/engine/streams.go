@@ -19,7 +19,9 @@ func (s *streams) Event(host *hostproc.Process, event *protocol.Event) {
 		e.input.ask(question{}, event.WantsInput)
 	case event.Panic != "":
 		e.panics.Add(1)
-		e.console.print(event.Cell, true, []byte(event.Panic+"\n"))
+		e.console.panicked(event.Cell, event.Panic)
+	case event.Stuck != 0:
+		e.console.stuck(event.Cell, event.Stuck)
 	case event.Gonb != nil:
 		if s.gonb == nil {
 			s.gonb = newGonbStream(e, host)

@@ -96,9 +96,23 @@ func (e *execution) stop() {
 func (h *Host) Turn(awaited bool, f func()) {
 	t := task.Current()
 	h.gate.Turn(t, awaited, func() {
-		defer time.AfterFunc(stuckTime, func() { h.noteStuck(t) }).Stop()
+		watch := time.AfterFunc(stuckTime, func() {
+			h.countStuck(t, 1)
+			h.noteStuck(t)
+		})
+		defer func() {
+			if !watch.Stop() {
+				h.countStuck(t, -1)
+			}
+		}()
 		f()
 	})
+}
+
+func (h *Host) countStuck(t *task.Task, change int) {
+	if e := h.executionOf(t); e.life.Err() == nil {
+		h.send(&protocol.Event{Cell: e.Cell, Stuck: change})
+	}
 }
 
 // noteStuck tells the cell of a service, once, why it shows no sign of life.

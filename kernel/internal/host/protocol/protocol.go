@@ -116,6 +116,9 @@ type Event struct {
 	Done     *Done
 	// Panic describes one that did not end a cell.
 	Panic string
+	// Stuck is 1 when an actor or a listener has spent too long on one message,
+	// and -1 when it has done with that one after all.
+	Stuck int
 	// Gonb is part of the stream that gonbui has written.
 	Gonb []byte
 	// WantsInput says that a read of standard input is waiting. It counts the

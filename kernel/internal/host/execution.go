@@ -82,7 +82,7 @@ func (e *execution) run() {
 	e.drain()
 	h.widgets.CellEnded()
 
-	done := &protocol.Done{Lingering: lingering, Digests: e.digests(), Running: h.cellsWithServices()}
+	done := &protocol.Done{Lingering: lingering, Digests: e.digests(), Running: h.services()}
 	e.mu.Lock()
 	e.over = true
 	done.Failure, done.Declared, done.Followed = e.failure, slices.Clone(e.declared), slices.Clone(e.followed)

@@ -91,14 +91,15 @@ func (e *execution) rebind(isSet func(lineage string) bool) {
 	}
 }
 
-// cellsWithServices lists those that have an actor or a listener.
-func (h *Host) cellsWithServices() (cells []string) {
+// services lists the kinds of service that each cell has running.
+func (h *Host) services() map[string][]string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	kinds := map[string][]string{}
 	for cell, e := range h.executions {
-		if len(e.running()) > 0 {
-			cells = append(cells, cell)
+		for _, s := range e.running() {
+			kinds[cell] = append(kinds[cell], s.kind)
 		}
 	}
-	return cells
+	return kinds
 }

@@ -49,7 +49,8 @@ type Run struct {
 	assigned           []string
 	used               map[string]*use // by key
 	isRunning          bool            // it has an actor or a listener
-	keeps              string          // what its closures have an old version of
+	hasActor           bool
+	keeps              string // what its closures have an old version of
 }
 
 type use struct {
@@ -227,7 +228,8 @@ func (t *Tracker) End(r *Run, done *protocol.Done) {
 		}
 	}
 	for _, other := range t.runs {
-		other.isRunning = slices.Contains(done.Running, other.cell)
+		other.isRunning = len(done.Running[other.cell]) > 0
+		other.hasActor = slices.Contains(done.Running[other.cell], protocol.Actor)
 	}
 	r.update = nil
 }
@@ -263,13 +265,19 @@ func (t *Tracker) KeepsOld(file, names string) {
 
 // A Footprint is what a cell's last run has to do with other cells.
 type Footprint struct {
+	// File names the run as errors do.
+	File string
 	// Declares are the keys of its declarations, such as "speed" and "Ball.Step".
 	Declares []string
 	// Uses are the keys that its statements may have read or changed, at any
 	// remove and now or later. It may have too many, but never too few.
 	Uses []string
+	// Reads are the keys on which it depended while it ran, and whose changes it cannot follow.
+	Reads []string
+	// KeepsOld names what its closures have an old version of, if anything.
+	KeepsOld string
 	// IsRunning says that it had an actor or a listener when the last cell ended.
-	IsRunning bool
+	IsRunning, HasActor bool
 }
 
 // Footprint is empty for a cell that has not run in this host.
@@ -278,5 +286,8 @@ func (t *Tracker) Footprint(cell string, now *notebook.Notebook) Footprint {
 	if r == nil {
 		return Footprint{}
 	}
-	return Footprint{Declares: r.declares, Uses: now.Reach(r.mentions), IsRunning: r.isRunning}
+	return Footprint{
+		File: r.file, Declares: r.declares, Uses: now.Reach(r.mentions), Reads: slices.Sorted(maps.Keys(r.used)),
+		KeepsOld: r.keeps, IsRunning: r.isRunning, HasActor: r.hasActor,
+	}
 }

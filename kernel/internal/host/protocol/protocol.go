@@ -143,8 +143,8 @@ type Done struct {
 	// Digests tell apart the values of the Run's Sets and Reads, as far as those are plain.
 	Digests  map[string]string
 	Followed []Followed
-	// Running are the cells that have an actor or a listener.
-	Running []string
+	// Running are the kinds of service that each cell has: Actor, Listener and others.
+	Running map[string][]string
 }
 
 // Failure is why a cell did not reach its end.
@@ -168,6 +168,7 @@ type Lingering struct {
 
 // The kinds of Lingering.
 const (
+	Actor     = "actor"
 	Listener  = "listener"
 	Goroutine = "goroutine"
 	Closure   = "closure"

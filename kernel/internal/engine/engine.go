@@ -145,6 +145,8 @@ type Cell struct {
 	Input func(ctx context.Context, prompt string, isPassword bool) (string, error)
 	// Rewrite, unless it is nil, puts new code in the cell.
 	Rewrite func(code string)
+
+	redefines bool // even if it replaces no code
 }
 
 // Execute runs a cell to its end. Cancelling ctx interrupts it. Its error is an *Error.

@@ -26,11 +26,7 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 		e.options.Guests.Hold(id)
 		e.options.Guests.EndHeld(id)
 	}
-	file := cell.FileName(c.Count)
-	parsed, err := cell.Parse(file, c.Code)
-	if len(c.Code) <= cell.MaxBytes {
-		e.texts.Store(file, cell.Normalize(c.Code))
-	}
+	parsed, err := e.parse(c)
 	if err != nil {
 		return err
 	}
@@ -70,6 +66,7 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 	e.packages.loaded(request.Imports)
 	e.informAssistant()
 	e.surroundings.apply(run)
+	run.Redefines = run.Redefines || c.redefines
 	run.HasInput, run.UsesGonb = c.Input != nil, e.packages.inHost[build.Gonb+"/gonbui"] != ""
 	defer e.input.open(ctx, e.host.Load(), c.Input)()
 	e.console.progress("")
@@ -82,6 +79,24 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 	return e.run(ctx, run, plan, request)
 }
 
+// parse also keeps the cell's text, for errors to quote.
+func (e *Engine) parse(c Cell) (*cell.Cell, error) {
+	file := cell.FileName(c.Count)
+	if len(c.Code) <= cell.MaxBytes {
+		e.texts.Store(file, cell.Normalize(c.Code))
+	}
+	return cell.Parse(file, c.Code)
+}
+
+// importer returns the packages for one cell, as they are now built.
+func (e *Engine) importer(ctx context.Context) *cellImporter {
+	if e.packages.forgetOutdated() {
+		e.notebook = e.notebook.Stale()
+		e.assistant.forgetPackages()
+	}
+	return e.packages.importerFor(ctx, e.console.progress)
+}
+
 // A builtCell is ready for the host. Either plugin may be nil.
 type builtCell struct {
 	plan                *codegen.Plan
@@ -92,11 +107,7 @@ type builtCell struct {
 // compile checks and builds a cell, which changes nothing. It completes request.
 func (e *Engine) compile(ctx context.Context, id string, parsed *cell.Cell, request *codegen.Request) (*builtCell, error) {
 	var err error
-	importer := e.packages.importerFor(ctx, e.console.progress)
-	if e.packages.forgetOutdated() {
-		e.notebook = e.notebook.Stale()
-		e.assistant.forgetPackages()
-	}
+	importer := e.importer(ctx)
 	if request.Update, err = e.notebook.Apply(parsed, id, importer); err != nil {
 		return nil, err
 	}

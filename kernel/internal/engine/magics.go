@@ -99,15 +99,8 @@ type invocation struct {
 // applyMagics carries out a cell's magics, in order and before its Go code.
 func (e *Engine) applyMagics(ctx context.Context, c Cell, parsed *cell.Cell) (codegen.Request, error) {
 	request := codegen.Request{File: parsed.File, Silenced: parsed.Silenced}
-	at := func(m cell.Magic) token.Position { return token.Position{Filename: parsed.File, Line: m.Line} }
-	for _, m := range parsed.Magics {
-		if known, ok := findMagic(m.Name); !ok {
-			return request, cell.Errorf(at(m), "%s is not a magic; %%help lists them", m.Name)
-		} else if known.run == nil {
-			return request, cell.Errorf(at(m), "%s %s", m.Name, known.description())
-		} else if len(m.Name) > 2 && m.Name[1] == '%' && !strings.HasPrefix(strings.TrimPrefix(strings.TrimSpace(cell.Normalize(c.Code)), "//gonb:"), m.Name) {
-			return request, cell.Errorf(at(m), "%s must be the first line of its cell", m.Name)
-		}
+	if err := checkMagics(c, parsed); err != nil {
+		return request, err
 	}
 	for _, m := range parsed.Magics {
 		known, _ := findMagic(m.Name)
@@ -125,10 +118,28 @@ func (e *Engine) applyMagics(ctx context.Context, c Cell, parsed *cell.Cell) (co
 		if ctx.Err() != nil {
 			return request, &Error{Name: "Interrupted", Message: m.Name + " was interrupted"}
 		} else if err != nil {
-			return request, &Error{Name: "MagicError", Message: fmt.Sprintf("%v: %s: %v", at(m), m.Name, err)}
+			return request, magicError(parsed, m, err)
 		}
 	}
 	return request, nil
+}
+
+func checkMagics(c Cell, parsed *cell.Cell) error {
+	at := func(m cell.Magic) token.Position { return token.Position{Filename: parsed.File, Line: m.Line} }
+	for _, m := range parsed.Magics {
+		if known, ok := findMagic(m.Name); !ok {
+			return cell.Errorf(at(m), "%s is not a magic; %%help lists them", m.Name)
+		} else if known.run == nil {
+			return cell.Errorf(at(m), "%s %s", m.Name, known.description())
+		} else if isWholeCell(m) && !strings.HasPrefix(strings.TrimPrefix(strings.TrimSpace(cell.Normalize(c.Code)), "//gonb:"), m.Name) {
+			return cell.Errorf(at(m), "%s must be the first line of its cell", m.Name)
+		}
+	}
+	return nil
+}
+
+func magicError(parsed *cell.Cell, m cell.Magic, err error) *Error {
+	return &Error{Name: "MagicError", Message: fmt.Sprintf("%s:%d: %s: %v", parsed.File, m.Line, m.Name, err)}
 }
 
 var errUsage = errors.New("wrong arguments")

@@ -6,6 +6,7 @@ import "github.com/gamebook/gamebook/kernel/internal/stale"
 type (
 	Mark      = stale.Mark
 	Footprint = stale.Footprint
+	Name      = stale.Name
 )
 
 // Stale returns, by id, the cells whose results are out of date. Call it between cells.

@@ -113,13 +113,20 @@ func (n *Notebook) errorf(line int, format string, args ...any) error {
 
 // Read reads the notebook at path.
 func Read(path string) (*Notebook, error) {
-	data, err := readAtMost(path, MaxBytes+1)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, fmt.Errorf("cannot read %s: %w", path, pathErr.Err)
-	} else if err != nil {
+	data, err := ReadFile(path)
+	if err != nil {
 		return nil, err
 	}
 	return Parse(path, data)
+}
+
+// ReadFile returns what Parse needs of the file at path.
+func ReadFile(path string) ([]byte, error) {
+	data, err := readAtMost(path, MaxBytes+1)
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return nil, fmt.Errorf("cannot read %s: %w", path, pathErr.Err)
+	}
+	return data, err
 }
 
 func readAtMost(path string, limit int64) ([]byte, error) {

@@ -1,6 +1,7 @@
 package book
 
 import (
+	"bytes"
 	"context"
 	"os"
 	"time"
@@ -12,6 +13,10 @@ import (
 // that write in place or rename, and on folders that are mounted from elsewhere.
 const pollTime = 100 * time.Millisecond
 
+// cutTime is how long a file that has only lost its end must keep still, since
+// its writer may be half done.
+const cutTime = time.Second
+
 // A save is a new reading of the file.
 type save struct {
 	notebook *nbfile.Notebook
@@ -21,10 +26,26 @@ type save struct {
 type file struct {
 	path string
 	read os.FileInfo // as it was when last read; nil if it was missing
+	data []byte      // of that reading
 }
 
-// newFile must come before the first reading, so that no save is missed.
-func newFile(path string) *file { return &file{path, stat(path)} }
+// openFile returns the first reading too.
+func openFile(path string) (*file, save) {
+	f := &file{path: path, read: stat(path)} // Before the reading, so that no save is missed.
+	s, data, _ := f.load()
+	f.data = data
+	return f, s
+}
+
+// load reads the notebook, and reports whether the file is the start of what it was.
+func (f *file) load() (s save, data []byte, isCut bool) {
+	data, err := nbfile.ReadFile(f.path)
+	if err != nil {
+		return save{err: err}, nil, false
+	}
+	notebook, err := nbfile.Parse(f.path, data)
+	return save{notebook, err}, data, len(data) < len(f.data) && bytes.HasPrefix(f.data, data)
+}
 
 func stat(path string) os.FileInfo {
 	info, err := os.Stat(path)
@@ -46,21 +67,27 @@ func unchanged(a, b os.FileInfo) bool {
 func (f *file) watch(ctx context.Context, saves chan<- save) {
 	polls := time.NewTicker(pollTime)
 	defer polls.Stop()
-	for last := f.read; ; {
+	last, since := f.read, time.Now()
+	for {
 		select {
 		case <-polls.C:
 		case <-ctx.Done():
 			return
 		}
-		now := stat(f.path)
-		isStill := unchanged(last, now)
-		if last = now; !isStill || unchanged(f.read, now) {
+		if now := stat(f.path); !unchanged(last, now) {
+			last, since = now, time.Now()
 			continue
 		}
-		f.read = now
-		notebook, err := nbfile.Read(f.path)
+		if unchanged(f.read, last) {
+			continue
+		}
+		s, data, isCut := f.load()
+		if isCut && time.Since(since) < cutTime || !unchanged(last, stat(f.path)) {
+			continue
+		}
+		f.read, f.data = last, data
 		select {
-		case saves <- save{notebook, err}:
+		case saves <- s:
 		case <-ctx.Done():
 		}
 	}

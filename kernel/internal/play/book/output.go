@@ -1,6 +1,7 @@
 package book
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,11 +19,13 @@ const (
 // view's mu.
 type output struct {
 	view *view
+	cell string
 	// earlier is what the last run showed. It stays until this run displays
 	// something or ends, and for good if this one does not compile.
 	earlier []piece
 	pieces  []piece
 	failure *engine.Error
+	hasRun  bool // and has not left all as it was
 }
 
 type piece struct {
@@ -35,24 +38,25 @@ func (o *output) items() []play.Item {
 		return nil
 	}
 	var items []play.Item
-	if o.failure != nil && changedNothing(o.failure) { // next to the code, above the game that goes on
-		items = append(items, errorItem(o.failure))
+	if o.failure != nil && !o.hasRun { // next to the code, above the game that goes on
+		items = append(items, o.errorItem())
 	}
 	for _, p := range slices.Concat(o.earlier, o.pieces) {
 		if p.Part.Kind == "text" {
 			p.Part.Data = strings.TrimSuffix(p.Part.Data, "\n")
 		}
+		if p.Role == "notice" {
+			p.Part.Data = o.view.inFile(p.Part.Data)
+		}
 		items = append(items, p.Item)
 	}
-	if o.failure != nil && !changedNothing(o.failure) {
-		items = append(items, errorItem(o.failure))
+	if o.failure != nil && o.hasRun {
+		items = append(items, o.errorItem())
 	}
 	return items
 }
 
-func errorItem(failure *engine.Error) play.Item {
-	return item("error", "text", strings.Join(failure.Lines(), "\n"))
-}
+func (o *output) errorItem() play.Item { return item("error", "text", o.view.report(o.failure)) }
 
 // add drops the oldest piece that is no widget, if there are too many.
 func (o *output) add(p piece) {
@@ -84,8 +88,12 @@ func (o *output) Display(d engine.Display) {
 		if !d.Update {
 			o.earlier = nil
 			o.add(p)
-		} else if i := slices.IndexFunc(o.pieces, func(p piece) bool { return p.display == d.ID }); i >= 0 {
-			o.pieces[i] = p
+			return
+		}
+		for _, pieces := range [][]piece{o.earlier, o.pieces} {
+			if i := slices.IndexFunc(pieces, func(p piece) bool { return p.display == d.ID }); i >= 0 {
+				pieces[i] = p
+			}
 		}
 	})
 }
@@ -105,16 +113,34 @@ func itemOf(d engine.Display) play.Item {
 	return item("display", "text", d.Bundle["text/plain"])
 }
 
+var (
+	// toldAsTrouble are notices of what the page shows only while it lasts.
+	toldAsTrouble = regexp.MustCompile(`stuck in a message|on one message\. If it is stuck`)
+	// ofTheWayHere are notices that depend on what has run before a save. The draft has those that hold for the file.
+	ofTheWayHere = regexp.MustCompile(`^Set aside until|^Compiles again|changes a copy of|is paused after|keeps working with the old|now sees this cell's value`)
+)
+
 func (o *output) Notice(text string) {
-	o.view.change(func() { o.add(piece{Item: item("notice", "text", text)}) })
+	if !toldAsTrouble.MatchString(text) && (!o.view.watching || !ofTheWayHere.MatchString(text)) {
+		o.addNotices([]string{text})
+	}
+}
+
+func (o *output) addNotices(texts []string) {
+	o.view.change(func() {
+		for _, text := range texts {
+			o.add(piece{Item: item("notice", "text", text)})
+		}
+	})
 }
 
 func (o *output) Progress(text string) { o.view.change(func() { o.view.progress = text }) }
 
 // end takes the cell's error, or nil.
-func (o *output) end(failure *engine.Error) {
+func (o *output) end(failure *engine.Error, hasRun bool) {
 	o.view.change(func() {
-		if o.failure = failure; failure == nil || !changedNothing(failure) {
+		o.failure, o.hasRun = failure, hasRun
+		if hasRun {
 			o.earlier = nil
 		}
 	})

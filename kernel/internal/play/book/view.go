@@ -1,9 +1,7 @@
 package book
 
 import (
-	"cmp"
-	"errors"
-	"io/fs"
+	"log"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,47 +11,57 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/play"
 )
 
-// A view keeps a page equal to a notebook and its outputs. It is safe for
-// concurrent use.
+// A view keeps a page equal to a notebook and its outputs, and tells the terminal
+// what goes wrong. It is safe for concurrent use.
 type view struct {
-	page *play.Page
+	page     *play.Page
+	log      *log.Logger
+	watching bool
 
-	mu      sync.Mutex
-	cells   []shownCell
-	outputs map[string]*output // by cell
-	// The banner is the first of these that is not empty.
-	fileError, progress, failure string
+	mu       sync.Mutex
+	notebook *nbfile.Notebook
+	cells    []shownCell
+	outputs  map[string]*output // by cell
+	counted  []string           // the cell of each count, less one
+	progress string
+	troubles
 }
 
 type shownCell struct {
-	id     string
+	id string
+	// source is empty for a cell that has left the file, and whose game may still be running.
 	source play.Item
 }
 
-func newView(page *play.Page) *view { return &view{page: page, outputs: map[string]*output{}} }
+func newView(page *play.Page, log *log.Logger, watching bool) *view {
+	return &view{page: page, log: log, watching: watching, outputs: map[string]*output{}, troubles: troubles{stuck: map[string]int{}}}
+}
 
 // change runs f under the lock, and then shows its effect.
 func (v *view) change(f func()) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	f()
-	var sections []play.Section
+	v.page.SetSections(v.sections())
+	v.page.SetBanner(v.banner())
+}
+
+func (v *view) sections() (sections []play.Section) {
 	for _, c := range v.cells {
 		// Apart, so that each line that a cell prints does not send its code again.
-		sections = append(sections, play.Section{ID: c.id, Items: []play.Item{c.source}})
-		if items := v.outputs[c.id].items(); len(items) > 0 {
+		if c.source != (play.Item{}) {
+			sections = append(sections, play.Section{ID: c.id, Items: []play.Item{c.source}})
+		}
+		if items := slices.Concat(v.troublesOf(c.id), v.outputs[c.id].items()); len(items) > 0 {
 			sections = append(sections, play.Section{ID: c.id + " output", Items: items})
 		}
 	}
-	v.page.SetSections(sections)
-	v.page.SetBanner(cmp.Or(v.fileError, v.progress, v.failure))
+	return sections
 }
 
 func (v *view) setNotebook(notebook *nbfile.Notebook) {
 	var cells []shownCell
-	runs := map[string]bool{}
 	for _, c := range notebook.Cells {
-		runs[c.ID] = c.Runs()
 		switch {
 		case strings.TrimSpace(c.Source) == "":
 		case c.Kind == nbfile.Code:
@@ -63,52 +71,101 @@ func (v *view) setNotebook(notebook *nbfile.Notebook) {
 		}
 	}
 	v.page.SetTitle(filepath.Base(notebook.Name))
-	v.change(func() {
-		v.cells = cells
-		for id := range v.outputs {
-			if !runs[id] {
-				delete(v.outputs, id)
-			}
-		}
-	})
+	v.change(func() { v.notebook, v.cells = notebook, v.withOldOutputs(cells) })
 }
 
-// setFileError keeps the file's path from guests.
-func (v *view) setFileError(err error) {
-	text := ""
-	if bad, ok := errors.AsType[*nbfile.Error](err); ok {
-		text = (&nbfile.Error{File: filepath.Base(bad.File), Line: bad.Line, Msg: bad.Msg}).Error()
-	} else if errors.Is(err, fs.ErrNotExist) {
-		text = "The notebook's file is gone"
-	} else if err != nil {
-		text = "The notebook's file cannot be read"
+// withOldOutputs keeps a place for the output of each cell that has gone, until that is removed.
+func (v *view) withOldOutputs(cells []shownCell) []shownCell {
+	places := map[string]bool{}
+	for _, c := range cells {
+		places[c.id] = true
 	}
-	if err != nil {
-		text += ". The last good code is still running."
+	after, last := map[string][]shownCell{}, ""
+	for _, old := range v.cells {
+		if places[old.id] {
+			last = old.id
+		} else if v.outputs[old.id] != nil {
+			after[last] = append(after[last], shownCell{id: old.id})
+		}
 	}
-	v.change(func() { v.fileError = text })
+	all := after[""]
+	for _, c := range cells {
+		all = append(append(all, c), after[c.id]...)
+	}
+	return all
 }
 
-func (v *view) setFailure(text string) { v.change(func() { v.failure = text }) }
+// count returns a new number, by which the engine's errors will mean a cell.
+func (v *view) count(id string) int {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.counted = append(v.counted, id)
+	return len(v.counted)
+}
 
-func (v *view) clearError(id string) {
-	v.change(func() {
-		if o := v.outputs[id]; o != nil {
-			o.failure = nil
+// announce tells the terminal that a cell runs.
+func (v *view) announce(id string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, c := range v.notebook.Cells {
+		if c.ID == id {
+			v.log.Printf("Running %s.", v.notebook.Place(c))
 		}
-	})
+	}
 }
 
 // begin returns the output of a new run of a cell.
 func (v *view) begin(id string) *output {
-	o := &output{view: v}
+	o := &output{view: v, cell: id}
 	v.change(func() {
 		if earlier := v.outputs[id]; earlier != nil {
 			o.earlier = slices.Concat(earlier.earlier, earlier.pieces)
 		}
 		v.outputs[id] = o
+		v.dropPanics(id)
+		delete(v.stuck, id)
+		delete(v.marks, id)
 	})
 	return o
+}
+
+// aside returns an output that shows only progress and a crash.
+func (v *view) aside() *output { return &output{view: v} }
+
+// keepOnly takes away all that other cells than these have shown.
+func (v *view) keepOnly(cells []*nbfile.Cell) {
+	stays := map[string]bool{}
+	for _, c := range cells {
+		stays[c.ID] = true
+	}
+	v.change(func() {
+		for id := range v.outputs {
+			if !stays[id] {
+				delete(v.outputs, id)
+				delete(v.stuck, id)
+				v.dropPanics(id)
+			}
+		}
+	})
+}
+
+// clearRefusalOf is for an edit that could not run, and has been taken back.
+func (v *view) clearRefusalOf(id string) {
+	v.mu.Lock()
+	o := v.outputs[id]
+	isRefused := o != nil && o.failure != nil && !o.hasRun
+	v.mu.Unlock()
+	if isRefused {
+		v.change(func() { o.failure = nil })
+	}
+}
+
+// startOver is for a host that has gone, and all results with it.
+func (v *view) startOver() {
+	v.change(func() {
+		v.troubles = troubles{fileError: v.fileError, stuck: map[string]int{}}
+		clear(v.outputs)
+	})
 }
 
 func item(role, kind, data string) play.Item {

@@ -116,6 +116,9 @@ type Event struct {
 	Done     *Done
 	// Panic describes one that did not end a cell.
 	Panic string
+	// Stuck is 1 when an actor or a listener has spent too long on one message,
+	// and -1 when it has done with that one after all.
+	Stuck int
 	// Gonb is part of the stream that gonbui has written.
 	Gonb []byte
 	// WantsInput says that a read of standard input is waiting. It counts the
@@ -140,8 +143,8 @@ type Done struct {
 	// Digests tell apart the values of the Run's Sets and Reads, as far as those are plain.
 	Digests  map[string]string
 	Followed []Followed
-	// Running are the cells that have an actor or a listener.
-	Running []string
+	// Running are the kinds of service that each cell has: Actor, Listener and others.
+	Running map[string][]string
 }
 
 // Failure is why a cell did not reach its end.
@@ -165,6 +168,7 @@ type Lingering struct {
 
 // The kinds of Lingering.
 const (
+	Actor     = "actor"
 	Listener  = "listener"
 	Goroutine = "goroutine"
 	Closure   = "closure"

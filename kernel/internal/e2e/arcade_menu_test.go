@@ -14,6 +14,7 @@ func TestTheMenuLeadsToAGameInJupyterLab(t *testing.T) {
 		menu.await("the picture of "+name, menu.in("menu", fmt.Sprintf(`a[href*="%[1]s.ipynb"] img[src*="%[1]s.svg"]`, name))+"?.naturalWidth > 0")
 	}
 	menu.screenshot("menu")
+	menu.expectNoWayToShare()
 	menu.click("menu", `a[href*="stopwatch.ipynb"] img`)
 	menu.await("the game's notebook", `document.title.startsWith("stopwatch")`)
 

@@ -24,6 +24,13 @@ from traitlets.config import Config
 
 STOP_PATIENCE_SECONDS = 10
 
+UNWANTED_PLUGINS = (
+    "@jupyterlab/apputils-extension:announcements",
+    # These hand out links to this server, on which a player could run any code.
+    "@jupyter/collaboration-extension:shared-link",
+    "@jupyterlab/filebrowser-extension:share-file",
+)
+
 
 class Settings(TypedDict):
     ip: str
@@ -47,9 +54,8 @@ class CheckpointsElsewhere(AsyncFileCheckpoints):
         return str(checkpoint)
 
 
-def without_announcements(_handler: object, page: dict[str, Any]) -> dict[str, Any]:
-    announcements = "@jupyterlab/apputils-extension:announcements"
-    return {**page, "disabledExtensions": [*page.get("disabledExtensions", []), announcements]}
+def without_unwanted_plugins(_handler: object, page: dict[str, Any]) -> dict[str, Any]:
+    return {**page, "disabledExtensions": [*page.get("disabledExtensions", []), *UNWANTED_PLUGINS]}
 
 
 def configure(settings: Settings) -> Config:
@@ -68,7 +74,7 @@ def configure(settings: Settings) -> Config:
 
     # Nothing is fetched from the internet, and nothing pops up to ask about it.
     c.LabApp.news_url = None
-    c.ServerApp.tornado_settings = {"page_config_hook": without_announcements}
+    c.ServerApp.tornado_settings = {"page_config_hook": without_unwanted_plugins}
     c.LabApp.check_for_updates_class = "jupyterlab.NeverCheckForUpdate"
     c.LabApp.extension_manager = "readonly"
     c.LanguageServerManager.autodetect = False

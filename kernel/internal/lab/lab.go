@@ -71,7 +71,8 @@ func SetUp(ctx context.Context, o Options) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	warmed := make(chan error, 1)
-	go func() { warmed <- l.Warm(ctx, l.progress) }()
+	count := &counter{print: l.progress}
+	go func() { warmed <- l.Warm(ctx, count.report) }()
 	if err = l.env.ensure(ctx, l.progress); err == nil {
 		_, err = l.env.mend(ctx, l.progress)
 	}
@@ -107,8 +108,9 @@ func Run(ctx context.Context, o Options) error {
 	defer warming.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	count := &counter{print: l.progress}
 	warming.Go(func() {
-		if err := l.Warm(ctx, l.progress); err != nil && ctx.Err() == nil {
+		if err := l.Warm(ctx, count.report); err != nil && ctx.Err() == nil {
 			l.say.Printf("Cells may not run; `gamebook doctor` can tell more. %v", err)
 		}
 	})
@@ -122,12 +124,8 @@ func Run(ctx context.Context, o Options) error {
 		return err
 	}
 	defer s.stop()
-	l.say.Printf("\nGamebook is ready:\n\n    %s\n\nNotebooks: %s\nLog:       %s\nPress Ctrl-C to stop.", s.url(), root, s.run.logFile())
-	if !l.NoBrowser {
-		if err := openBrowser(s.url(), s.run.dir); err != nil {
-			l.say.Printf("Open the link yourself: %v.", err)
-		}
-	}
+	count.stop() // From here on, a cell that has to wait shows the count itself.
+	l.announce(s)
 	select {
 	case <-ctx.Done():
 		l.say.Print("Stopping.")
@@ -139,6 +137,17 @@ func Run(ctx context.Context, o Options) error {
 		l.say.Print("JupyterLab was shut down.")
 		return nil
 	}
+}
+
+// announce prints the link last, where people and scripts look for it.
+func (l *launcher) announce(s *server) {
+	l.say.Printf("\nNotebooks: %s\nLog:       %s", s.Root, s.run.logFile())
+	if !l.NoBrowser {
+		if err := openBrowser(s.url(), s.run.dir); err != nil {
+			l.say.Printf("Open the link yourself: %v.", err)
+		}
+	}
+	l.say.Printf("\nGamebook is ready. Press Ctrl-C to stop it.\n\n    %s", s.url())
 }
 
 // start holds the lock until the server answers, so that two launchers never pick one port.

@@ -201,6 +201,9 @@ func (u user) firstRun(t *testing.T) {
 	log := regexp.MustCompile(`Log: +(.*)`).FindStringSubmatch(l.Output())[1]
 	l.Await("the probe's report", func() bool { return strings.Contains(read(t, log), "TCP_NODELAY=") })
 	wantText(t, read(t, log), "TCP_NODELAY=True")
+	if output := l.Output(); !strings.HasSuffix(output, link.String()+"\n") || strings.Count(output, "Warming.") > 20 {
+		t.Errorf("want a few lines of progress, and the link last:\n%s", output)
+	}
 
 	started := withKernel(t, l)
 	if status := l.Signal(os.Interrupt); status != 0 {

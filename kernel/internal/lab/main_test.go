@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/gamebook/gamebook/kernel/internal/wire"
 )
@@ -38,9 +39,14 @@ var testBundle = fstest.MapFS{
 func beLauncher(options string) error {
 	o := Options{IP: "127.0.0.1", Notebooks: testBundle, Out: os.Stdout}
 	o.Warm = func(ctx context.Context, progress func(string)) error {
-		progress("Warming.")
-		<-ctx.Done() // The server must not wait for this.
-		return ctx.Err()
+		for tick := time.Tick(10 * time.Millisecond); ; { // The server must not wait for this.
+			progress("Warming.")
+			select {
+			case <-tick:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+		}
 	}
 	if err := json.Unmarshal([]byte(options), &o); err != nil {
 		return err

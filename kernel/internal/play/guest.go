@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/coder/websocket"
@@ -35,8 +36,8 @@ const (
 const (
 	finalClose websocket.StatusCode = 4000
 
-	linkEnded = "This link has ended."
-	replaced  = "This tab is now open somewhere else."
+	linkEnded = "This link has ended. Ask whoever sent it for a new one."
+	replaced  = "This tab is now open somewhere else. Reload the page to play here."
 )
 
 var beat = delivery{message: &message{text: []byte(`{"type":"beat"}`)}}
@@ -45,11 +46,22 @@ var beat = delivery{message: &message{text: []byte(`{"type":"beat"}`)}}
 type guest struct {
 	origin string
 	conn   *websocket.Conn
-	wake   chan struct{}
+
+	// Each has the writer send something: what is new, a beat, or again.
+	wake, pulsed, returned chan struct{}
+
+	silence int // in pulseTicks. Guarded by the page's mu.
 
 	// What it has been sent. Guarded by the page's mu.
 	version uint64
 	sent    map[string]*message // by widget
+}
+
+func newGuest(origin string) *guest {
+	return &guest{
+		origin: origin, sent: map[string]*message{},
+		wake: make(chan struct{}, 1), pulsed: make(chan struct{}, 1), returned: make(chan struct{}, 1),
+	}
 }
 
 func newSecret() []byte { return []byte(rand.Text()) }
@@ -70,6 +82,7 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 	p.mu.Unlock()
 	switch {
 	case !hasRoom:
+		w.Header().Set("Gamebook-Full", "true") // A proxy gives this status too, for a game that has gone.
 		http.Error(w, fmt.Sprintf("This page has %d guests, which is the limit.", maxGuests), http.StatusServiceUnavailable)
 		return
 	case r.Method == http.MethodHead: // A page that asks why it was refused.
@@ -78,14 +91,17 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, fmt.Sprintf("The socket needs ?tab= and a secret of at least %d characters.", minSecretBytes), http.StatusBadRequest)
 		return
 	}
-	// The handler has checked the Origin, knowing of the proxy.
-	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	g := newGuest(origin)
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{
+		InsecureSkipVerify: true, // The handler has checked the Origin, knowing of the proxy.
+		OnPongReceived:     func(context.Context, []byte) { p.hear(g) },
+	})
 	if err != nil {
 		return // Accept has answered.
 	}
 	defer func() { _ = conn.CloseNow() }() // It may be closed already.
 	conn.SetReadLimit(maxMessageBytes)
-	g := &guest{origin: origin, conn: conn, wake: make(chan struct{}, 1), sent: map[string]*message{}}
+	g.conn = conn
 	if !p.admit(g) {
 		return
 	}
@@ -114,11 +130,16 @@ func (p *Page) admit(g *guest) bool {
 		p.game.GuestLeft(g.origin)
 	}
 	p.guests[g.origin] = g
+	p.arrive(g)
+	g.wakeUp()
+	return true
+}
+
+// arrive tells the game what g sees. The caller holds mu.
+func (p *Page) arrive(g *guest) {
 	for id, s := range p.widgets {
 		p.game.GuestArrived(g.origin, id, s.shared == nil)
 	}
-	g.wakeUp()
-	return true
 }
 
 func (p *Page) remove(g *guest) {
@@ -130,9 +151,11 @@ func (p *Page) remove(g *guest) {
 	}
 }
 
-func (g *guest) wakeUp() {
+func (g *guest) wakeUp() { signal(g.wake) }
+
+func signal(c chan<- struct{}) {
 	select {
-	case g.wake <- struct{}{}:
+	case c <- struct{}{}:
 	default:
 	}
 }
@@ -146,16 +169,24 @@ func (g *guest) dismiss(reason string) {
 // read more slowly, so that it loses no key-up and delays only itself.
 func (p *Page) read(ctx context.Context, g *guest) {
 	limiter := rate.NewLimiter(messagesPerSecond, messagesPerSecond)
+	watch := sync.OnceFunc(func() { go p.watchPulse(ctx, g) })
 	for limiter.Wait(ctx) == nil {
 		_, data, err := g.conn.Read(ctx)
 		if err != nil {
 			return
 		}
+		p.hear(g)
 		var in struct {
 			Widget  string
 			Message json.RawMessage
+			Pulse   bool
 		}
-		if json.Unmarshal(data, &in) == nil {
+		switch {
+		case json.Unmarshal(data, &in) != nil:
+		case in.Pulse:
+			watch()
+			signal(g.pulsed)
+		default:
 			p.input(g, in.Widget, in.Message)
 		}
 	}
@@ -184,6 +215,10 @@ func (p *Page) write(ctx context.Context, g *guest, hangUp func()) {
 		select {
 		case <-g.wake:
 			messages = p.news(g, messages)
+		case <-g.pulsed:
+			messages = append(messages, beat)
+		case <-g.returned:
+			messages = append(messages, again)
 		case <-beats.C:
 			messages, count = append(messages, beat), windowMessages
 		case <-ctx.Done():

@@ -11,6 +11,9 @@ import (
 //go:embed page.html page.css
 var assets embed.FS
 
+//go:embed ended.html
+var endedPage []byte
+
 // browserDir holds the modules that run widgets, in a notebook and here alike.
 const browserDir = "widgets/internal/browser"
 
@@ -30,7 +33,9 @@ func (s *Server) handler(t *site) http.Handler {
 		token, name, hasSlash := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 		switch p := s.find(token); {
 		case p == nil || p.site != t:
-			http.Error(w, "This link has ended, or is not whole. Ask for a new one.", http.StatusNotFound)
+			w.Header().Set("Content-Type", "text/html; charset=utf-8")
+			w.WriteHeader(http.StatusNotFound)
+			_, _ = w.Write(endedPage) // The guest may have gone.
 		case !p.knowsHost(r.Host):
 			http.Error(w, "This server does not go by that name. Behind a proxy, set GAMEBOOK_SHARE_URL.", http.StatusForbidden)
 		case !p.knowsOrigin(r):

@@ -2,7 +2,7 @@
 
 const heartbeatMs = 4000;
 
-/** What a transport fires at the window when it has a new connection. */
+/** What a transport fires at the window when the host may have let go of all that the tab held. */
 export const reconnected = "gamebook-reconnected";
 
 /**

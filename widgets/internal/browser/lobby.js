@@ -82,11 +82,20 @@ export function mountLobby(parent, id, transport, turnKeyboard) {
     beating.abort();
     transport.send({ type: "off" });
   }
-  addEventListener("pageshow", (event) => event.persisted && arrive(), { signal: shown.signal });
+  /** A page that went has turned its keyboard off. This waits until that is on the page too. */
+  function regainKeys() {
+    if (isJoined()) requestAnimationFrame(() => form.isConnected && turnKeyboard(form, true));
+  }
+  /** @param {PageTransitionEvent} event */
+  function comeBack({ persisted }) {
+    if (!persisted) return;
+    arrive();
+    regainKeys();
+  }
+  addEventListener("pageshow", comeBack, { signal: shown.signal });
   arrive();
   refresh();
-  // After a reload, once the keyboard is on the page too.
-  if (isJoined() && siblings.size === 1) requestAnimationFrame(() => form.isConnected && turnKeyboard(form, true));
+  if (siblings.size === 1) regainKeys();
 
   return {
     end() {

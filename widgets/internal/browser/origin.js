@@ -7,6 +7,12 @@ const storageKey = "gamebook.origin";
 /** A page that began to load this long after the last one went is no successor. */
 const handoverMs = 1000;
 
+/**
+ * A duplicated tab says that it came by Back or Forward too. It can find an origin
+ * stored only in a notebook, which may not have shown a widget yet.
+ */
+const isPlayPage = document.documentElement.hasAttribute("data-gamebook-play");
+
 function takeStored() {
   try {
     const stored = JSON.parse(sessionStorage.getItem(storageKey) ?? "null");
@@ -17,6 +23,7 @@ function takeStored() {
     );
     const follows =
       navigation?.type === "reload" ||
+      (navigation?.type === "back_forward" && isPlayPage) ||
       performance.timeOrigin < stored?.at + handoverMs;
     return follows && typeof stored?.origin === "string" ? stored.origin : "";
   } catch {

@@ -56,7 +56,7 @@ function show(item) {
   /** @type {Shown["listeners"]} */
   const listeners = [];
   const view = mount(element, widget ?? `still-${++stills}`, {
-    send: (message) => widget && send({ widget, message }),
+    send: (message) => widget && send(widget, message),
     listen: (listener) => listeners.push(listener),
   });
   const shown = { item, element, listeners, view };
@@ -125,10 +125,12 @@ const send = connect({
   receive,
   status(text) {
     trouble = text;
+    main.toggleAttribute("data-cut-off", text !== "");
     showBanner();
   },
   end(reason) {
     trouble = reason;
+    main.removeAttribute("data-cut-off"); // Views that have ended fade by themselves.
     showBanner();
     for (const { item, view } of allShown()) if (item.widget) view.end("");
   },

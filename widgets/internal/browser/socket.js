@@ -1,6 +1,7 @@
 // A play page's connection, which comes back by itself.
 
 /** @import { Edits } from "./edits.js" */
+/** @import { ToHost } from "./transport.js" */
 import { edited } from "./edits.js";
 import { reconnected } from "./heartbeat.js";
 import { origin } from "./origin.js";
@@ -9,6 +10,20 @@ import { origin } from "./origin.js";
 const silenceMs = 12_000;
 const firstRetryMs = 250;
 const lastRetryMs = 3000;
+
+/** A tab that plays sends a pulse this often, and the server answers each. Without them it pauses the match. */
+const pulseMs = 1000;
+const patientPulses = 2;
+
+const troubles = {
+  silent: "Waiting for the network…",
+  closed: "Reconnecting…",
+  full: "The game is full. Waiting for room…",
+  offline: "You are offline. The page will reconnect by itself.",
+  // The port closes with the last link, so an end that this tab has missed looks like a broken network.
+  unreachable: "The game cannot be reached, and may have ended. If it does not come back, ask for a new link.",
+  ended: "This link has ended. Ask whoever sent it for a new one.",
+};
 
 /** The server's code for a close that is for good. */
 const finalClose = 4000;
@@ -36,9 +51,27 @@ function newDecoder() {
   };
 }
 
+/** Asks why there is no connection, which a socket does not tell. */
+async function diagnose() {
+  try {
+    const response = await fetch("socket", { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(lastRetryMs) });
+    if (response.status === 404) return troubles.ended;
+    if (response.headers.has("Gamebook-Full")) return troubles.full;
+    return response.ok ? troubles.closed : troubles.unreachable;
+  } catch {
+    return navigator.onLine ? troubles.unreachable : troubles.offline;
+  }
+}
+
+/**
+ * Reports whether a message takes hold of something: a seat, a keyboard or a pointer.
+ * @param {ToHost} message
+ */
+const takesHold = ({ type, joined }) => type === "press" || (type === "on" && joined !== false);
+
 /**
  * @param {Listener} listener
- * @returns {(message: object) => void} sends, or drops while there is no connection
+ * @returns {(widget: string, message: ToHost) => void} sends, or drops while there is no connection
  */
 export function connect(listener) {
   // The server makes the tab's public origin from this secret.
@@ -46,11 +79,28 @@ export function connect(listener) {
   /** @type {WebSocket} */
   let socket;
   let retryMs = firstRetryMs;
+  let trouble = "";
+  let ended = false;
   let watchdog = 0;
+  let pulses = 0;
+  let unanswered = 0;
+
+  /** @param {string} text */
+  function report(text) {
+    if (text !== trouble) listener.status(text);
+    trouble = text;
+  }
 
   function expect() {
     clearTimeout(watchdog);
     watchdog = setTimeout(retry, silenceMs);
+    unanswered = 0;
+  }
+
+  function pulse() {
+    if (unanswered >= patientPulses) report(troubles.silent);
+    unanswered++;
+    socket.send('{"pulse":true}');
   }
 
   function open() {
@@ -58,40 +108,61 @@ export function connect(listener) {
     expect();
     socket.onopen = () => {
       retryMs = firstRetryMs;
-      listener.status("");
       dispatchEvent(new Event(reconnected));
     };
     const decode = newDecoder();
     socket.onmessage = ({ data }) => {
       expect();
-      listener.receive(decode(data));
+      report("");
+      const message = decode(data);
+      if (message.type === "again") dispatchEvent(new Event(reconnected));
+      else listener.receive(message);
     };
-    socket.onclose = ({ code, reason }) => {
-      clearTimeout(watchdog);
-      if (code === finalClose) listener.end(reason);
-      else retry();
-    };
+    socket.onclose = ({ code, reason }) => (code === finalClose ? end(reason) : retry());
+  }
+
+  function close() {
+    clearTimeout(watchdog);
+    clearInterval(pulses);
+    pulses = 0;
+    socket.onopen = socket.onmessage = socket.onclose = null;
+    socket.close();
+  }
+
+  /** @param {string} reason */
+  function end(reason) {
+    close();
+    ended = true;
+    listener.end(reason);
   }
 
   async function retry() {
-    socket.onopen = socket.onmessage = socket.onclose = null;
-    socket.close();
-    listener.status("Reconnecting…");
+    const failed = socket;
+    close();
+    report(trouble || troubles.closed);
     await new Promise((resolve) => setTimeout(resolve, retryMs * (0.5 + Math.random())));
     retryMs = Math.min(2 * retryMs, lastRetryMs);
-    // A socket does not tell why it was refused.
-    const probe = fetch("socket", { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(lastRetryMs) });
-    const status = await probe.then((response) => response.status, () => 0);
-    if (status === 404) {
-      listener.end("This link has ended.");
+    const cause = await diagnose();
+    if (socket !== failed) return; // The page has come back from the cache meanwhile.
+    if (cause === troubles.ended) {
+      end(cause);
       return;
     }
-    if (status === 503) listener.status("The game is full. Waiting for room…");
+    report(cause);
     open();
   }
 
+  // In the back/forward cache, a page with an open socket would seem to be there still.
+  addEventListener("pagehide", close);
+  addEventListener("pageshow", ({ persisted }) => persisted && !ended && open());
+
   open();
-  return (message) => {
-    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(message));
+  return (widget, message) => {
+    if (socket.readyState !== WebSocket.OPEN) return;
+    socket.send(JSON.stringify({ widget, message }));
+    if (!pulses && takesHold(message)) {
+      pulses = setInterval(pulse, pulseMs);
+      pulse();
+    }
   };
 }

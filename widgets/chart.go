@@ -16,8 +16,8 @@ const (
 	maxSamples = 200
 	minSamples = 20 // that the chart's width stands for
 
-	chartWidth, chartHeight = 200.0, 80.0
-	plotLeft, plotRight     = 26.0, 194.0
+	chartWidth, chartHeight = 200.0, 80.0 // with a legend of one line
+	plotLeft, plotRight     = 32.0, 194.0
 	plotTop, plotBottom     = 19.0, 73.0
 	chartFont               = 6.0
 )
@@ -30,6 +30,7 @@ var seriesColors = []string{"#2f81f7", "#e8710a", "#1a9e5c", "#c654d6"}
 type Chart struct {
 	widget
 	series []string
+	legend []legendEntry
 
 	mu      sync.Mutex
 	samples [][]float64
@@ -41,7 +42,7 @@ func NewChart(series ...string) *Chart {
 	if len(series) < 1 || len(series) > len(seriesColors) {
 		panic(fmt.Errorf("widgets: NewChart needs the names of 1 to %d lines, got %d", len(seriesColors), len(series)))
 	}
-	c := &Chart{widget: live.RefTo(live.NewInertFrame()), series: slices.Clone(series)}
+	c := &Chart{widget: live.RefTo(live.NewInertFrame()), series: slices.Clone(series), legend: layOutLegend(series)}
 	c.draw()
 	return c
 }
@@ -72,23 +73,25 @@ func (c *Chart) update(change func()) {
 
 func (c *Chart) draw() {
 	low, high := c.bounds()
-	var objects []scene.Renderer
+	var plot, legend []scene.Renderer
 	for _, rule := range []struct{ y, value float64 }{{plotTop, high}, {plotBottom, low}} {
-		objects = append(objects,
+		plot = append(plot,
 			scene.Line{X1: plotLeft, Y1: rule.y, X2: plotRight, Y2: rule.y, StrokeWidth: 0.5, Transparency: 0.7},
 			scene.Text{X: plotLeft - 3, Y: rule.y, Text: brief(rule.value), Size: chartFont, Align: scene.AlignRight, Transparency: 0.3})
 	}
-	for i, name := range c.series {
+	for i, entry := range c.legend {
+		text := entry.name
 		if n := len(c.samples); n > 0 {
-			name += " " + brief(c.samples[n-1][i])
+			text += " " + brief(c.samples[n-1][i])
 		}
-		x := plotLeft + (plotRight-plotLeft)*float64(i)/float64(len(c.series))
-		objects = append(objects,
-			scene.Circle{X: x + 2, Y: 9, R: 2, Fill: seriesColors[i]},
-			scene.Text{X: x + 6, Y: 9, Text: name, Size: chartFont, Align: scene.AlignLeft},
-			scene.Path{D: c.line(i, low, high), Stroke: seriesColors[i]})
+		legend = append(legend,
+			scene.Circle{X: entry.x + 2, Y: entry.y, R: 2, Fill: seriesColors[i]},
+			scene.Text{X: entry.x + legendDot, Y: entry.y, Text: text, Size: chartFont, Align: scene.AlignLeft})
+		plot = append(plot, scene.Path{D: c.line(i, low, high), Stroke: seriesColors[i]})
 	}
-	live.Of(c).Set(live.Capture(scene.New(chartWidth, chartHeight, objects...)))
+	lowered := c.legend[len(c.legend)-1].y - legendTop
+	picture := scene.New(chartWidth, chartHeight+lowered, scene.Translate(0, lowered, plot...), scene.All(legend))
+	live.Of(c).Set(live.Capture(picture))
 }
 
 func isFinite(n float64) bool { return math.Abs(n) <= math.MaxFloat64 }

@@ -180,7 +180,7 @@ func TestJoiningByTouchBringsAPadOnlyIfThePictureTakesNoFingers(t *testing.T) {
 	page.becomePhone()
 	page.MustElementR("button", "Join").MustTap()
 	page.await(`document.querySelector(".gamebook-pad")`)
-	page.MustElementR("button", "Leave").MustTap()
+	page.MustElementR("button", "Leave").MustClick() // A tap so soon would be the second half of a double one.
 
 	widgets.NewPointer(frame)
 	page.await(`document.querySelector("[data-surface]")`)

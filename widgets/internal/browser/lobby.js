@@ -5,6 +5,7 @@ import { keepAlive } from "./heartbeat.js";
 import { origin } from "./origin.js";
 
 const storageKey = "gamebook.lobby";
+const doubleTapMs = 500;
 
 /**
  * What a reload keeps. A duplicated tab copies it too, so each lobby that was
@@ -31,6 +32,26 @@ function keep(id, name, joined) {
 }
 
 /**
+ * Lets a double click or tap count once, since its second half would undo the first.
+ * @param {HTMLButtonElement} button
+ */
+function ignoreSecondClicks(button) {
+  let byTouch = false;
+  let tappedAt = Number.NEGATIVE_INFINITY;
+  // Not every browser counts taps in `detail`.
+  const isSecond = (/** @type {MouseEvent} */ event) =>
+    byTouch ? event.detail > 0 && event.timeStamp - tappedAt < doubleTapMs : event.detail > 1;
+  button.addEventListener("pointerdown", ({ pointerType }) => {
+    byTouch = pointerType !== "mouse";
+  });
+  button.addEventListener("mousedown", (event) => isSecond(event) && event.preventDefault()); // It would take the keys.
+  button.addEventListener("click", (event) => {
+    if (isSecond(event)) event.preventDefault();
+    else tappedAt = byTouch ? event.timeStamp : Number.NEGATIVE_INFINITY;
+  });
+}
+
+/**
  * The views of each lobby in this tab, by what refreshes them.
  * @type {Map<string, Set<() => void>>}
  */
@@ -50,6 +71,7 @@ export function mountLobby(parent, id, transport, turnKeyboard) {
   Object.assign(field, { placeholder: "Your name", ariaLabel: "Your name", maxLength: 16, value: kept.name });
   field.dataset.lmSuppressShortcuts = "true";
   const button = form.appendChild(document.createElement("button"));
+  ignoreSecondClicks(button);
 
   const isJoined = () => kept.joined[id] === origin;
   const beat = () => transport.send({ type: "on", name: kept.name, joined: isJoined(), hidden: document.hidden });

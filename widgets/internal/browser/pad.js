@@ -55,6 +55,32 @@ function padButton(key, keyboard) {
 }
 
 /**
+ * @param {Element} a
+ * @param {Element} b
+ */
+function overlap(a, b) {
+  const [one, other] = [a.getBoundingClientRect(), b.getBoundingClientRect()];
+  return one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom;
+}
+
+/**
+ * Tells the style sheets how much room the pad takes, and scrolls its switch out from under it.
+ * @param {HTMLElement} pad
+ */
+function makeRoom(pad) {
+  if (pad.offsetHeight === 0) return; // A newer one hides it.
+  const halves = [...pad.children];
+  const [left, right] = halves.map((half) => half.getBoundingClientRect());
+  const { style } = document.documentElement;
+  style.setProperty("--gamebook-pad-height", `${innerHeight - pad.getBoundingClientRect().top}px`);
+  style.setProperty("--gamebook-pad-left", `${left.right}px`);
+  style.setProperty("--gamebook-pad-right", `${innerWidth - right.left}px`);
+  for (const button of document.querySelectorAll('.gamebook-keyboard > [aria-pressed="true"]')) {
+    if (halves.some((half) => overlap(half, button))) button.scrollIntoView({ block: "end" });
+  }
+}
+
+/**
  * Shows a pad until signal aborts, if the page was last used by touch. Of several
  * pads, the newest shows.
  * @param {string[]} keys none for the usual ones
@@ -77,6 +103,12 @@ export function showPad(keys, keyboard, signal) {
   for (const name of ["mousedown", "contextmenu"]) {
     pad.addEventListener(name, (event) => event.preventDefault());
   }
-  signal.addEventListener("abort", () => pad.remove());
+  // This also tells of the first size, and of a phone that is turned.
+  const sizes = new ResizeObserver(() => makeRoom(pad));
+  sizes.observe(pad);
+  signal.addEventListener("abort", () => {
+    sizes.disconnect();
+    pad.remove();
+  });
   return true;
 }

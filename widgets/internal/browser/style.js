@@ -33,8 +33,20 @@ const css = `
 .gamebook-row > * { max-width: 100%; }
 .gamebook-row:has(> [data-kind="svg"], > .gamebook-column) { align-items: start; }
 .gamebook-column, .gamebook-grid { align-content: start; display: grid; gap: 6px 12px; grid-template-columns: repeat(var(--columns), minmax(0, 1fr)); }
-.gamebook-grid { align-items: center; max-width: 100%; width: fit-content; }
+/* What is too wide for its cell wraps. A grid whose cells would be too narrow to use scrolls. */
+.gamebook-grid {
+  align-items: center;
+  column-gap: min(12px, 1vw);
+  grid-template-columns: repeat(var(--columns), minmax(var(--narrowest, 0px), 1fr));
+  max-width: 100%;
+  overflow-wrap: anywhere;
+  overflow-x: auto;
+  width: fit-content;
+}
 .gamebook-grid > * > .gamebook-button { width: calc(100% - 6px); }
+.gamebook-grid :is(.gamebook-button, .gamebook-keyboard > button, .gamebook-lobby > button) { padding-inline: min(16px, 2vw); }
+.gamebook-grid :is(.gamebook-field, .gamebook-lobby, .gamebook-keyboard) { flex-wrap: wrap; row-gap: 2px; }
+.gamebook-grid :is(.gamebook-field, .gamebook-lobby, .gamebook-keyboard) > * { box-sizing: border-box; max-width: 100%; }
 [data-kind="open"]:empty { display: none; }
 .gamebook-frame [data-surface] [data-label] { cursor: pointer; -webkit-tap-highlight-color: transparent; }
 .gamebook-frame [data-label]:focus-visible { outline: 2px solid var(--accent); }
@@ -62,11 +74,11 @@ const css = `
   font-weight: 600;
   padding: 6px 16px;
 }
-.gamebook-button { margin: 3px; }
+.gamebook-button { margin: 3px; max-width: calc(100% - 6px); overflow-wrap: anywhere; }
 .gamebook-button:enabled:hover { border-color: var(--accent); }
 .gamebook-button:enabled:active { background: var(--line); }
 .gamebook-button:disabled, .gamebook-field:has(:disabled) { opacity: 0.5; }
-.gamebook-speaker { font-weight: normal; min-width: 6.5em; }
+.gamebook-speaker { font-weight: normal; width: 6.5em; }
 .gamebook-field { accent-color: var(--accent); align-items: center; box-sizing: border-box; display: inline-flex; gap: 8px; max-width: 100%; min-height: 38px; padding: 3px; vertical-align: top; }
 .gamebook-field > :is(select, input:not([type])) { font-weight: normal; min-width: 0; padding-inline: 10px; }
 .gamebook-field > input:not([type]) { cursor: text; }
@@ -79,6 +91,7 @@ const css = `
 .gamebook-readout { font-variant-numeric: tabular-nums; }
 .gamebook-lobby { gap: 8px; }
 .gamebook-lobby > input { cursor: text; font-weight: normal; min-width: 0; padding-inline: 10px; width: 11em; }
+.gamebook-lobby > button { width: 5.5em; } /* for either label, so that nothing moves under a finger */
 .gamebook-lobby:not([data-joined]) > button { background: #1565c0; border-color: #1565c0; color: #fff; }
 .gamebook-keyboard > button[aria-pressed="true"] { border-color: var(--accent); box-shadow: inset 0 0 0 1px var(--accent); }
 .gamebook-keyboard > button[aria-pressed="true"]:focus { background: #1565c0; color: #fff; }
@@ -86,6 +99,13 @@ const css = `
 .gamebook :disabled { cursor: default; }
 .gamebook-keyboard > span, .gamebook-ended { opacity: 0.75; }
 .gamebook[data-ended] > :is(.gamebook-frame, .gamebook-keyboard, .gamebook-lobby) { opacity: 0.5; }
+@media (any-pointer: coarse) {
+  .gamebook :is(button, select, input:not([type="checkbox"]), .gamebook-field) { box-sizing: border-box; min-height: 44px; min-width: 44px; touch-action: manipulation; }
+  .gamebook-field > [type="checkbox"] { flex: none; height: 24px; width: 24px; }
+  .gamebook-code, .gamebook-caption { line-height: 50px; }
+  .gamebook-grid:has([data-kind="control"]) { --narrowest: 50px; }
+}
+.gamebook-keyboard > button { scroll-margin-bottom: calc(var(--gamebook-pad-height, 0px) + 8px); }
 .gamebook-pad {
   align-items: end;
   display: flex;

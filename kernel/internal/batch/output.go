@@ -3,6 +3,7 @@ package batch
 import (
 	"fmt"
 	"io"
+	"maps"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +17,8 @@ const (
 	progressPace = 2 * time.Second
 	// maxKept is how many bytes of one cell's output are saved. All of it is printed.
 	maxKept = 64 << 20
+
+	widgetViewMIME = "application/vnd.jupyter.widget-view+json"
 )
 
 // A terminal is where all cells print.
@@ -72,7 +75,7 @@ func (o *output) Print(isStderr bool, text string) {
 func (o *output) Display(d engine.Display) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	shown := nbfile.Display{Bundle: d.Bundle, Result: d.Result}
+	shown := nbfile.Display{Bundle: bundleOf(d), Result: d.Result}
 	if d.Update {
 		if earlier := o.byID[d.ID]; earlier != nil {
 			earlier.Output = shown
@@ -93,6 +96,17 @@ func (o *output) Display(d engine.Display) {
 		o.byID[d.ID] = &item{Output: shown}
 		o.items = append(o.items, o.byID[d.ID])
 	}
+}
+
+// bundleOf names a widget's model as Jupyter does. A kernel that opens the file then
+// shows the still as one, and not as a picture whose buttons do nothing.
+func bundleOf(d engine.Display) map[string]string {
+	if d.Widget == "" {
+		return d.Bundle
+	}
+	bundle := maps.Clone(d.Bundle)
+	bundle[widgetViewMIME] = fmt.Sprintf(`{"model_id":"gamebook-saved-%s","version_major":2,"version_minor":1}`, d.ID)
+	return bundle
 }
 
 func (o *output) Notice(text string) {

@@ -21,6 +21,9 @@ func TestTheMenuLeadsToAGameInJupyterLab(t *testing.T) {
 	notebook := readNotebook(t, gameFile("stopwatch"))
 	game := newTab(menu.Page, t, notebook)
 	game.awaitKernel()
+	game.scrollTo("play")
+	game.await("the saved still, as a trusted notebook shows it", game.in("play", ".gamebook-still img")+"?.naturalWidth > 0")
+	game.screenshot("stopwatch-saved")
 	game.menu("Run", "Run All Cells")
 	game.awaitCount("play", len(notebook.codeCells()))
 	game.awaitOutput("play", "0 / 0")
@@ -29,4 +32,8 @@ func TestTheMenuLeadsToAGameInJupyterLab(t *testing.T) {
 	game.press("play", "Start / Stop")
 	game.awaitOutput("play", " / 1")
 	game.screenshot("stopwatch-in-lab")
+
+	second := lab.open(strings.Replace(lab.URL().String(), "pong.ipynb", "stopwatch.ipynb", 1), notebook)
+	second.scrollTo("play")
+	second.await("the live game in a second tab", second.in("play", ".gamebook svg")+`?.textContent.includes(" / 1")`)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,7 +17,7 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 )
 
-var updatePictures = flag.Bool("update-pictures", false, "write notebooks/pictures from the games' cover cells")
+var updatePictures = flag.Bool("update-pictures", false, "write the pictures and saved stills that are out of date")
 
 // Each game has a cell "cover", which shows its picture in the menu, and a cell
 // "play", which shows the game.
@@ -24,16 +25,28 @@ var games = []string{"pong-deluxe", "snake", "2048", "asteroids", "memory", "fif
 
 func gameFile(name string) string { return filepath.Join(moduleRoot, "notebooks", name+".ipynb") }
 
-func TestGamesRunToTheirEnd(t *testing.T) {
+func TestBundledNotebooksRunToTheirEnd(t *testing.T) {
 	slow(t)
-	for _, name := range games {
+	paths, err := filepath.Glob(gameFile("*"))
+	must(t, err)
+	for _, path := range paths {
+		name := strings.TrimSuffix(filepath.Base(path), ".ipynb")
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
-			printed := run(t, dir, []string{"GAMEBOOK_STORE=" + dir}, gamebook(t), "run", absolute(t, gameFile(name)), "--output", "ran.ipynb", "--timeout", "4m")
+			// A copy, since a cell may write beside its notebook.
+			data, err := os.ReadFile(path)
+			must(t, err)
+			must(t, os.WriteFile(filepath.Join(dir, "ran.ipynb"), data, 0o600))
+			printed := run(t, dir, []string{"GAMEBOOK_STORE=" + dir}, gamebook(t), "run", "ran.ipynb", "--output", "ran.ipynb", "--timeout", "4m")
+			ran := readNotebook(t, filepath.Join(dir, "ran.ipynb"))
+			checkStills(t, path, ran)
+			if !slices.Contains(games, name) {
+				return
+			}
 			if !strings.Contains(printed, "--- PASS: ") || strings.Contains(printed, "panic in") {
 				t.Errorf("it passed no test, or an actor panicked:\n%s", printed)
 			}
-			checkCover(t, name, readNotebook(t, filepath.Join(dir, "ran.ipynb")))
+			checkCover(t, name, ran)
 		})
 	}
 }

@@ -87,6 +87,7 @@ type notebookFile struct {
 	Cells []struct {
 		ID      string
 		Kind    string `json:"cell_type"`
+		Count   int    `json:"execution_count"`
 		Source  []string
 		Outputs []struct {
 			Kind string `json:"output_type"`

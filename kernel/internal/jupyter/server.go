@@ -44,7 +44,7 @@ func Serve(ctx context.Context, connectionFile string, files fs.FS) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
 	defer stop()
-	s := &server{sockets: sockets, log: log, queue: make(chan *wire.Message, maxQueued), shutDown: stop}
+	s := &server{files: files, sockets: sockets, log: log, queue: make(chan *wire.Message, maxQueued), shutDown: stop}
 	s.lookups, s.answers = make(chan *wire.Message, maxQueued), make(chan *wire.Message, 1)
 	s.widgets = newWidgets(s, os.Getenv("JPY_SESSION_NAME"))
 	guests := play.NewServer(files)
@@ -56,6 +56,7 @@ func Serve(ctx context.Context, connectionFile string, files fs.FS) error {
 }
 
 type server struct {
+	files    fs.FS
 	sockets  *wire.Sockets
 	log      *slog.Logger
 	engine   *engine.Engine

@@ -148,7 +148,7 @@ func (w *widgets) list(target string) object {
 
 // states returns every model that a page may ask for, by comm.
 func (w *widgets) states() map[string]object {
-	states := savedStates(w.notebookPath)
+	states := savedStates(w.server.files, w.notebookPath)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, m := range w.models {

@@ -123,13 +123,7 @@ func (w *Widgets) refresh(d *display) {
 }
 
 func (w *Widgets) bundleOf(widget *live.Widget, pictures []live.Picture) map[string]string {
-	bundle := map[string]string{}
-	switch {
-	case len(pictures) == 1:
-		bundle = stillOf(pictures[0])
-	case !allText(pictures):
-		bundle["text/html"] = w.stillOfMany(pictures)
-	}
+	bundle := w.stillOfWidget(widget, pictures)
 	bundle["text/plain"] = widget.Plain(pictures)
 	bundle[bridge.WidgetMIME] = widget.ID()
 	return bundle

@@ -144,8 +144,8 @@ func TestStillFormOfSeveralPictures(t *testing.T) {
 		frame.Append("<b>")
 		frame.Append(scene.New(1, 1))
 		widgets.Show(frame)
-		const want = `<pre>&lt;b&gt;</pre><div><img alt="[scene 1×1]" src="data:image/svg+xml;base64,`
-		if got := host.Record().Displays[0].Bundle["text/html"]; !strings.HasPrefix(got, want) {
+		got := host.Record().Displays[0].Bundle["text/html"]
+		if !strings.Contains(got, `>&lt;b&gt;</pre>`) || !strings.Contains(got, `<img alt="Scene" width="400"`) {
 			t.Errorf("got %s", got)
 		}
 	})

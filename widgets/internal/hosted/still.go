@@ -3,9 +3,11 @@ package hosted
 import (
 	"bytes"
 	"encoding/base64"
+	"fmt"
 	"html"
 	"image"
 	"image/png"
+	"strconv"
 	"strings"
 
 	"github.com/gamebook/gamebook/widgets/internal/live"
@@ -29,42 +31,80 @@ func stillOf(p live.Picture) map[string]string {
 	return bundle
 }
 
-// stillOfMany returns HTML, since a bundle holds only one value of each type.
-func (w *Widgets) stillOfMany(pictures []live.Picture) string {
-	var out strings.Builder
-	for _, p := range pictures {
-		text := html.EscapeString(p.Plain())
-		switch p.Format {
-		case live.Markdown:
-			out.WriteString(w.host.Markdown(p.Text))
-		case live.HTML:
-			out.WriteString("<div>" + p.Text + "</div>")
-		case live.Table:
-			out.WriteString(p.Data)
-		case live.SVG:
-			data := base64.StdEncoding.EncodeToString([]byte(p.Data))
-			out.WriteString(`<div><img alt="` + text + `" src="data:image/svg+xml;base64,` + data + `"></div>`)
-		case live.Pixels:
-			out.WriteString(`<div><img alt="` + text + `" src="data:image/png;base64,` + base64PNG(p) + `"></div>`)
-		case live.Open:
-			out.WriteString(`<div style="` + styleOf(p.Data) + `">`)
-		case live.Close:
-			out.WriteString("</div>")
-		default:
-			out.WriteString("<pre>" + text + "</pre>")
-		}
+// stillOfWidget returns the bundle that looks as a widget with these pictures does.
+func (w *Widgets) stillOfWidget(widget *live.Widget, pictures []live.Picture) map[string]string {
+	switch {
+	case len(pictures) == 0: // an empty frame, or a control without a state
+		return map[string]string{"text/html": "<div>" + lookAlike(widget, nil) + "</div>"}
+	case allText(pictures):
+		return map[string]string{}
+	case len(pictures) > 1 || pictures[0].Format == live.Nested:
+		content, _ := w.stillOfLayout(live.Column, pictures)
+		return map[string]string{"text/html": content}
+	case pictures[0].Format == live.SVG:
+		return map[string]string{"image/svg+xml": atLiveSize(pictures[0].Data)}
+	default:
+		return stillOf(pictures[0])
 	}
-	return out.String()
+}
+
+// stillOfLayout returns HTML for the pictures up to the layout's Close, and those after it.
+// Where a viewer drops the styles, lines still break as they should.
+func (w *Widgets) stillOfLayout(arrangement string, pictures []live.Picture) (content string, rest []live.Picture) {
+	columns, _ := strconv.Atoi(arrangement) // 0 unless it is a grid
+	var out strings.Builder
+	out.WriteString(`<div style="` + styleOf(arrangement) + `">` + "\n")
+	for count := 1; len(pictures) > 0; count++ {
+		p := pictures[0]
+		pictures = pictures[1:]
+		if p.Format == live.Close {
+			break
+		}
+		var item string
+		if p.Format == live.Open {
+			item, pictures = w.stillOfLayout(p.Data, pictures)
+		} else {
+			item = w.stillOfItem(p)
+		}
+		switch {
+		case arrangement == live.Column:
+			item = "<div>" + item + "</div>"
+		case columns > 0 && count%columns == 0:
+			item += `<br style="display:none">`
+		}
+		out.WriteString(item + "\n")
+	}
+	return out.String() + "</div>", pictures
+}
+
+// stillOfItem returns one element.
+func (w *Widgets) stillOfItem(p live.Picture) string {
+	switch p.Format {
+	case live.Markdown:
+		return "<div>" + w.host.Markdown(p.Text) + "</div>"
+	case live.HTML:
+		return "<div>" + p.Text + "</div>"
+	case live.Table:
+		return p.Data
+	case live.SVG:
+		return sceneImage(p.Data)
+	case live.Pixels:
+		return fmt.Sprintf(`<img alt="Image" width="%d" style="margin:0;max-width:100%%" src="data:image/png;base64,%s">`, p.Width, base64PNG(p))
+	case live.Nested:
+		return lookAlike(p.Widget, p.State)
+	default:
+		return `<pre style="margin:0;white-space:pre-wrap">` + html.EscapeString(p.Text) + "</pre>"
+	}
 }
 
 func styleOf(arrangement string) string {
 	switch arrangement {
 	case live.Row:
-		return "display:flex;flex-wrap:wrap;align-items:center;gap:8px"
+		return "display:flex;flex-wrap:wrap;align-items:center;gap:6px 12px"
 	case live.Column:
-		return "display:block"
+		return "display:grid;gap:6px;grid-template-columns:minmax(0,1fr);max-width:100%"
 	default:
-		return "display:grid;gap:8px;grid-template-columns:repeat(" + arrangement + ",1fr)"
+		return "display:grid;align-items:center;gap:6px 12px;width:fit-content;grid-template-columns:repeat(" + arrangement + ",minmax(0,1fr))"
 	}
 }
 

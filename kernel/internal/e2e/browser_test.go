@@ -122,7 +122,8 @@ func (b *tab) awaitKernel() {
 	b.t.Helper()
 	// Cells are drawn in idle time, which a headless browser has only between frames.
 	b.await("the notebook and its kernel", fmt.Sprintf("requestAnimationFrame(() => {}) && "+cellsInFront+`.length >= %d &&
-		/\| (Idle|Busy)/.test(document.querySelector("#jp-main-statusbar")?.textContent) && !document.querySelector("#jupyterlab-splash")`, len(b.cells)))
+		document.querySelector('.jp-Notebook-ExecutionIndicator:is([data-status="idle"], [data-status="busy"])') &&
+		!/\| (?!Idle|Busy)/.test(document.querySelector("#jp-main-statusbar")?.textContent) && !document.querySelector("#jupyterlab-splash")`, len(b.cells)))
 }
 
 // await waits until a JavaScript expression is true.
@@ -156,7 +157,7 @@ func (b *tab) in(id, selector string) string {
 
 func (b *tab) scrollTo(id string) {
 	b.t.Helper()
-	b.MustEval(fmt.Sprintf(`() => %s.scrollIntoView({block: "center"})`, b.cell(id)))
+	b.MustEval(fmt.Sprintf(`() => { dispatchEvent(new WheelEvent("wheel")); %s.scrollIntoView({block: "center"}) }`, b.cell(id)))
 }
 
 func (b *tab) click(id, selector string) {

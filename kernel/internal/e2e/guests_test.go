@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -29,18 +30,28 @@ func writeTug(t testing.TB, dir string) notebookFile {
 	t.Helper()
 	source, err := nbfile.Read(tug)
 	must(t, err)
-	var cells []any
+	var cells []string
 	for i, id := range []string{"rules", "game", "play", "share"} {
+		cells = append(cells, id, source.Runnable()[i].Source)
+	}
+	return writeNotebook(t, filepath.Join(dir, "tug.ipynb"), cells...)
+}
+
+// writeNotebook saves code cells, each given as its id and its code.
+func writeNotebook(t testing.TB, path string, idsAndCode ...string) notebookFile {
+	t.Helper()
+	var cells []any
+	for pair := range slices.Chunk(idsAndCode, 2) {
 		cells = append(cells, map[string]any{
-			"id": id, "cell_type": "code", "source": []string{source.Runnable()[i].Source},
+			"id": pair[0], "cell_type": "code", "source": pair[1:],
 			"metadata": struct{}{}, "outputs": []any{}, "execution_count": nil,
 		})
 	}
 	kernel := map[string]string{"name": "gamebook", "display_name": "Gamebook", "language": "go"}
 	data, err := json.Marshal(map[string]any{"cells": cells, "nbformat": 4, "nbformat_minor": 5, "metadata": map[string]any{"kernelspec": kernel}})
 	must(t, err)
-	must(t, os.WriteFile(filepath.Join(dir, "tug.ipynb"), data, 0o600))
-	return readNotebook(t, filepath.Join(dir, "tug.ipynb"))
+	must(t, os.WriteFile(path, data, 0o600))
+	return readNotebook(t, path)
 }
 
 // startPlay runs `gamebook play`, and returns its process id too.

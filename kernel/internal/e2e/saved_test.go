@@ -55,6 +55,9 @@ func TestSavedNotebooksOpenAsTheirPictures(t *testing.T) {
 			tab.expect("look-alikes that do nothing", `[...document.querySelectorAll(".gamebook-still > :first-child")]
 				.every((still) => !still.textContent.includes("[") && !still.querySelector("button, input, select"))`)
 		}
+		tab.click("layout", ".gamebook-still-hint > button")
+		tab.await("the live layout", tab.in("layout", ".gamebook svg"))
+		tab.expectNoErrors()
 		tab.MustClose()
 	}
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -76,9 +77,38 @@ func TestPhoneJoinsByLink(t *testing.T) {
 	watcher.awaitText("ada won: <i>Bo</i> left.")
 	host.screenshot("forfeit")
 
-	host.rewrite("share", notebook.source("share"))
+	// The link and its guests follow a new game, and outlast their own cell's run.
+	watcher.MustElementR("button", "Join").MustClick()
+	watcher.awaitText("secret of seat")
+	host.rewrite("play", strings.Replace(notebook.source("play"), "&Game{}", "&Game{knot: 7}", 1))
+	watcher.awaitKnot(207)
+	watcher.awaitText("secret of seat 0")
+	watcher.await("the keys", `document.activeElement.matches('.gamebook-keyboard > [aria-pressed="true"]')`)
+	host.rewrite("share", strings.Replace(notebook.source("share"), "Tug of war", "Rematch", 1))
+	watcher.awaitText("Rematch")
+	watcher.awaitText("secret of seat 0")
+	sharedLink := host.in("share", ".jp-OutputArea a") + "?.href"
+	host.await("the same link", fmt.Sprintf("%s === %q", sharedLink, shared))
+
+	// Guests are told that the game has halted, and not why.
+	host.rewrite("game", strings.Replace(notebook.source("game"), "g.court.Grace =", "panic(`a secret`)\ng.court.Grace =", 1))
+	host.awaitCount("game", 8)
+	watcher.MustActivate().Keyboard.MustType(input.ArrowLeft, input.ArrowLeft)
+	watcher.awaitText("Paused by an error")
+	host.scrollTo("play")
+	host.awaitOutput("play", "Paused by an error")
+	watcher.expect("no stack trace", `!/a secret|cell\[/.test(document.body.textContent)`)
+	watcher.screenshot("guest-paused")
+	host.rewrite("game", notebook.source("game"))
+	watcher.await("the game to go on", `!document.querySelector(".gamebook-halt")`)
+	host.rewrite("rules", "game.Stop()")
+	watcher.awaitText("Stopped")
+
+	host.press("share", "New link")
 	watcher.awaitText("This link has ended.")
 	watcher.screenshot("link-ended")
+	host.await("another link", fmt.Sprintf("%s !== %q", sharedLink, shared))
+	visit(t, lab.browser, host.MustEval("() => "+sharedLink).Str(), false).awaitText("Rematch")
 }
 
 func TestASocketCarriesNoOtherPrivateView(t *testing.T) {

@@ -42,6 +42,12 @@ func (m *match) begin() {
 	m.left.MustElementR("button", "Join").MustClick()
 	m.left.awaitText("secret of seat 0")
 	m.phone.MustElementR("button", "Join").MustTap()
+	m.serve()
+}
+
+// serve starts a match between those who have joined.
+func (m *match) serve() {
+	m.t.Helper()
 	m.left.awaitText("Ready")
 	m.left.Keyboard.MustType(input.Space)
 	m.knot = 200
@@ -65,6 +71,9 @@ func (m *match) save(changes ...string) {
 func (m *match) pull(strength int) {
 	m.t.Helper()
 	m.left.Keyboard.MustType(input.ArrowLeft)
+	if m.left.MustEval(`() => document.body.textContent.includes("secret of seat 1")`).Bool() {
+		strength = -strength // In a new game, seats go by whose page is quicker.
+	}
 	m.knot -= strength
 	m.phone.awaitKnot(m.knot)
 }
@@ -168,7 +177,7 @@ func TestWatchedGame(t *testing.T) {
 		m.save("\n\tfor {\n\t\ttime.Sleep(time.Second)\n\t}", "", `"force "`, `"power "`)
 		m.left.awaitText("power 10")
 		m.awaitCalm()
-		m.begin()
+		m.serve()
 	})
 
 	for flag, advice := range map[string]string{"--watch": "Save the file", "--watch=false": "Start gamebook play again"} {

@@ -26,7 +26,9 @@ function render({ model, el }) {
   }
   for (const cell of still.querySelectorAll("table td, table th")) cell.setAttribute("style", "padding: 2px 10px");
 
-  const hint = Object.assign(document.createElement("div"), { textContent: "Saved earlier. Run the cell to make it live." });
+  const hint = Object.assign(document.createElement("div"), { textContent: "Saved earlier. To make it live, run the cells up to here. " });
+  // Our extension shows the button, and works it.
+  hint.append(Object.assign(document.createElement("button"), { type: "button", hidden: true, textContent: "Run them" }));
   hint.className = "gamebook-still-hint";
   hint.style.cssText = "font-size: 90%; color: var(--jp-content-font-color2, gray)";
   el.classList.add("gamebook-still");

@@ -183,7 +183,7 @@ func (p *Page) endWidgets() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for id, s := range p.widgets {
-		p.set(s, viewsOf(engine.Picture{Widget: id, Shared: []byte(`{"type":"gone"}`)}))
+		p.set(s, viewsOf(engine.Picture{Widget: id, Shared: []byte(`{"type":"gone","reason":"the game's program has stopped"}`)}))
 	}
 }
 

@@ -2,6 +2,7 @@
 // keys to the host and keeps them from the page.
 
 /** @import { ToHost, Transport, View } from "./transport.js" */
+import { succeed } from "./handover.js";
 import { keepAlive } from "./heartbeat.js";
 import { listenForKeys, pageName } from "./keys.js";
 import { showPad } from "./pad.js";
@@ -221,6 +222,10 @@ export function mountKeyboard(parent, id, transport) {
   button.addEventListener("focus", refresh);
   button.addEventListener("blur", refresh);
   refresh();
+  const leaveInUse = succeed(root, id, () => {
+    keys.turnOn();
+    if (document.activeElement === document.body) button.focus({ preventScroll: true });
+  });
 
   return {
     end() {
@@ -231,6 +236,7 @@ export function mountKeyboard(parent, id, transport) {
     remove() {
       if (button.matches(":focus")) keys.releaseAll();
       if (keys.views.size === 1) {
+        if (keys.on) leaveInUse();
         keys.turnOff();
         switches.delete(id);
       }

@@ -1,6 +1,7 @@
 // The view of a lobby: a name, and a button that joins and leaves.
 
 /** @import { Transport, View } from "./transport.js" */
+import { succeed } from "./handover.js";
 import { keepAlive } from "./heartbeat.js";
 import { origin } from "./origin.js";
 
@@ -85,13 +86,18 @@ export function mountLobby(parent, id, transport, turnKeyboard) {
   views.set(id, siblings.add(refresh));
 
   form.addEventListener("keydown", (event) => event.stopPropagation());
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    keep(id, field.value, !isJoined());
+  /** @param {boolean} joined */
+  function choose(joined) {
+    keep(id, field.value, joined);
     beat();
     for (const sibling of siblings) sibling();
+  }
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    choose(!isJoined());
     turnKeyboard(form, isJoined());
   });
+  const leaveInUse = succeed(form, id, () => choose(true));
 
   const shown = new AbortController();
   let beating = new AbortController();
@@ -131,6 +137,7 @@ export function mountLobby(parent, id, transport, turnKeyboard) {
       siblings.delete(refresh);
       if (siblings.size === 0) {
         views.delete(id);
+        if (isJoined()) leaveInUse();
         depart();
       }
       form.remove();

@@ -112,14 +112,28 @@ function receive(message) {
   }
 }
 
-// A link to a heading works as in JupyterLab, where "#Play-it" leads to "Play it".
+/**
+ * Finds what a link within the notebook leads to, as in JupyterLab: a cell, its output, or for "#Play-it" the heading "Play it".
+ * @param {string} hash
+ */
+function targetOf(hash) {
+  const [, kind, cell] = hash.match(/^#(cell-id|second-tab)=(.*)/) ?? [];
+  if (kind) return sections.get(decodeURIComponent(cell) + (kind === "second-tab" ? " output" : ""))?.element;
+  return [...main.querySelectorAll("h1, h2, h3, h4")].find((heading) => encodeURI(`#${heading.textContent?.replaceAll(" ", "-")}`) === hash);
+}
+
 main.addEventListener("click", (event) => {
   const href = event.target instanceof Element ? event.target.closest("a")?.getAttribute("href") : null;
   if (!href?.startsWith("#")) return;
   event.preventDefault();
-  const headings = [...main.querySelectorAll("h1, h2, h3, h4")];
-  headings.find((heading) => encodeURI(`#${heading.textContent?.replaceAll(" ", "-")}`) === href)?.scrollIntoView();
+  if (href.startsWith("#second-tab=")) open(href, "_blank", "noopener");
+  else targetOf(href)?.scrollIntoView();
 });
+
+// The page fills bit by bit, so it keeps to what its address names until the visitor does something.
+const growth = new ResizeObserver(() => targetOf(location.hash)?.scrollIntoView());
+if (location.hash) growth.observe(main);
+for (const type of ["wheel", "pointerdown", "keydown"]) addEventListener(type, () => growth.disconnect(), { capture: true, once: true });
 
 const send = connect({
   receive,

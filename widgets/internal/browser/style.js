@@ -97,8 +97,8 @@ const css = `
 .gamebook-keyboard > button[aria-pressed="true"]:focus { background: #1565c0; color: #fff; }
 .gamebook-keyboard > button:focus-visible, .gamebook-lobby > :focus-visible, .gamebook-button:focus-visible, .gamebook-field > :focus-visible { outline: 2px solid var(--accent); outline-offset: 1px; }
 .gamebook :disabled { cursor: default; }
-.gamebook-keyboard > span, .gamebook-ended { opacity: 0.75; }
-.gamebook[data-ended] > :is(.gamebook-frame, .gamebook-keyboard, .gamebook-lobby) { opacity: 0.5; }
+.gamebook-keyboard > span { opacity: 0.75; }
+.gamebook[data-ended] :is([data-kind="control"], [data-kind="html"]), .gamebook[data-ended] > :is(.gamebook-keyboard, .gamebook-lobby) { opacity: 0.5; }
 @media (any-pointer: coarse) {
   .gamebook :is(button, select, input:not([type="checkbox"]), .gamebook-field) { box-sizing: border-box; min-height: 44px; min-width: 44px; touch-action: manipulation; }
   .gamebook-field > [type="checkbox"] { flex: none; height: 24px; width: 24px; }

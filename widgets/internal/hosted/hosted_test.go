@@ -35,6 +35,7 @@ func inNotebook(t *testing.T, test func(t *testing.T, host *fakehost.Host, w *Wi
 		host := fakehost.New()
 		w := Attach(host)
 		defer w.detach()
+		defer settle() // What stops then says so.
 		defer host.Close()
 		defer settle()
 		test(t, host, w)

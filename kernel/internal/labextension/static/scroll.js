@@ -5,7 +5,7 @@ import { cellByID } from "./jupyter.js";
 
 /** A place in a notebook: a cell, and how far its top is below the top of the window. @typedef {{cell: string, offset: number}} Place */
 
-/** A short scroll this soon after a change of size is JupyterLab's own, back to the selected cell. */
+/** A scroll this soon after a change of size is JupyterLab's or the browser's, and not the user's. */
 const settleMs = 1000;
 const marginPixels = 12;
 const userEvents = ["wheel", "pointerdown", "touchstart", "keydown"];
@@ -45,10 +45,11 @@ function hold(notebook, cell, wanted) {
     }
     ours = scroller.scrollTop;
   }
-  const sizes = new ResizeObserver(() => {
+  function resized() {
     resizedAt = performance.now();
     adjust();
-  });
+  }
+  const sizes = new ResizeObserver(resized);
   for (const element of [notebook.viewportNode, scroller, cell.node]) sizes.observe(element);
   function release() {
     sizes.disconnect();
@@ -58,12 +59,12 @@ function hold(notebook, cell, wanted) {
   const options = { capture: true, passive: true, signal: held.signal };
   for (const type of userEvents) addEventListener(type, release, options);
   function scrolled() {
-    const distance = Math.abs(scroller.scrollTop - ours);
-    if (distance < 1 || !cell.node.offsetParent) return;
-    if (distance < scroller.clientHeight && performance.now() - resizedAt < settleMs) adjust();
+    if (Math.abs(scroller.scrollTop - ours) < 1 || !cell.node.offsetParent) return;
+    if (performance.now() - resizedAt < settleMs) adjust();
     else release();
   }
   scroller.addEventListener("scroll", scrolled, options);
+  resized();
 }
 
 /**

@@ -23,9 +23,11 @@ type plan struct {
 	isWhole bool
 	// games are the cells that must not run, with the names that they use.
 	games map[string]engine.Footprint
-	stuck map[string]bool
-	final names // as the cells leave code
-	due   map[string]bool
+	// started are those that its own steps have begun.
+	started map[string]engine.Footprint
+	stuck   map[string]bool
+	final   names // as the cells leave code
+	due     map[string]bool
 
 	steps map[string]*step
 	end   step
@@ -41,7 +43,7 @@ type step struct {
 
 func (p *plan) make() {
 	p.plans++
-	p.final = names{}
+	p.final, p.started = names{}, map[string]engine.Footprint{}
 	for _, c := range p.cells {
 		p.final.advance(c, nil)
 	}

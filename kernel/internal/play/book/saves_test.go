@@ -150,7 +150,10 @@ func (f *fixture) values() string {
 func (f *fixture) game() string {
 	for _, c := range f.adopted.Load().Runnable() {
 		if strings.Contains(c.Source, startLine) && f.engine.Footprint(c.ID).HasActor {
-			return fmt.Sprint(f.engine.Footprint(c.ID).File, f.ask("fmt.Println(actor.Call(game, func(g *Game) any { return fmt.Sprint(g.id, g.keys == any(keys)) }))"))
+			return fmt.Sprint(f.engine.Footprint(c.ID).File, f.ask(`fmt.Println(actor.Call(game, func(g actor.Handler) any { // of any version
+				v := reflect.ValueOf(g).Elem()
+				return fmt.Sprint(v.Field(0).Int(), v.Field(1).Elem().Equal(reflect.ValueOf(keys)))
+			}))`))
 		}
 	}
 	return ""

@@ -122,7 +122,9 @@ func (b *book) spare(ctx context.Context, p *plan, c *cell, s *step) outcome {
 
 // prepare readies the host for a step.
 func (b *book) prepare(ctx context.Context, p *plan, c *cell, s *step) {
-	for _, key := range b.held.displaced(c, s.keep, p.games) {
+	games := maps.Clone(p.games)
+	maps.Copy(games, p.started)
+	for _, key := range b.held.displaced(c, s.keep, games) {
 		at := copyKey{key, b.held[key].run}
 		saved := variableCopy{fmt.Sprintf("%s_of_game_%d", mark.Clean(key), b.view.count(at.run.cell)), b.held[key]}
 		if earlier, ok := b.copies[at]; ok {
@@ -174,8 +176,9 @@ func (b *book) run(ctx context.Context, p *plan, c *cell, s *step, want names) o
 		}
 		return failed
 	}
-	if b.engine.Footprint(c.ID).IsRunning {
+	if game := b.engine.Footprint(c.ID); game.IsRunning {
 		next.changed, next.inPlay = c.Sets, c.Changes
+		p.started[c.ID] = game
 	}
 	if ctx.Err() == nil {
 		next.failure = failure

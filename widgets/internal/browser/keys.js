@@ -70,7 +70,8 @@ export function listenForKeys(button, keys) {
     if (event.metaKey) keys.releaseAll();
     if (isForPage(event)) {
       settle(false);
-      if (event.key === "Enter") event.preventDefault(); // Or it would click the button.
+      // JupyterLab then leaves the game's cell alone.
+      if (event.key === "Enter" && event.shiftKey) event.preventDefault();
       delete button.dataset.lmSuppressShortcuts;
       return;
     }
@@ -80,6 +81,7 @@ export function listenForKeys(button, keys) {
     if (event.key === "Escape") giveKeysBack(button);
     else if (!event.repeat) press(event);
   });
+  button.addEventListener("keypress", (event) => keys.on && event.preventDefault()); // Or Alt+Enter would click the button.
   button.addEventListener("keyup", (event) => {
     if (!keys.on) return;
     event.preventDefault(); // Or a space would click the button.

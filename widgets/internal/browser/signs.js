@@ -12,7 +12,7 @@ sheet.replaceSync(`
   pointer-events: none;
   width: fit-content;
 }
-.gamebook-halt { box-sizing: border-box; margin-block: 3px; max-width: calc(100% - 16px); text-align: center; }
+.gamebook-halt { box-sizing: border-box; margin-block: 3px; max-width: calc(100% - 16px); min-width: min-content; overflow-wrap: normal; text-align: center; }
 .gamebook-halted:is([data-kind="svg"], [data-kind="png"]) { max-width: 100%; min-width: 12em; position: relative; width: fit-content; }
 .gamebook-halted:is([data-kind="svg"], [data-kind="png"]) > .gamebook-halt { inset: auto 0 5px; margin-inline: auto; position: absolute; }
 .gamebook-halted > :is(svg, img) { filter: saturate(0.3); opacity: 0.7; }

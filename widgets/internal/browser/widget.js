@@ -61,7 +61,8 @@ export function mount(parent, id, transport) {
     if ("ended" in root.dataset) return;
     root.dataset.ended = "";
     view.end();
-    if (view.halt) view.halt(reason ? `Ended: ${reason}` : "Ended");
+    const needsSign = reason || root.querySelector('[data-kind="svg"], [data-kind="png"]');
+    if (view.halt && needsSign) view.halt(reason ? `Ended: ${reason}` : "Ended");
     else if (reason) showHalt(root, `Ended: ${reason}`);
   }
   transport.listen((message) => {

@@ -78,7 +78,7 @@
  * @property {Signal<void>} disposed
  * @property {{path: string, ready: Promise<void>}} context
  * @property {{defaultKernelName: string, collaborative?: boolean, sharedModel: {awareness: Awareness}, cells: {changed: Signal<unknown>}}} model
- * @property {{session: {kernel: Kernel | null} | null, iopubMessage: Signal<Message>, kernelChanged: Signal<unknown>}} sessionContext
+ * @property {{ready: Promise<void>, session: {kernel: Kernel | null} | null, iopubMessage: Signal<Message>, kernelChanged: Signal<unknown>}} sessionContext
  */
 
 /** @typedef {(command: string) => Promise<unknown>} Execute runs one of JupyterLab's commands on the notebook in front */

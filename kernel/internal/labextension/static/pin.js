@@ -2,7 +2,7 @@
 
 /** @import { Cell, Panel, Widget } from "./jupyter.js" */
 import { cellByID, recall, remember } from "./jupyter.js";
-import { placeOf, returnTo, revealOutput } from "./scroll.js";
+import { placeOf, returnTo, revealOutput, revealProseAfter } from "./scroll.js";
 
 /** @typedef {"docked" | "top left" | "top right" | "bottom left" | "bottom right"} Position */
 
@@ -104,10 +104,16 @@ export function offerPin(panel) {
     refreshButtons();
   }
 
+  /** @param {Cell} cell */
+  function toggle(cell) {
+    pin(cell === pinned ? undefined : cell);
+    if (pinned) revealProseAfter(notebook, cell);
+  }
+
   function refreshButtons() {
     for (const cell of notebook.widgets) {
       if (!cell.cloneOutputArea) continue;
-      const element = buttons.get(cell) ?? button("", () => pin(cell === pinned ? undefined : cell));
+      const element = buttons.get(cell) ?? button("", () => toggle(cell));
       if (!buttons.has(cell)) cell.ready.then(() => cell.node.querySelector(".jp-Cell-outputWrapper")?.append(element));
       buttons.set(cell, element);
       element.className = "gamebook-pin-button";
@@ -127,5 +133,8 @@ export function offerPin(panel) {
       else pin(now);
     }),
   );
-  panel.revealed.then(() => pin(cellByID(panel, recall(sessionStorage, `pin ${panel.context.path}`))));
+  refreshButtons();
+  // A view that is made before the widget manager, which waits for the same, never shows a widget.
+  const last = recall(sessionStorage, `pin ${panel.context.path}`);
+  Promise.all([panel.revealed, panel.sessionContext.ready]).then(() => setTimeout(() => pinned || pin(cellByID(panel, last))));
 }

@@ -84,6 +84,20 @@ export function revealOutput(notebook, cell) {
   });
 }
 
+/**
+ * For a cell whose output is in sight elsewhere.
+ * @param {Notebook} notebook
+ * @param {Cell} cell
+ */
+export function revealProseAfter(notebook, cell) {
+  const next = notebook.widgets[notebook.widgets.indexOf(cell) + 1];
+  if (!next || next.outputArea) return;
+  hold(notebook, next, () => {
+    const { belowTop, pastBottom } = distances(notebook, next.node);
+    return Math.min(belowTop - marginPixels, Math.max(0, pastBottom + marginPixels));
+  });
+}
+
 /** @param {Notebook} notebook @returns {Place | undefined} nothing while the notebook is hidden */
 export function placeOf(notebook) {
   const top = notebook.outerNode.getBoundingClientRect().top;

@@ -260,6 +260,10 @@ func (w *walk) thingsToTry() {
 	w.holdUntil(input.ArrowDown, "the paddle to sink", paddleY(w.cell("play"), 0)+" > 100")
 	w.expect("no serve after three points", fmt.Sprintf(`%s.textContent.includes("Press any key") && %s === 3`, w.in("play", picture), points))
 
+	w.says("next-text", "play one in step 9, and press **Pause**")
+	w.clickInSight("the court", pinned+`.querySelector(".gamebook svg")`)
+	w.await("a rally", `Math.abs(`+pinned+`.querySelector('rect[width^="16"]').getAttribute("x") - 192) > 20`)
+	w.choose(pinned, "Pause")
 	w.wheelTo(w.in("next-text", "h2"))
 	w.clickInSight("the last cell", w.in("next-text", "h2"))
 	w.chord(input.ShiftLeft, input.Enter)

@@ -118,6 +118,7 @@ func (b *tab) replaceIn(id, old, typed string) {
 		b.chord(input.ShiftLeft, input.ArrowLeft)
 	}
 	b.MustInsertText(typed)
+	b.Keyboard.MustType(input.Home) // A long line has scrolled the editor sideways.
 }
 
 // change edits a cell and runs it.

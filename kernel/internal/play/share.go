@@ -157,7 +157,7 @@ func invitation(p *Page) map[string]string {
 	}
 	return map[string]string{
 		"text/plain": p.Link() + "\n" + remark,
-		"text/html": fmt.Sprintf(`<div class="gamebook-share">%s<p><a href="%s" target="_blank" rel="noopener noreferrer">%[2]s</a><br><small>%s</small></p></div>`,
+		"text/html": fmt.Sprintf(`<div class="gamebook-share" style="overflow-wrap: anywhere">%s<p><a href="%s" target="_blank" rel="noopener noreferrer">%[2]s</a><br><small>%s</small></p></div>`,
 			picture, link, html.EscapeString(remark)),
 	}
 }

@@ -125,6 +125,12 @@ func (f *finder) call(call *ast.CallExpr) (left bool) {
 		for _, argument := range call.Args {
 			f.show(argument)
 		}
+	case ".NewKnob": // It follows its variable.
+		for _, argument := range call.Args {
+			if address, ok := argument.(*ast.UnaryExpr); !ok || address.Op != token.AND || f.path(address.X) == "" {
+				f.walk(argument)
+			}
+		}
 	case ".Listen":
 		if !f.isCode(call.Args[0]) {
 			f.walk(call.Args[0])

@@ -80,7 +80,8 @@ export function adoptOutput(panel) {
     if (isOwn) return;
     if (!collaborative && message.header.msg_type === "execute_input") foreign.add(request);
     const isTaken = session !== kernel?.clientId && peersOf(panel).some((peer) => peer.isSenior || peer.session === session);
-    if (!isTaken && !foreign.has(request)) show(cell, message.header.msg_type, message.content);
+    // The tab that ran the cell may go before it has passed on the end.
+    if ((!isTaken || message.header.msg_type === "status") && !foreign.has(request)) show(cell, message.header.msg_type, message.content);
   }
 
   const greet = () => sharedModel.awareness.setLocalStateField("gamebook", kernel && { session: kernel.clientId });

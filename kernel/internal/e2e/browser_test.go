@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -19,11 +20,7 @@ import (
 
 var patience = 2 * time.Minute
 
-func init() {
-	if os.Getenv("HURRY") != "" {
-		patience = 30 * time.Second
-	}
-}
+func init() { flag.DurationVar(&patience, "patience", patience, "how long to wait for a condition") }
 
 const cellsInFront = `document.querySelectorAll(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-Cell")`
 

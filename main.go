@@ -11,7 +11,7 @@ import (
 
 // files are what cells import and the bundled notebooks, so that the program needs no checkout.
 //
-//go:embed LICENSE go.mod go.sum scene widgets kernel/internal/host notebooks
+//go:embed LICENSE go.mod go.sum internal scene widgets kernel/internal/host notebooks
 var files embed.FS
 
 func main() {

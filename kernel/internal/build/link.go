@@ -82,7 +82,8 @@ func (b *Builder) Plugin(ctx context.Context, c *Cell, initializer *Plugin) (*Pl
 		}
 		var linked *linker.Plugin
 		if linked, plugin.Refusal = b.linker.Link(request); plugin.Refusal == nil {
-			plugin.Size, plugin.Itabs, plugin.exports = linked.Size, linked.Itabs, linked.Exports
+			linked.Path = plugin.Path
+			plugin.Plugin, plugin.exports = linked.Plugin, linked.Exports
 			return plugin, os.WriteFile(plugin.Path, linked.Content, 0o600)
 		}
 	}

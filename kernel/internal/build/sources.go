@@ -22,7 +22,7 @@ import (
 const Module = "github.com/gamebook/gamebook"
 
 // libraryDirs hold what cells and the host import.
-var libraryDirs = []string{"scene", "widgets", "kernel/internal/host"}
+var libraryDirs = []string{"internal", "scene", "widgets", "kernel/internal/host"}
 
 // library is Gamebook's packages for cells, as a module on disk.
 type library struct {

@@ -35,7 +35,7 @@ func TestTutorialWalk(t *testing.T) {
 
 	// After all that, the notebook still runs from top to bottom, and nothing is left stale.
 	w.menu("Run", "Run All Cells")
-	w.awaitOutput("play", "The left seat is open")
+	w.awaitOutput("play", "The right seat is open") // The friend has the left.
 	w.await("Run All to end", `![...document.querySelectorAll(".jp-InputPrompt")].some((e) => e.textContent.includes("*"))`)
 	w.expectNoErrors()
 	w.await("no stale cell", `!document.querySelector(".gamebook-stale")`)
@@ -224,6 +224,8 @@ func (w *walk) windBack() {
 		w.await("a new trail", fmt.Sprintf("%s !== %q", trail, before))
 		w.awaitOutput("physics", "where its knob was dragged")
 		w.shot("trail")
+		w.says("rewind-steps-text", "Put `speed` back to `1.0`")
+		w.change("physics", "speed = 2.0", "speed = 1.0")
 	})
 }
 

@@ -1,13 +1,11 @@
 package host
 
 import (
-	"reflect"
-
 	"github.com/gamebook/gamebook/kernel/internal/host/task"
 )
 
 // Upgrade gives a value from the past the current versions of its types.
-func (h *Host) Upgrade(pointer any, leave []reflect.Type) { h.values.Upgrade(pointer, leave) }
+func (h *Host) Upgrade(pointer any) { h.values.Upgrade(pointer) }
 
 // Quietly runs f, and drops what the caller's task prints meanwhile.
 func (h *Host) Quietly(f func()) {

@@ -30,7 +30,7 @@ func (s *server) markStale(last *output) {
 		fresh = append(fresh[:maxListed], fmt.Sprintf("and %d more", len(fresh)-maxListed))
 	}
 	if len(fresh) > 0 {
-		last.Notice("Marked stale, as they used what this cell has changed: " + strings.Join(fresh, ", ") + ".")
+		last.Notice("Marked stale, as what they used has changed: " + strings.Join(fresh, ", ") + ".")
 	}
 }
 

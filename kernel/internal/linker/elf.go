@@ -3,7 +3,6 @@ package linker
 import (
 	"debug/elf"
 	"encoding/binary"
-	"strings"
 
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 )
@@ -80,7 +79,8 @@ func (m *image) write(init place) *Plugin {
 	sections := [][]*section{{head, m.constants, m.frames}, {m.text, m.stubs}, {m.types, m.tables, m.plainData, m.data, m.zeroed, m.plainZeroed}}
 	segments := arrange(sections, []elf.ProgFlag{elf.PF_R, elf.PF_R | elf.PF_X, elf.PF_R | elf.PF_W})
 	last := segments[len(segments)-1]
-	plugin := &Plugin{Content: make([]byte, last.Off+last.Filesz), Size: last.Vaddr + last.Memsz, Exports: Exports{}}
+	plugin := &Plugin{Content: make([]byte, last.Off+last.Filesz), Exports: Exports{}}
+	plugin.Size = last.Vaddr + last.Memsz
 	if plugin.Size >= maxSize {
 		refuse("the plugin takes %d bytes", plugin.Size)
 	}
@@ -134,7 +134,7 @@ func arrange(groups [][]*section, access []elf.ProgFlag) (segments []elf.Prog64)
 	return segments
 }
 
-// relocations lists the pointers for the loader, and those to method tables for the host.
+// relocations lists the pointers for the loader, and those to types and method tables for the host.
 func (m *image) relocations(symbols *dynamicSymbols, plugin *Plugin) (list []elf.Rela64) {
 	for _, p := range m.pointers {
 		if s := p.at.section; s == m.text || s == m.constants || s == m.frames {
@@ -146,8 +146,8 @@ func (m *image) relocations(symbols *dynamicSymbols, plugin *Plugin) (list []elf
 			kind, addend = elf.R_X86_64_RELATIVE, p.to.address()+p.addend
 		case p.to.external == threadLocal:
 			kind = elf.R_X86_64_TPOFF64
-		case strings.HasPrefix(p.to.external, "go:itab."):
-			plugin.Itabs = append(plugin.Itabs, protocol.Relocation{Offset: uint64(p.at.address()), Addend: uint64(addend)})
+		default:
+			plugin.Note(p.to.external, protocol.Relocation{Offset: uint64(p.at.address()), Addend: uint64(addend)})
 		}
 		list = append(list, elf.Rela64{Off: uint64(p.at.address()), Info: elf.R_INFO(uint32(symbols.index[p.to.external]), uint32(kind)), Addend: int64(addend)})
 	}

@@ -95,11 +95,9 @@ type Request struct {
 
 // Plugin is the result of a link.
 type Plugin struct {
-	Content []byte
-	Exports Exports
-	// Size and Itabs are those of a protocol.Plugin.
-	Size  uint64
-	Itabs []protocol.Relocation
+	Content         []byte
+	Exports         Exports
+	protocol.Plugin // without its path
 }
 
 // A refusal ends a link, as a panic.

@@ -5,7 +5,6 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"errors"
-	"strings"
 
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/mark"
@@ -21,7 +20,7 @@ func Finish(data []byte, plugin *protocol.Plugin) error {
 	for _, segment := range file.Progs {
 		plugin.Size = max(plugin.Size, segment.Vaddr+segment.Memsz)
 	}
-	if plugin.Itabs, err = itabPointers(file, data); err != nil {
+	if err := notePointers(file, data, plugin); err != nil {
 		return err
 	}
 	return cleanFunctionNames(file, data)
@@ -29,27 +28,26 @@ func Finish(data []byte, plugin *protocol.Plugin) error {
 
 func contents(section *elf.Section, data []byte) []byte { return data[section.Offset:][:section.Size] }
 
-func itabPointers(file *elf.File, data []byte) ([]protocol.Relocation, error) {
+func notePointers(file *elf.File, data []byte, plugin *protocol.Plugin) error {
 	symbols, err := file.DynamicSymbols()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	section := file.Section(".rela.dyn")
 	if section == nil {
 		section = file.Section(".rela")
 	}
 	if section == nil {
-		return nil, errors.New("the plugin has no relocations")
+		return errors.New("the plugin has no relocations")
 	}
 	const entrySize = 24 // an offset, a symbol and kind, an addend
-	var found []protocol.Relocation
 	for table := contents(section, data); len(table) >= entrySize; table = table[entrySize:] {
 		// DynamicSymbols leaves out the null symbol, which has index 0.
-		if index := elf.R_SYM64(binary.LittleEndian.Uint64(table[8:])); index > 0 && strings.HasPrefix(symbols[index-1].Name, "go:itab.") {
-			found = append(found, protocol.Relocation{Offset: binary.LittleEndian.Uint64(table), Addend: binary.LittleEndian.Uint64(table[16:])})
+		if index := elf.R_SYM64(binary.LittleEndian.Uint64(table[8:])); index > 0 {
+			plugin.Note(symbols[index-1].Name, protocol.Relocation{Offset: binary.LittleEndian.Uint64(table), Addend: binary.LittleEndian.Uint64(table[16:])})
 		}
 	}
-	return found, nil
+	return nil
 }
 
 // cleanFunctionNames cuts the marks from the names that stack traces and

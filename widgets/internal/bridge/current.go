@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"reflect"
 	"runtime/debug"
 	"sync/atomic"
 )
@@ -45,7 +44,7 @@ func (Standalone) Yield() {}
 func (Standalone) Renew(message any) any { return message }
 
 // Upgrade does nothing, as types are never replaced.
-func (Standalone) Upgrade(any, []reflect.Type) {}
+func (Standalone) Upgrade(any) {}
 
 // Quietly calls f, whose prints it cannot catch.
 func (Standalone) Quietly(f func()) { f() }

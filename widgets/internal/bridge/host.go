@@ -4,7 +4,6 @@ package bridge
 
 import (
 	"context"
-	"reflect"
 )
 
 // WidgetMIME is the key of a bundle whose value is the id of a live widget.
@@ -41,9 +40,9 @@ type Host interface {
 	Renew(message any) any
 
 	// Upgrade gives the variable that pointer points to the current versions of its
-	// types, however old it is. Nobody else may be using what it reaches, apart from
-	// values of the types to leave. Call it in a turn or a cell.
-	Upgrade(pointer any, leave []reflect.Type)
+	// types, however old it is. Nobody else may be using the data that it reaches.
+	// Call it in a turn or a cell.
+	Upgrade(pointer any)
 
 	// Quietly runs f, and drops what the calling service or cell prints meanwhile.
 	Quietly(f func())

@@ -185,14 +185,3 @@ func (c *Copier) copyMap(m reflect.Value) reflect.Value {
 	}
 	return copied
 }
-
-// Uncopied returns the types met so far whose values a copy has in common with its
-// original.
-func Uncopied() (types []reflect.Type) {
-	for t, class := range classes.Range {
-		if class != Data {
-			types = append(types, t.(reflect.Type))
-		}
-	}
-	return types
-}

@@ -56,7 +56,7 @@ func (c *comparison) diff(got, want reflect.Value) error {
 		same = got.Equal(want)
 	case got.Type() == reflect.TypeFor[time.Time]():
 		same = got.Interface().(time.Time).Equal(want.Interface().(time.Time))
-	case ClassOf(got.Type()) != Data:
+	case !IsData(got.Type()):
 	case kind == reflect.Struct:
 		got, want = plain.Addressable(got), plain.Addressable(want)
 		for i := range got.NumField() {
@@ -134,7 +134,7 @@ func Patch(state, before, after any) {
 func (c *comparison) patch(state, before, after reflect.Value) {
 	switch kind := state.Kind(); {
 	case new(comparison).diff(after, before) == nil:
-	case kind == reflect.Struct && ClassOf(state.Type()) == Data:
+	case kind == reflect.Struct && IsData(state.Type()):
 		for i := range state.NumField() {
 			c.patch(plain.Field(state, i), plain.Field(before, i), plain.Field(after, i))
 		}
@@ -166,7 +166,7 @@ func (c *comparison) counterpart(variable, a, b reflect.Value) (found any) {
 		if a.CanAddr() && b.CanAddr() && address(a) == variable.UnsafePointer() {
 			return b.Addr().Interface()
 		}
-	case ClassOf(a.Type()) != Data:
+	case !IsData(a.Type()):
 	case kind == reflect.Interface, kind == reflect.Pointer && c.isNew(a, b):
 		return c.counterpart(variable, a.Elem(), b.Elem())
 	case kind == reflect.Struct:

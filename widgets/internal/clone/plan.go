@@ -2,71 +2,15 @@ package clone
 
 import (
 	"reflect"
-	"slices"
-	"strings"
-	"sync"
+
+	"github.com/gamebook/gamebook/internal/opaque"
 )
 
-const widgetsPath = "github.com/gamebook/gamebook/widgets"
-
-// A Class says how values of a type are copied.
-type Class int
-
-// The classes of types.
-const (
-	Data    Class = iota // part by part
-	Frozen               // as it is, since what it points to never changes
-	Handle               // as it is, since it stands for something of Gamebook's
-	Foreign              // not at all, since it stands for something of the system's
-)
-
-var classes sync.Map // by type
-
-// ClassOf returns the class of t.
-func ClassOf(t reflect.Type) Class {
-	class, ok := classes.Load(t)
-	if !ok {
-		class = classify(t)
-		classes.Store(t, class)
-	}
-	return class.(Class)
-}
-
-func classify(t reflect.Type) Class {
-	base, isPointer := t, t.Kind() == reflect.Pointer
-	if isPointer {
-		base = t.Elem()
-	}
-	path := base.PkgPath()
-	root, _, _ := strings.Cut(path, "/")
-	switch {
-	case base.Kind() != reflect.Struct:
-		return Data
-	case strings.HasPrefix(path, widgetsPath):
-		if isHandle(base) {
-			return Handle
-		}
-	case path == "time" && (base.Name() == "Location" || base.Name() == "Time" && !isPointer),
-		slices.Contains([]string{"errors", "fmt", "reflect", "regexp", "unique", "embed"}, path):
-		return Frozen
-	case isPointer && path != "net/url" && path != "net/netip" && slices.Contains([]string{"os", "net", "context", "log", "runtime", "testing"}, root):
-		return Foreign
-	}
-	return Data
-}
-
-// isHandle reports whether a struct embeds one of the references through which
-// widgets, sources and their like reach their insides.
-func isHandle(t reflect.Type) bool {
-	if strings.HasPrefix(t.PkgPath(), widgetsPath+"/internal/") && slices.Contains([]string{"Ref", "Slot"}, t.Name()) {
-		return true
-	}
-	for field := range t.Fields() {
-		if field.Anonymous && field.Type.Kind() == reflect.Struct && !field.IsExported() && isHandle(field.Type) {
-			return true
-		}
-	}
-	return false
+// IsData reports whether values of a type are copied part by part. One that holds
+// something of the system's in place has been copied by its owner anyway.
+func IsData(t reflect.Type) bool {
+	class := opaque.Of(t)
+	return class == opaque.Data || class >= opaque.Service && t.Kind() != reflect.Pointer
 }
 
 // A plan lists the places in a type that refer to other memory.
@@ -78,7 +22,7 @@ type plan struct {
 
 type slot struct {
 	offset uintptr
-	kind   reflect.Kind // Invalid for a Foreign pointer
+	kind   reflect.Kind // Invalid for a pointer to something that cannot be copied
 	typ    reflect.Type
 	path   string
 	elem   *plan // found when first needed, since types can be recursive
@@ -110,10 +54,10 @@ func (c *Copier) elemOf(s *slot) *plan {
 
 func (c *Copier) addSlots(p *plan, t reflect.Type, offset uintptr, path string) {
 	s := slot{offset: offset, kind: t.Kind(), typ: t, path: path}
-	switch class := ClassOf(t); {
-	case class == Foreign:
+	switch {
+	case opaque.Of(t) >= opaque.Service && s.kind == reflect.Pointer:
 		s.kind = reflect.Invalid
-	case class != Data, t.Size() == 0, s.kind <= reflect.Complex128:
+	case !IsData(t), t.Size() == 0, s.kind <= reflect.Complex128:
 		return
 	case s.kind == reflect.Struct:
 		for field := range t.Fields() {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"html"
 	"maps"
-	"reflect"
 	"slices"
 	"sync"
 )
@@ -127,7 +126,7 @@ func (h *Host) Turn(_ bool, f func()) {
 func (*Host) Renew(message any) any { return message }
 
 // Upgrade does nothing.
-func (*Host) Upgrade(any, []reflect.Type) {}
+func (*Host) Upgrade(any) {}
 
 // Quietly calls f.
 func (*Host) Quietly(f func()) { f() }

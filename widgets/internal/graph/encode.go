@@ -29,7 +29,7 @@ func isKept(t reflect.Type) bool {
 	if t.Kind() == reflect.Map {
 		t = t.Elem()
 	}
-	return clone.ClassOf(t) != clone.Data && t != reflect.TypeFor[time.Time]()
+	return !clone.IsData(t) && t != reflect.TypeFor[time.Time]()
 }
 
 // isGenerator reports whether t is a source of random numbers, whose fields are

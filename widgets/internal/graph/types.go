@@ -87,7 +87,7 @@ func (c *Codec) Learn(examples ...any) {
 			c.functions[c.functionName(v)] = reflect.ValueOf(v.Interface())
 		case kind == reflect.Interface && !v.IsNil():
 			_, _ = encoder.Encode(v.Elem()) // Only the visit matters.
-		case clone.ClassOf(v.Type()) != clone.Data, kind == reflect.Chan, kind == reflect.String:
+		case !clone.IsData(v.Type()), kind == reflect.Chan, kind == reflect.String:
 		case kind == reflect.Pointer && !v.IsNil() && seen[target(v)]:
 		default:
 			if kind == reflect.Pointer && !v.IsNil() {
@@ -106,7 +106,7 @@ func (c *Codec) learnType(t reflect.Type) {
 	if c.types[c.name(t)] == t {
 		return
 	}
-	if c.types[c.name(t)] = t; clone.ClassOf(t) != clone.Data {
+	if c.types[c.name(t)] = t; !clone.IsData(t) {
 		return
 	}
 	switch t.Kind() {

@@ -37,7 +37,7 @@ func (l *loader) load(w world, from era) world {
 	for _, t := range w.timers {
 		values = append(values, t.Message)
 	}
-	bridge.Current().Upgrade(&values, clone.Uncopied())
+	bridge.Current().Upgrade(&values)
 	for i := range w.timers {
 		w.timers[i].Message = values[1+i]
 	}

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/opaque"
+
 	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/service"
@@ -21,10 +23,13 @@ type Actor struct {
 
 // A Ref leads from a public type that embeds it to an Actor, without giving it any
 // exported method.
-type Ref struct{ a *Actor }
+type Ref struct {
+	_ opaque.Mark
+	a *Actor
+}
 
 // RefTo returns the Ref of a.
-func RefTo(a *Actor) Ref { return Ref{a} }
+func RefTo(a *Actor) Ref { return Ref{a: a} }
 
 func (r Ref) inside() *Actor { return r.a }
 
@@ -67,7 +72,10 @@ type Env struct {
 
 // A Slot holds an Env for a public type that embeds it, without giving that any
 // exported field.
-type Slot struct{ env Env }
+type Slot struct {
+	_   opaque.Mark
+	env Env
+}
 
 func (s *Slot) slot() *Env { return &s.env }
 

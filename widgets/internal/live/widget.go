@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sync"
 	"weak"
+
+	"github.com/gamebook/gamebook/internal/opaque"
 )
 
 // What a frame keeps of the pictures appended to it.
@@ -197,10 +199,13 @@ func (w *Widget) Plain(pictures []Picture) string {
 
 // A Ref makes a public type that embeds it display as a widget, without giving
 // it any exported method.
-type Ref struct{ w *Widget }
+type Ref struct {
+	_ opaque.Mark
+	w *Widget
+}
 
 // RefTo returns the Ref of w.
-func RefTo(w *Widget) Ref { return Ref{w} }
+func RefTo(w *Widget) Ref { return Ref{w: w} }
 
 type holder interface{ widget() *Widget }
 

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+
+	"github.com/gamebook/gamebook/internal/opaque"
 )
 
 // A Feed fills mailboxes. It must be comparable.
@@ -20,10 +22,13 @@ type Source interface{ feed() Feed }
 
 // A Ref makes a public type that embeds it a Source, without giving it any
 // exported method.
-type Ref struct{ f Feed }
+type Ref struct {
+	_ opaque.Mark
+	f Feed
+}
 
 // RefTo returns the Ref of f.
-func RefTo(f Feed) Ref { return Ref{f} }
+func RefTo(f Feed) Ref { return Ref{f: f} }
 
 func (r Ref) feed() Feed { return r.f }
 

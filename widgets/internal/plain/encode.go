@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/gamebook/gamebook/internal/opaque"
+
 	"github.com/gamebook/gamebook/widgets/internal/readable"
 )
 
@@ -100,6 +102,9 @@ func (e *Encoder) structure(v reflect.Value) (any, error) {
 			return nil, Problem("has no text form: %v", err)
 		}
 		return validText(string(data))
+	}
+	if opaque.Of(v.Type()) >= opaque.Handle && !v.IsZero() {
+		return nil, Problem("is a %s, which is not data", readable.Type(v.Type()))
 	}
 	object := make(map[string]any, v.NumField())
 	for i := range v.NumField() {

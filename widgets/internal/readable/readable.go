@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gamebook/gamebook/internal/opaque"
 )
 
 const (
@@ -120,13 +122,20 @@ func (p *printer) items(count int, item func(i int) node) []node {
 }
 
 func (p *printer) fields(v reflect.Value) []node {
-	if isWidget(v.Type()) {
-		return []node{{head: ellipsis}}
-	}
 	v = addressable(v)
-	return p.items(v.NumField(), func(i int) node {
-		return p.value(fieldOf(v, i), field).after(v.Type().Field(i).Name + ": ")
+	var shown []int
+	for i := range v.NumField() {
+		if v.Type().Field(i).IsExported() || !hidden(v.Type()) {
+			shown = append(shown, i)
+		}
+	}
+	items := p.items(len(shown), func(i int) node {
+		return p.value(fieldOf(v, shown[i]), field).after(v.Type().Field(shown[i]).Name + ": ")
 	})
+	if len(shown) < v.NumField() {
+		items = append(items, node{head: ellipsis})
+	}
+	return items
 }
 
 func addressable(v reflect.Value) reflect.Value {
@@ -146,11 +155,8 @@ func fieldOf(v reflect.Value, i int) reflect.Value {
 // WidgetsPath is the import path of package widgets.
 const WidgetsPath = "github.com/gamebook/gamebook/widgets"
 
-// isWidget reports whether t is a widget or an actor, whose insides other
-// goroutines are changing.
-func isWidget(t reflect.Type) bool {
-	return (t.PkgPath() == WidgetsPath || t.PkgPath() == WidgetsPath+"/actor") && t.NumField() > 0 && !t.Field(0).IsExported()
-}
+// hidden reports whether other goroutines may be changing the unexported fields of a struct.
+func hidden(t reflect.Type) bool { return opaque.Of(t) >= opaque.Handle }
 
 type entry struct{ key, value reflect.Value }
 

@@ -61,7 +61,7 @@ func recordType(t reflect.Type) reflect.Type {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	if t.Kind() != reflect.Struct || t.NumField() == 0 || isWidget(t) {
+	if t.Kind() != reflect.Struct || t.NumField() == 0 || hidden(t) {
 		return nil
 	}
 	return t

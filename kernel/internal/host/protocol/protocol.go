@@ -2,6 +2,8 @@
 // built from the same sources, so it has no versions.
 package protocol
 
+import "strings"
+
 // The host reads gob-encoded Requests from this file descriptor. It writes
 // Events to its standard output; see Encoder.
 const RequestsFD = 3
@@ -94,8 +96,18 @@ type Plugin struct {
 	Path string
 	// Size is the extent of its memory.
 	Size uint64
-	// Itabs are the places where it points at a method table.
-	Itabs []Relocation
+	// Itabs are the places where it points at a method table, and Types those where it points at a type.
+	Itabs, Types []Relocation
+}
+
+// Note adds a pointer to a symbol, if the host has to know of it.
+func (p *Plugin) Note(symbol string, r Relocation) {
+	switch {
+	case strings.HasPrefix(symbol, "go:itab."):
+		p.Itabs = append(p.Itabs, r)
+	case strings.HasPrefix(symbol, "type:") && !strings.HasPrefix(symbol, "type:.") && symbol != "type:*" && r.Addend == 0:
+		p.Types = append(p.Types, r)
+	}
 }
 
 // Relocation is a pointer in a plugin.

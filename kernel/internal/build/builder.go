@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"syscall"
 
@@ -72,10 +71,7 @@ func (b *Builder) KeepBuilt() {
 // LinkFor makes plugins hold only what a new process of the host program lacks.
 // After an error, Go's linker makes them.
 func (b *Builder) LinkFor(host string) (err error) {
-	if b.linker = nil; !linker.Knows(b.tools.Version, runtime.GOARCH) {
-		return fmt.Errorf("the formats of %s on %s are unknown", b.tools.Version, runtime.GOARCH)
-	}
-	b.linker, err = linker.New(host, b.tools.Root)
+	b.linker, err = linker.New(host, b.tools.Version, b.tools.Root)
 	return err
 }
 

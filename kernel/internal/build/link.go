@@ -152,7 +152,7 @@ func (b *Builder) Initializer(ctx context.Context, paths []string) (*Plugin, err
 	if err := plugin.finish(content); err != nil || b.linker == nil {
 		return plugin, err
 	}
-	plugin.exports, err = linker.ReadExports(plugin.Path)
+	plugin.exports, err = b.linker.ReadExports(plugin.Path)
 	return plugin, err
 }
 

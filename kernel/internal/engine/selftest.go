@@ -23,7 +23,7 @@ import (
 var traps embed.FS
 
 // testedInCI are the toolchains that need no self-test.
-var testedInCI = []string{"go1.26.8 linux/amd64"}
+var testedInCI = []string{"go1.26.8 linux/amd64", "go1.27.3 linux/amd64"}
 
 // SelfTest checks that cells give right answers with this machine's toolchain.
 func SelfTest(ctx context.Context, files fs.FS, progress func(string)) error {

@@ -37,6 +37,7 @@ func (k *link) run() *Plugin {
 	for i := 0; i < len(k.copies); i++ {
 		k.copyNeedsOf(k.copies[i])
 	}
+	types := k.placeTypes()
 	k.export(entry.name, entry)
 	for _, s := range k.copies {
 		k.relocate(s)
@@ -44,7 +45,7 @@ func (k *link) run() *Plugin {
 			k.export(s.external, s)
 		}
 	}
-	return k.write(k.describeModule(index))
+	return k.write(k.describeModule(index, types))
 }
 
 // copy puts s in the plugin: in the given section, or else where its kind belongs.
@@ -56,6 +57,16 @@ func (k *link) copy(s *symbol, to *section) {
 	if k.mayGetValueElsewhere(s) {
 		refuse("%s may have a second definition", s.name)
 	}
+	to = cmp.Or(to, k.sectionFor(s))
+	if to == k.types {
+		s.copied.section = to // placeTypes gives it an offset.
+	} else {
+		s.copied = to.add(s.content(), s.Size, s.alignment())
+	}
+	k.copies = append(k.copies, s)
+}
+
+func (s *symbol) alignment() int {
 	align := s.Align
 	if align == 0 {
 		for align = 32; align > max(s.Size, 1); align /= 2 {
@@ -64,8 +75,7 @@ func (k *link) copy(s *symbol, to *section) {
 	if s.isText {
 		align = max(align, 32)
 	}
-	s.copied = cmp.Or(to, k.sectionFor(s)).add(s.content(), s.Size, align)
-	k.copies = append(k.copies, s)
+	return align
 }
 
 // setByGoLinker are variables that no object file gives their values.
@@ -81,7 +91,7 @@ func (k *link) mayGetValueElsewhere(s *symbol) bool {
 		return false
 	}
 	twin := &symbol{linkName: s.linkName}
-	return s.IsLinkname || slices.Contains(setByGoLinker, s.name) || slices.ContainsFunc(s.in.siblings, twin.lookIn)
+	return s.IsLinkname || s.in.isAssembly || slices.Contains(setByGoLinker, s.name) || slices.ContainsFunc(s.in.siblings, twin.lookIn)
 }
 
 func (k *link) sectionFor(s *symbol) *section {

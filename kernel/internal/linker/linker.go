@@ -15,22 +15,17 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"runtime/debug"
-	"strings"
 
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 )
-
-// Knows reports whether the linker knows the formats of a Go version and an architecture.
-func Knows(goVersion, arch string) bool {
-	return strings.HasPrefix(goVersion, "go1.26.") && arch == "amd64"
-}
 
 // Exports are the names of dynamic symbols, and whether each is a function.
 type Exports map[string]bool
 
 // ReadExports lists what a program or plugin of Go's linker defines.
-func ReadExports(path string) (Exports, error) {
+func (l *Linker) ReadExports(path string) (Exports, error) {
 	file, err := elf.Open(path)
 	if err != nil {
 		return nil, err
@@ -38,7 +33,7 @@ func ReadExports(path string) (Exports, error) {
 	symbols, err := file.DynamicSymbols()
 	exports := make(Exports, len(symbols))
 	for _, s := range symbols {
-		if s.Name == "runtime.firstmoduledata" && s.Size != moduleSize {
+		if s.Name == "runtime.firstmoduledata" && s.Size != uint64(l.moduleSize) {
 			err = errors.New("the runtime describes its modules in an unknown way")
 		}
 		if s.Section != elf.SHN_UNDEF {
@@ -50,19 +45,26 @@ func ReadExports(path string) (Exports, error) {
 
 // Linker links for one process.
 type Linker struct {
+	format
 	loaded Exports
 	// builtins are the symbols that the compiler refers to by number.
 	builtins []linkName
 }
 
-// New returns a linker for a process that runs the program at path.
-func New(path, goroot string) (*Linker, error) {
-	exports, err := ReadExports(path)
+// New returns a linker for a process that runs the program at path, which the
+// Go in goroot has built.
+func New(path, goVersion, goroot string) (*Linker, error) {
+	f, err := formatOf(goVersion, runtime.GOARCH)
+	if err != nil {
+		return nil, err
+	}
+	l := &Linker{format: f}
+	l.loaded, err = l.ReadExports(path)
 	if err != nil {
 		return nil, err
 	}
 	for _, name := range []string{lastModule, threadLocal, externalName("type:reflect.Value")} {
-		if _, ok := exports[name]; !ok {
+		if _, ok := l.loaded[name]; !ok {
 			return nil, fmt.Errorf("the program does not export %s", name)
 		}
 	}
@@ -70,7 +72,6 @@ func New(path, goroot string) (*Linker, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Linker{loaded: exports}
 	for _, match := range regexp.MustCompile(`\{"(.+)", (\d)\},`).FindAllSubmatch(list, -1) {
 		l.builtins = append(l.builtins, linkName{string(match[1]), int(match[2][0] - '0')})
 	}

@@ -1,15 +1,8 @@
 package linker
 
-import (
-	"cmp"
-	"slices"
-)
-
 const (
-	moduleSize   = 592
-	nextModuleAt = moduleSize - wordSize
-	lastModule   = "runtime.lastmoduledatap"
-	threadLocal  = "runtime.tlsg"
+	lastModule  = "runtime.lastmoduledatap"
+	threadLocal = "runtime.tlsg"
 )
 
 // A record is a struct that is written field by field.
@@ -47,14 +40,13 @@ func (r *record) bounds(sections ...*section) {
 
 // describeModule writes the runtime's moduledata, and returns the code that
 // adds it to the runtime's list. index is the table of the plugin's exports.
-func (k *link) describeModule(index *symbol) (register place) {
+func (k *link) describeModule(index *symbol, types typeLayout) (register place) {
 	constant := func(content []byte) place { return k.constants.add(content, len(content), wordSize) }
 	functions := k.tabulateFunctions()
-	typeLinks, itabs, itabCount := k.listTypes()
 	for _, s := range []*section{k.data, k.zeroed} {
 		s.add(nil, 0, wordSize)
 	}
-	module := k.tables.add(nil, moduleSize, wordSize)
+	module := k.tables.add(nil, k.moduleSize, wordSize)
 	r := &record{k.image, module}
 
 	r.pointers(constant(functions.header()))
@@ -70,13 +62,23 @@ func (k *link) describeModule(index *symbol) (register place) {
 	r.bounds(k.text, k.text, k.plainData, k.data, k.zeroed, k.plainZeroed)
 	r.pointers(k.plainZeroed.end(), k.plainZeroed.end(), k.plainZeroed.end()) // No counters of coverage, and the end.
 	r.pointers(constant(k.pointerProgram(k.data)), constant(k.pointerProgram(k.zeroed)))
-	r.bounds(k.types)
+	if k.hasTypeLists {
+		r.bounds(k.types)
+	} else {
+		r.pointers(k.types.start())
+		r.numbers(types.unnamedEnd)
+		r.pointers(k.types.end())
+		r.numbers(types.itabsStart, k.types.size-types.itabsStart)
+	}
 	r.pointers(k.types.start())
 	r.bounds(k.frames)
 
 	r.skip(3) // The code is in one section.
-	r.slice(constant(typeLinks), len(typeLinks)/4)
-	r.slice(itabs, itabCount)
+	if k.hasTypeLists {
+		offsets, itabs := k.listTypes(types)
+		r.slice(constant(offsets), len(types.unnamed))
+		r.slice(itabs, len(types.itabs))
+	}
 	r.slice(index.copied, index.Size/8)
 	r.pointers(constant([]byte(k.Name)))
 	r.numbers(len(k.Name))
@@ -87,32 +89,24 @@ func (k *link) describeModule(index *symbol) (register place) {
 		0x48, 0x8d, 0x3d, 0, 0, 0, 0, // lea rdi, [module]
 		0x48, 0x8b, 0x05, 0, 0, 0, 0, // mov rax, [the slot of lastModule]
 		0x48, 0x8b, 0x08, // mov rcx, [rax]
-		0x48, 0x89, 0xb9, nextModuleAt & 0xff, nextModuleAt >> 8, 0, 0, // mov [rcx+nextModuleAt], rdi
+		0x48, 0x89, 0xb9, 0, 0, 0, 0, // mov [rcx+the offset of the next module], rdi
 		0x48, 0x89, 0x38, // mov [rax], rdi
 		0xc3, // ret
 	}, 28, 16)
 	k.relative(register.plus(3), module)
 	k.relative(register.plus(10), k.slot(target{external: lastModule}))
+	register.plus(20).putUint32(k.moduleSize - wordSize)
 	return register
 }
 
-// listTypes returns the unnamed types, which reflect searches by name and the
-// runtime matches with earlier ones, and the method tables.
-func (k *link) listTypes() (typeLinks []byte, itabs place, itabCount int) {
-	var unnamed []*symbol
-	names := map[*symbol]string{}
+// listTypes returns the offsets of the unnamed types, and pointers to the method tables.
+func (k *link) listTypes(types typeLayout) (offsets []byte, itabs place) {
+	for _, s := range types.unnamed {
+		offsets = appendUint32(offsets, s.copied.offset)
+	}
 	itabs = k.tables.add(nil, 0, wordSize)
-	for _, s := range k.copies {
-		if s.IsTypelink {
-			unnamed, names[s] = append(unnamed, s), k.typeString(s)
-		} else if s.IsItab {
-			k.point(k.tables.add(nil, wordSize, wordSize), s.target(), 0)
-			itabCount++
-		}
+	for _, s := range types.itabs {
+		k.point(k.tables.add(nil, wordSize, wordSize), s.target(), 0)
 	}
-	slices.SortStableFunc(unnamed, func(a, b *symbol) int { return cmp.Compare(names[a], names[b]) })
-	for _, s := range unnamed {
-		typeLinks = appendUint32(typeLinks, s.copied.offset)
-	}
-	return typeLinks, itabs, itabCount
+	return offsets, itabs
 }

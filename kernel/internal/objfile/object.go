@@ -143,7 +143,9 @@ func (o Object) Symbol(symbol int) Symbol {
 	return Symbol{
 		ABI: int(binary.LittleEndian.Uint16(o[at+8:])), Kind: int(o[at+10]), Size: o.word(at + 13), Align: o.word(at + 17),
 		IsHashed: o.block(blockHashed64) <= at && at < o.block(blockNonPackage),
-		IsLocal:  flags&2 != 0, IsTypelink: flags&4 != 0, IsItab: more&2 != 0, IsLinkname: more&16 != 0,
+		IsLocal:  flags&2 != 0, IsTypelink: flags&4 != 0, IsItab: more&2 != 0,
+		// Go 1.27 has a second flag, for its own packages. In 1.26 only code has that bit.
+		IsLinkname: more&(16|32) != 0,
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gamebook/gamebook/kernel/internal/linker"
+	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )
 
 // The scenarios show that fast paths change no meaning. These show that they are taken.
@@ -32,7 +33,7 @@ func TestFastPathsAreTakenUnlessTurnedOff(t *testing.T) {
 		if other.must("", ""); !s.compiles("novel", novel) || strings.Contains(generated.String(), ".IsOpen()") == isOff {
 			t.Errorf("with %q, a new cell gave\n%s", setting, &generated)
 		}
-		if _, err := os.Stat(filepath.Join(s.workspace.Dir, "symbols.map")); (err == nil) != (isOff || !linker.Knows(runtime.Version(), runtime.GOARCH)) {
+		if _, err := os.Stat(filepath.Join(s.workspace.Dir, "symbols.map")); (err == nil) != (isOff || !linker.Knows(toolchain.Running(), runtime.GOARCH)) {
 			t.Errorf("with %q, the input of Go's linker gave %v", setting, err)
 		}
 		if s.compiles("novel", novel) != isOff || other.compiles("", novel) != isOff {

@@ -11,7 +11,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"runtime"
 	"strings"
 	"sync"
 	"syscall"
@@ -20,6 +19,7 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/cell"
 	"github.com/gamebook/gamebook/kernel/internal/engine"
 	"github.com/gamebook/gamebook/kernel/internal/play"
+	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 	"github.com/gamebook/gamebook/kernel/internal/wire"
 )
 
@@ -220,7 +220,7 @@ func (s *server) answer(ctx context.Context, m *wire.Message) object {
 }
 
 func kernelInfo() object {
-	goVersion := strings.TrimPrefix(runtime.Version(), "go")
+	goVersion := strings.TrimPrefix(toolchain.Running(), "go")
 	return object{
 		"protocol_version": wire.ProtocolVersion, "implementation": "gamebook", "implementation_version": engine.Version(),
 		"banner": "Gamebook: Go " + goVersion + " with game widgets", "debugger": false,

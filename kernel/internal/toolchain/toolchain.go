@@ -25,6 +25,8 @@ type Toolchain struct {
 	Version string // such as "go1.26.8"
 	Root    string // GOROOT
 	ToolDir string // holds compile and link
+	// Emulator runs what the tools build, if they are for another processor.
+	Emulator string
 
 	ccCommand string   // CC with any arguments that the user gave it
 	settings  []string // NAME=value, for the tools
@@ -39,14 +41,14 @@ func Find(ctx context.Context) (*Toolchain, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Toolchain{Go: goCommand, Version: strings.Fields(runtime.Version())[0]}
-	t.Version, _, _ = strings.Cut(t.Version, "-")
-	// Export data and object files are only read by the version that wrote them.
-	t.settings = []string{"GOTOOLCHAIN=" + t.Version, "CGO_ENABLED=1", "GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH}
-
-	env, err := t.goEnv(ctx)
+	t := &Toolchain{Go: goCommand, Version: Running()}
+	env, err := t.selectGo(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if env["GOHOSTARCH"] != runtime.GOARCH {
+		// This is how go run finds an emulator. Without one, the system has to know it.
+		t.Emulator, _ = exec.LookPath("go_" + runtime.GOOS + "_" + runtime.GOARCH + "_exec")
 	}
 	t.Root, t.ToolDir = env["GOROOT"], env["GOTOOLDIR"]
 	if err := t.findCC(env["CC"]); err != nil {
@@ -80,8 +82,28 @@ func findGo() (string, error) {
 		"Install Go from https://go.dev/dl and put it on PATH")
 }
 
-func (t *Toolchain) goEnv(ctx context.Context) (map[string]string, error) {
+// selectGo settles on t.Version, since export data and object files are only read
+// by the release that wrote them. The installed Go comes first: asked for by
+// name, a distribution's build would not know itself, and would fetch another.
+func (t *Toolchain) selectGo(ctx context.Context) (map[string]string, error) {
+	env, err := t.goEnv(ctx, "local")
+	switch {
+	case err == nil && release(env["GOVERSION"]) == t.Version:
+		return env, nil
+	case isDownloadable(t.Version):
+		return t.goEnv(ctx, t.Version)
+	case err != nil:
+		return nil, err
+	}
+	return nil, fmt.Errorf("%s is %s, but a development version of %s built this Gamebook. Build it again with the Go that you have",
+		t.Go, env["GOVERSION"], t.Version)
+}
+
+// goEnv makes the tools run with a GOTOOLCHAIN, and returns their settings.
+func (t *Toolchain) goEnv(ctx context.Context, goToolchain string) (map[string]string, error) {
+	t.settings = []string{"GOTOOLCHAIN=" + goToolchain, "GO111MODULE=on", "CGO_ENABLED=1", "GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH}
 	cmd := t.Command(ctx, t.Go, "env", "-json")
+	cmd.Env = append(cmd.Env, "GOWORK=off")
 	cmd.Dir = string(filepath.Separator) // Outside any module, whose go.mod might ask for another Go.
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr

@@ -90,6 +90,9 @@ func (p *printer) call(n *ast.CallExpr) string {
 	}
 	p.called[ast.Unparen(n.Fun)] = true
 	p.noteType(p.info.TypeOf(n))
+	if text, ok := p.linkedMethodCall(n); ok {
+		return text
+	}
 	signature, isFunc := p.info.TypeOf(n.Fun).(*types.Signature)
 	if name := p.libraryName(n.Fun); name != "" && isFunc {
 		for i, argument := range n.Args[:min(len(n.Args), signature.Params().Len())] {

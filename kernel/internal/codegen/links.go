@@ -40,6 +40,9 @@ func (p *printer) linked(expr ast.Expr) (text string, ok bool) {
 	id := functionName(expr)
 	fn, isFunc := p.info.Uses[id].(*types.Func)
 	instance, isInstance := p.info.Instances[id]
+	if isFunc && fn.Signature().Recv() != nil {
+		return p.linkedMethod(expr)
+	}
 	if !isFunc || !isInstance || !gotext.IsOwn(fn) || p.isReplaced(fn) {
 		return "", false
 	}

@@ -96,11 +96,13 @@ func (p *printer) lowerFunc(d *notebook.Decl, obj *types.Func) {
 	rest := func() string { return p.source.LineComment(fn.Body.Pos()) + p.functionBody(fn.Body) }
 
 	if u.isGeneric {
-		name := ref(u.key) + p.optional(fn.Type.TypeParams)
+		p.typeParameters = slices.AppendSeq(slices.Collect(signature.RecvTypeParams().TypeParams()), signature.TypeParams().TypeParams())
+		name := ref(u.key)
 		if fn.Recv != nil {
 			name = p.node(fn.Recv) + " " + d.Name
+			u.hasOwnParameters = fn.Type.TypeParams != nil
 		}
-		u.head = start + name + p.node(fn.Type.Params) + p.optional(fn.Type.Results) + rest()
+		u.head = start + name + p.optional(fn.Type.TypeParams) + p.node(fn.Type.Params) + p.optional(fn.Type.Results) + rest()
 		return
 	}
 	u.signature = mark.Clean(notebook.Identify(signature))

@@ -90,7 +90,7 @@ func (plan *Plan) outdated(held []string) string {
 	for _, key := range held {
 		was, is := plan.before.units[key], plan.Program.units[key]
 		switch isLink := strings.HasPrefix(key, mark.Open); {
-		case was == nil || was.kind == notebook.Const || is != nil && is.symbol == was.symbol:
+		case was == nil || was.kind == notebook.Const || is != nil && is.symbol == was.symbol && (!was.hasOwnParameters || is.version == was.version):
 		case !isLink && (is != nil || was.kind != notebook.Func): // A function that is set aside has its own notice.
 			keys = append(keys, key)
 		case isLink && is == nil:

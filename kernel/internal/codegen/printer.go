@@ -9,6 +9,7 @@ import (
 
 	"github.com/gamebook/gamebook/kernel/internal/gotext"
 	"github.com/gamebook/gamebook/kernel/internal/mark"
+	"github.com/gamebook/gamebook/kernel/internal/notebook"
 )
 
 // A printer copies the user's text for one unit, changing what has to change.
@@ -27,6 +28,7 @@ type printer struct {
 	localConstants map[types.Object]ast.Expr
 	temps          int
 	bodyAt         token.Pos // of a function
+	typeParameters []*types.TypeParam
 
 	isLive    bool // the code may be running when a constant is redefined
 	isLink    bool
@@ -160,6 +162,11 @@ func (p *printer) ident(id *ast.Ident) string {
 	switch obj := obj.(type) {
 	case *types.TypeName:
 		return p.typeName(obj)
+	case *types.Func:
+		if _, isInstance := p.info.Instances[id]; isInstance && notebook.ReceiverType(obj) != nil {
+			// The placeholder stands for no text, but makes this code follow the method's version.
+			return id.Name + ref(notebook.ReceiverType(obj).Obj().Name()+"."+id.Name)
+		}
 	case *types.Var:
 		if name := p.embedded[obj.Origin()]; name != nil {
 			return p.typeName(name)

@@ -15,6 +15,7 @@
 package codegen
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -237,16 +238,16 @@ func (g *generation) name() {
 	for key := range g.fresh {
 		u := g.next.units[key]
 		parts := []string{key}
-		for _, other := range g.next.reach([]string{key}, func(u *unit) []string { return slices.Concat(u.headRefs, g.next.methods[u.key]) }) {
+		for _, other := range g.next.reach([]string{key}, func(u *unit) []string { return slices.Concat(u.headRefs, g.next.methodSet(u.key)) }) {
 			if essences[other] == "" && g.next.units[other] != nil {
 				essences[other] = mark.Hash(other, g.next.units[other].essence())
 			}
-			parts = append(parts, essences[other])
+			parts = append(parts, cmp.Or(essences[other], other))
 		}
 		switch u.version = mark.Hash(parts...); {
 		case u.kind == notebook.Type:
 			u.symbol = mark.Suffix(u.name, u.version)
-		case u.kind == notebook.Const || u.isGeneric:
+		case u.kind == notebook.Const || u.isGeneric && u.kind != notebook.Method:
 			u.symbol = mark.Prefix(u.version, u.name)
 		}
 	}

@@ -83,7 +83,7 @@ func (p *printer) isBriefCall(call *ast.CallExpr) bool {
 // is sure to reach, or "".
 func (p *printer) calleeKey(call *ast.CallExpr) string {
 	fn, ok := p.info.Uses[functionName(call.Fun)].(*types.Func)
-	if !ok || !gotext.IsOwn(fn) || p.renamed[fn] != "" {
+	if !ok || !gotext.IsOwn(fn) || p.renamed[fn] != "" || p.genericMethod(call.Fun) != nil {
 		return ""
 	} else if fn.Signature().Recv() == nil {
 		return fn.Name()

@@ -120,6 +120,10 @@ func (p *printer) goStatement(n *ast.GoStmt) string {
 	defer p.spawning()()
 	var first strings.Builder
 	operands := slices.Concat([]ast.Expr{n.Call.Fun}, n.Call.Args)
+	if m := p.genericMethod(n.Call.Fun); m != nil {
+		first.WriteString(p.bindReceiver(m))
+		operands = operands[1:]
+	}
 	for _, operand := range slices.DeleteFunc(operands, p.isStatic) {
 		names, declaration := []string{p.temp("operand")}, " = "
 		if several, ok := p.info.TypeOf(operand).(*types.Tuple); ok {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gamebook/gamebook/kernel/internal/gotext"
 	"github.com/gamebook/gamebook/kernel/internal/mark"
+	"github.com/gamebook/gamebook/kernel/internal/notebook"
 )
 
 // A value in an interface can only move if some plugin brings the new version
@@ -34,7 +35,7 @@ func (p *printer) template(t types.Type) (text string, mentionsOwn, ok bool) {
 	text, ok = gotext.TypePrinter{Own: func(obj *types.TypeName) (string, bool) {
 		mentionsOwn = true
 		if parameter, isParameter := obj.Type().(*types.TypeParam); isParameter {
-			return ref(strconv.Itoa(parameter.Index())), p.isOwnParameter(parameter)
+			return ref(strconv.Itoa(p.parameterIndex(parameter))), p.isOwnParameter(parameter)
 		}
 		return obj.Name(), gotext.IsTopLevel(obj) && !p.isReplaced(obj)
 	}}.Print(t)
@@ -70,14 +71,21 @@ func (p *printer) noteType(t types.Type) {
 
 func (p *printer) noteInstance(id *ast.Ident, obj types.Object) {
 	found, isInstance := p.info.Instances[id]
-	if !isInstance || !gotext.IsTopLevel(obj) || p.isReplaced(obj) {
+	if !isInstance {
+		return
+	}
+	use, arguments := instance{key: obj.Name()}, slices.Collect(found.TypeArgs.Types())
+	if fn, ok := obj.(*types.Func); ok && notebook.ReceiverType(fn) != nil {
+		receiver := notebook.ReceiverType(fn)
+		use.key = receiver.Obj().Name() + "." + use.key
+		arguments = append(slices.Collect(receiver.TypeArgs().Types()), arguments...)
+	} else if !gotext.IsTopLevel(obj) || p.isReplaced(obj) {
 		return
 	}
 	if _, isType := obj.(*types.TypeName); isType && !p.isLink {
 		p.noteType(found.Type)
 	}
-	use := instance{key: obj.Name()}
-	for argument := range found.TypeArgs.Types() {
+	for _, argument := range arguments {
 		text, _, ok := p.template(argument)
 		if !ok {
 			return

@@ -25,6 +25,7 @@ type unit struct {
 	receiver           string // of a method
 	lineage            string // of a variable
 	isGeneric, isAlias bool
+	hasOwnParameters   bool // of a method
 
 	// head is needed by every plugin that uses the unit. For a function or
 	// method that is not generic it is a stub, which calls through a slot.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"go/version"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/gamebook/gamebook/kernel/internal/linker"
+	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )
 
 var moduleFiles = os.DirFS("../../..")
@@ -30,7 +32,7 @@ func start(t testing.TB, options Options) *Engine {
 			t.Error(err)
 		}
 		for line := range strings.Lines(generated.String()) {
-			if strings.HasPrefix(line, leftToGo) && linker.Knows(runtime.Version(), runtime.GOARCH) {
+			if strings.HasPrefix(line, leftToGo) && linker.Knows(toolchain.Running(), runtime.GOARCH) {
 				t.Error(line)
 			}
 		}
@@ -69,6 +71,29 @@ func runScenarios(t *testing.T, pattern string, options func() Options) {
 
 func TestScenarios(t *testing.T) {
 	runScenarios(t, "t[re]*/*.txt", func() Options { return Options{} })
+}
+
+// TestNewerLanguage runs the scenarios in each folder whose name is a Go version that this Go has reached.
+func TestNewerLanguage(t *testing.T) {
+	t.Parallel()
+	folders, err := filepath.Glob("testdata/go1.*")
+	if err != nil || len(folders) == 0 {
+		t.Fatalf("no folders: %v", err)
+	}
+	for _, folder := range folders {
+		for name, options := range map[string]Options{"fast": {}, "plain": {isPlain: true}} {
+			t.Run(filepath.Base(folder)+"/"+name, func(t *testing.T) {
+				needGo(t, filepath.Base(folder))
+				runScenarios(t, folder+"/*.txt", func() Options { return options })
+			})
+		}
+	}
+}
+
+func needGo(t *testing.T, least string) {
+	if version.Compare(toolchain.Running(), least) < 0 {
+		t.Skipf("needs %s, with which .ci/test runs it too", least)
+	}
 }
 
 func TestWithoutFastPaths(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"go/version"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/gamebook/gamebook/kernel/internal/mark"
+	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )
 
 // Completions are the texts that can replace the code from Start to End.
@@ -149,13 +151,32 @@ func (p *place) literalKeys() (keys []Match, only bool) {
 			set[types.ExprString(pair.Key)] = true
 		}
 	}
-	var fields []types.Object
-	for field := range structOf(p.Info.TypeOf(literal)).Fields() {
-		if !set[field.Name()] {
+	fields, _ := p.unsetFields(p.Info.TypeOf(literal), structOf(p.Info.TypeOf(literal)), set)
+	return describeAll(fields), len(set) > 0
+}
+
+// promotesKeys says that a struct literal can set the fields of an embedded struct.
+var promotesKeys = version.Compare(toolchain.Running(), "go1.27") >= 0
+
+// unsetFields lists the keys that part, which is a literal's struct or one
+// embedded in it, still offers. A struct is set whole or by its fields, not both.
+func (p *place) unsetFields(literal types.Type, part *types.Struct, set map[string]bool) (fields []types.Object, isAnySet bool) {
+	var promoted []types.Object
+	for field := range part.Fields() {
+		selected, _, _ := types.LookupFieldOrMethod(literal, true, p.Package, field.Name())
+		isKey := selected == field // Another of the same name may hide it.
+		isSet := isKey && set[field.Name()]
+		if inner, ok := field.Type().Underlying().(*types.Struct); ok && field.Embedded() && promotesKeys && !isSet {
+			var more []types.Object
+			more, isSet = p.unsetFields(literal, inner, set)
+			promoted = append(promoted, more...)
+		}
+		if isKey && !isSet {
 			fields = append(fields, field)
 		}
+		isAnySet = isAnySet || isSet
 	}
-	return describeAll(fields), len(set) > 0
+	return append(fields, promoted...), isAnySet
 }
 
 func (a *Assistant) inScope(p *place) (matches []Match) {

@@ -33,6 +33,9 @@ func (a *Assistant) Inspect(code string, cursor int) *Help {
 		}
 	}
 	for at := cursor; at >= 0; at = callAround(code, at) {
+		if at < cursor {
+			at = beforeTypeArguments(code, at)
+		}
 		if start, end := nameAround(code, at); start < end {
 			if p := a.explore(code, start, end, code[start:end]); p != nil {
 				if help := a.describe(p); help != nil {
@@ -42,6 +45,20 @@ func (a *Assistant) Inspect(code string, cursor int) *Help {
 		}
 	}
 	return nil
+}
+
+// beforeTypeArguments returns the end of f in f[T], given the end of that.
+func beforeTypeArguments(code string, end int) int {
+	if !strings.HasSuffix(code[:end], "]") {
+		return end
+	}
+	for at, depth := end-1, 0; at >= 0; at-- {
+		depth += strings.Count(code[at:at+1], "]") - strings.Count(code[at:at+1], "[")
+		if depth == 0 {
+			return at
+		}
+	}
+	return end
 }
 
 // callAround returns the offset of the round bracket that is open at offset, or -1.

@@ -2,6 +2,7 @@ package build
 
 import (
 	"fmt"
+	gobuild "go/build"
 	"go/importer"
 	"go/token"
 	"go/types"
@@ -55,10 +56,25 @@ func (b *Builder) KnownPackages() map[string]string {
 
 func (b *Builder) standardPaths() []string {
 	if b.standard == nil {
-		b.standard = publicPackages(os.DirFS(filepath.Join(b.tools.Root, "src")), ".")
-		b.standard = slices.DeleteFunc(b.standard, func(path string) bool { return path == "encoding/json/v2" }) // An experiment.
+		source := filepath.Join(b.tools.Root, "src")
+		b.standard = slices.DeleteFunc(publicPackages(os.DirFS(source), "."), func(path string) bool { return !isBuilt(filepath.Join(source, path)) })
 	}
 	return b.standard
+}
+
+// isBuilt reports whether a folder has a package with this Go and platform,
+// which an experiment that is off has not.
+func isBuilt(dir string) bool {
+	context := gobuild.Default
+	context.CgoEnabled = true
+	entries, _ := os.ReadDir(dir) // An unreadable folder has no package.
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		if name := entry.Name(); !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
+			return false
+		}
+		matches, _ := context.MatchFile(dir, entry.Name())
+		return matches
+	})
 }
 
 func (b *Builder) ownPaths() (paths []string) {
@@ -72,7 +88,7 @@ func (b *Builder) ownPaths() (paths []string) {
 func (b *Builder) Root() string { return b.tools.Root }
 
 // notImportable are folders that hold no package for programs on this platform.
-var notImportable = []string{"internal", "vendor", "testdata", "node_modules", "cmd", "builtin", "arena", "simd", "js", "jsontext", "secret", "boring", "fipsonly", "msan", "asan", "race"}
+var notImportable = []string{"internal", "vendor", "testdata", "node_modules", "cmd", "builtin", "arena", "simd", "secret", "boring", "fipsonly", "msan", "asan", "race"}
 
 func publicPackages(files fs.FS, root string) []string {
 	var dirs []string

@@ -53,7 +53,7 @@ func TestComplete(t *testing.T) {
 		"fallt¦":               "fallthrough keyword",
 		"%rest¦":               "%restart magic %restart",
 		"x := 1\n%%wr¦":        "%%writefile magic %%writefile [-a] FILE",
-		`import "encoding/js¦`: "encoding/json path",
+		`import "encoding/xm¦`: "encoding/xml path",
 		"import (\n\t\"fmt\"\n\tj \"image/jp¦\"\n)":                             "image/jpeg path",
 		"fresh := time.Now()\nfresh.UnixMil¦":                                   "UnixMilli method func() int64",
 		"ball := 1\nball := `s`\nbal¦":                                          "ball variable string",

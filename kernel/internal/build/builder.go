@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/gamebook/gamebook/kernel/internal/linker"
@@ -32,6 +33,8 @@ type Builder struct {
 	modules  string   // go.mod as it was last listed
 	standard []string // import paths
 	readOnly bool
+	// unusable is what is wrong with the module or workspace around the notebook.
+	unusable error
 
 	store   *store         // nil unless KeepBuilt was called
 	linker  *linker.Linker // nil unless LinkFor has succeeded
@@ -91,8 +94,8 @@ func (b *Builder) prepare(ctx context.Context) error {
 	if err := os.MkdirAll(b.path(tempDir), 0o700); err != nil {
 		return err
 	}
-	if _, err := os.Stat(b.path("go.mod")); err != nil {
-		if err := writeModule(b.dir, b.tools.Version, lib, b.home); err != nil {
+	if text := b.goMod(); text == "" || sizeOf(b.path(overlayFile)) <= 0 || strings.Contains(text, standsAlone) {
+		if err := b.writeModule(lib); err != nil {
 			return err
 		}
 	}

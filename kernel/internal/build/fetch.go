@@ -30,7 +30,10 @@ func (b *Builder) Get(ctx context.Context, modules []string, progress Progress) 
 	if i := slices.IndexFunc(modules, func(m string) bool { return strings.HasPrefix(m, "-") }); i >= 0 {
 		return fmt.Errorf("%s is not a module", modules[i])
 	}
-	_, err := b.goCommand(ctx, append([]string{"get", "--"}, modules...), func(line string) {
+	if err := b.checkSurroundings(ctx); err != nil {
+		return err
+	}
+	_, err := b.goCommand(ctx, append([]string{"get", overlayFlag, "--"}, modules...), func(line string) {
 		if module, ok := strings.CutPrefix(line, "go: downloading "); ok {
 			progress("Fetching " + module)
 		}

@@ -130,3 +130,13 @@ func checksum(path string) string {
 	}
 	return "gamebook-host-" + mark.Hash(string(data))
 }
+
+// Launcher returns the file to execute in order to run program.
+func (b *Builder) Launcher(program string) (string, error) {
+	if b.tools.Emulator == "" {
+		return program, nil
+	}
+	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+	script := fmt.Sprintf("#!/bin/sh\nexec %s %s\n", quote(b.tools.Emulator), quote(program))
+	return b.path("launch.sh"), os.WriteFile(b.path("launch.sh"), []byte(script), 0o700)
+}

@@ -50,6 +50,11 @@ func (b *Builder) Need(ctx context.Context, paths []string, progress Progress) e
 	if len(missing) == 0 {
 		return nil
 	}
+	if i := slices.IndexFunc(missing, func(path string) bool { return !b.needsNoModule(path) }); i >= 0 {
+		if err := b.checkSurroundings(ctx); err != nil {
+			return &ImportError{missing[i], err.Error()}
+		}
+	}
 	if err := b.pinGonb(ctx, missing, progress); err != nil {
 		return err
 	}
@@ -82,7 +87,7 @@ func (b *Builder) Refresh(ctx context.Context, progress Progress) error {
 // Repair makes again whatever was deleted or cut short in the caches, and reports
 // whether anything was.
 func (b *Builder) Repair(ctx context.Context, progress Progress) (bool, error) {
-	intact := sizeOf(b.path("go.mod")) > 0 && sizeOf(b.path(linkerScript)) > 0 && sizeOf(filepath.Join(b.library, "go.mod")) > 0
+	intact := sizeOf(b.path("go.mod")) > 0 && sizeOf(b.path(overlayFile)) > 0 && sizeOf(b.path(linkerScript)) > 0 && sizeOf(filepath.Join(b.library, "go.mod")) > 0
 	for _, p := range b.packages {
 		intact = intact && sizeOf(p.Export) == p.size
 	}
@@ -139,7 +144,7 @@ func (b *Builder) listArguments() []string {
 		mode = "-mod=readonly"
 	}
 	// No link keeps debug information, which would be a sixth of the time to compile.
-	return []string{"list", "-e", "-deps", mode, "-buildmode=plugin", "-trimpath", "-gcflags=all=-dwarf=false", "-buildvcs=false", "-race=false", "-cover=false"}
+	return []string{"list", "-e", "-deps", mode, overlayFlag, "-buildmode=plugin", "-trimpath", "-gcflags=all=-dwarf=false", "-buildvcs=false", "-race=false", "-cover=false"}
 }
 
 func (b *Builder) list(ctx context.Context, paths []string, progress Progress) error {

@@ -39,7 +39,8 @@ func unpackLibrary(ctx context.Context, files fs.FS, cache string) (*library, er
 		return nil, fmt.Errorf("reading the embedded sources: %w", err)
 	}
 	lib := &library{}
-	if contents["go.mod"], lib.requires, err = trimModule(files, contents); err != nil {
+	contents["go.mod"], lib.requires, err = trimModule(files, contents)
+	if err != nil {
 		return nil, err
 	}
 	if lib.sums, err = fs.ReadFile(files, "go.sum"); err != nil {

@@ -95,9 +95,11 @@ func once(ctx context.Context, subject string, test func(isPlain bool) error) (p
 	if verdict, err := os.ReadFile(passed); err == nil {
 		return string(verdict) == subject+fast, nil
 	}
-	if passedFast, err = eitherWay(ctx, test); err != nil {
+	passedFast, err = eitherWay(ctx, test)
+	if err != nil {
 		return false, err
-	} else if passedFast {
+	}
+	if passedFast {
 		subject += fast
 	}
 	return passedFast, os.WriteFile(passed, []byte(subject), 0o600)

@@ -115,8 +115,12 @@ func (e *Engine) startHost(ctx context.Context, progress func(string)) (err erro
 	if err != nil {
 		return err
 	}
+	launcher, err := e.builder.Launcher(program)
+	if err != nil {
+		return err
+	}
 	e.hosts++
-	host, err := e.workspace.Start(program, e.options.Dir, e.options.Tabs != nil, &streams{Handler: &hostEvents{e.console, e.options.Tabs, e.options.Guests, e.hosts}, engine: e})
+	host, err := e.workspace.Start(launcher, e.options.Dir, e.options.Tabs != nil, &streams{Handler: &hostEvents{e.console, e.options.Tabs, e.options.Guests, e.hosts}, engine: e})
 	if err != nil {
 		return err
 	}

@@ -228,11 +228,13 @@ func describeAll(objects []types.Object) (matches []Match) {
 		case *types.Const:
 			m.Kind, m.Signature = "constant", m.Signature+" = "+obj.Val().String()
 		case *types.TypeName:
-			if m.Kind, m.Signature = "type", typeString(obj.Type().Underlying()); strings.Contains(m.Signature, "{") {
+			m.Kind, m.Signature = "type", typeString(obj.Type().Underlying())
+			if strings.Contains(m.Signature, "{") {
 				m.Signature, _, _ = strings.Cut(m.Signature, "{")
 			}
 		case *types.Func:
-			if m.Kind = "function"; obj.Signature().Recv() != nil {
+			m.Kind = "function"
+			if obj.Signature().Recv() != nil {
 				m.Kind = "method"
 			}
 		case *types.Builtin:

@@ -65,7 +65,8 @@ func beforeTypeArguments(code string, end int) int {
 func callAround(code string, offset int) int {
 	open := func(at int) int { closing, _ := cell.Unclosed(code[:at]); return len(closing) }
 	for at, depth := offset, open(offset); depth > 0; {
-		if at = strings.LastIndexByte(code[:at], '('); at < 0 || open(at) < depth {
+		at = strings.LastIndexByte(code[:at], '(')
+		if at < 0 || open(at) < depth {
 			return at
 		}
 	}
@@ -161,7 +162,8 @@ func commentAt(lines []string, line int) string {
 			doc = append(doc, strings.TrimPrefix(rest, " "))
 		}
 	}
-	if slices.Reverse(doc); len(doc) == 0 {
+	slices.Reverse(doc)
+	if len(doc) == 0 {
 		_, trailing, _ := strings.Cut(lines[line-1], " // ")
 		return trailing
 	}

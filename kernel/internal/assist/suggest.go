@@ -67,10 +67,12 @@ func distance(a, b string) int {
 	for i := range rows {
 		rows[i] = make([]int, len(b)+1)
 		for j := range rows[i] {
-			if rows[i][j] = i + j; i == 0 || j == 0 {
+			rows[i][j] = i + j
+			if i == 0 || j == 0 {
 				continue
 			}
-			if rows[i][j] = 1 + min(rows[i-1][j], rows[i][j-1], rows[i-1][j-1]); a[i-1] == b[j-1] {
+			rows[i][j] = 1 + min(rows[i-1][j], rows[i][j-1], rows[i-1][j-1])
+			if a[i-1] == b[j-1] {
 				rows[i][j] = rows[i-1][j-1]
 			} else if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
 				rows[i][j] = min(rows[i][j], 1+rows[i-2][j-2])

@@ -83,7 +83,8 @@ func (b *Builder) Host(ctx context.Context, progress Progress) (string, error) {
 	// Kernels that start together would each compile the same packages.
 	waiting := time.AfterFunc(time.Second, func() { progress("Waiting for another kernel, which is building Go packages") })
 	unlock, err := toolchain.Lock(ctx, filepath.Join(b.cache, "host.lock"))
-	if waiting.Stop(); err != nil {
+	waiting.Stop()
+	if err != nil {
 		return "", err
 	}
 	defer unlock()

@@ -81,7 +81,8 @@ func (b *Builder) Plugin(ctx context.Context, c *Cell, initializer *Plugin) (*Pl
 			request.Preceding = initializer.exports
 		}
 		var linked *linker.Plugin
-		if linked, plugin.Refusal = b.linker.Link(request); plugin.Refusal == nil {
+		linked, plugin.Refusal = b.linker.Link(request)
+		if plugin.Refusal == nil {
 			linked.Path = plugin.Path
 			plugin.Plugin, plugin.exports = linked.Plugin, linked.Exports
 			return plugin, os.WriteFile(plugin.Path, linked.Content, 0o600)
@@ -175,8 +176,10 @@ func (b *Builder) key(imports []string, source string) string {
 }
 
 func (b *Builder) stored(key string, build func() ([]byte, error)) (content []byte, err error) {
-	if content = b.store.get(key); content == nil {
-		if content, err = build(); err == nil {
+	content = b.store.get(key)
+	if content == nil {
+		content, err = build()
+		if err == nil {
 			b.store.put(key, content)
 		}
 	}
@@ -215,7 +218,8 @@ func overwrite(path string, content []byte) error {
 	if err != nil {
 		return err
 	}
-	if _, err = file.Write(content); err == nil {
+	_, err = file.Write(content)
+	if err == nil {
 		err = file.Truncate(int64(len(content)))
 	}
 	return errors.Join(err, file.Close())

@@ -200,7 +200,8 @@ func (b *Builder) reporter(ctx context.Context, paths []string, progress Progres
 		if strings.ContainsAny(line, " \t") {
 			return
 		}
-		if built++; built == 1 {
+		built++
+		if built == 1 {
 			all, _ := b.goCommand(ctx, slices.Concat(b.listArguments(), []string{"--"}, paths), func(string) {})
 			for path := range strings.FieldsSeq(string(all)) {
 				if b.packages[path] == nil {

@@ -43,7 +43,8 @@ func unpackLibrary(ctx context.Context, files fs.FS, cache string) (*library, er
 	if err != nil {
 		return nil, err
 	}
-	if lib.sums, err = fs.ReadFile(files, "go.sum"); err != nil {
+	lib.sums, err = fs.ReadFile(files, "go.sum")
+	if err != nil {
 		return nil, err
 	}
 	var parts []string

@@ -52,7 +52,8 @@ func (s *store) put(key string, content []byte) {
 	}
 	sum := sha256.Sum256(content)
 	_ = atomicfile.Write(filepath.Join(s.dir, key), slices.Concat(content, sum[:]), 0o600)
-	if s.untilTrim -= int64(len(content)) + blockSize; s.untilTrim < 0 {
+	s.untilTrim -= int64(len(content)) + blockSize
+	if s.untilTrim < 0 {
 		s.trim()
 	}
 }
@@ -63,7 +64,8 @@ func (s *store) trim() {
 	s.untilTrim = s.limit / 16
 	var total int64
 	for _, file := range newestFirst(s.dir) {
-		if total += (file.Size()/blockSize + 1) * blockSize; total > s.limit {
+		total += (file.Size()/blockSize + 1) * blockSize
+		if total > s.limit {
 			_ = os.Remove(filepath.Join(s.dir, file.Name()))
 		}
 	}

@@ -29,7 +29,8 @@ func wantFiles(t *testing.T, dir string, want ...string) {
 	for _, file := range newestFirst(dir) {
 		names = append(names, file.Name())
 	}
-	if slices.Sort(names); !slices.Equal(names, want) {
+	slices.Sort(names)
+	if !slices.Equal(names, want) {
 		t.Errorf("the folder holds %q, want %q", names, want)
 	}
 }
@@ -46,7 +47,8 @@ func TestStoreGivesNothingDamaged(t *testing.T) {
 			t.Errorf("the file %q gave %q", damaged, got)
 		}
 	}
-	if s.put("key", []byte("again")); string(s.get("key")) != "again" {
+	s.put("key", []byte("again"))
+	if string(s.get("key")) != "again" {
 		t.Error("the damaged file was not replaced")
 	}
 }

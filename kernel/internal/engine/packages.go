@@ -88,7 +88,8 @@ func (c *cellImporter) Import(path string) (*types.Package, error) {
 		return types.Unsafe, nil
 	}
 	if _, seen := c.imported[path]; !seen && c.failed[path] == nil {
-		if c.failed[path] = c.need([]string{path}); c.failed[path] == nil {
+		c.failed[path] = c.need([]string{path})
+		if c.failed[path] == nil {
 			maps.Copy(c.imported, c.versions([]string{path}))
 		}
 	}
@@ -111,7 +112,8 @@ func (p *packages) initializer(ctx context.Context, paths []string, progress bui
 		return nil, &Error{Name: "PackageChanged", Message: staleMessage(changed)}
 	}
 	missing := slices.DeleteFunc(paths, func(path string) bool { _, ok := p.inHost[path]; return ok })
-	if p.arriving = p.versions(missing); len(missing) == 0 {
+	p.arriving = p.versions(missing)
+	if len(missing) == 0 {
 		return nil, nil
 	}
 	slices.Sort(missing)

@@ -117,7 +117,8 @@ func (s *session) answering(code string, answers ...string) (out *recording, pro
 	s.count++
 	out = &recording{}
 	check(s.t, s.Execute(s.t.Context(), Cell{Code: code, Count: s.count, Input: func(_ context.Context, prompt string, isPassword bool) (string, error) {
-		if prompts = append(prompts, fmt.Sprint(out.text(), "|", prompt, "|", isPassword)); len(prompts) > len(answers) {
+		prompts = append(prompts, fmt.Sprint(out.text(), "|", prompt, "|", isPassword))
+		if len(prompts) > len(answers) {
 			return "", io.EOF
 		}
 		return answers[len(prompts)-1], nil

@@ -50,9 +50,11 @@ func selfTest(ctx context.Context, files, scenarios fs.FS, isPlain bool, progres
 			return err
 		}
 		e := New(Options{Files: files, isSelfTest: true, isPlain: isPlain})
-		if err = e.setUp.wait(ctx, progress); err == nil {
+		err = e.setUp.wait(ctx, progress)
+		if err == nil {
 			progress(fmt.Sprintf("Checking that cells work with this Go, which happens once: %d of %d", i+1, len(names)))
-			if err = e.runScenario(ctx, text); err != nil && ctx.Err() == nil {
+			err = e.runScenario(ctx, text)
+			if err != nil && ctx.Err() == nil {
 				err = fmt.Errorf("cells would give wrong answers with %s, so Gamebook will not run them. Build it with a tested Go (%s).\n"+
 					"Its self-test %s failed at %w", platform(runtime.Version()), strings.Join(testedInCI, ", "), filepath.Base(name), err)
 			}

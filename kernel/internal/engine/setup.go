@@ -36,7 +36,8 @@ func (e *Engine) beginSetUp() *setUp {
 func (s *setUp) report(status string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.status = status; s.progress != nil {
+	s.status = status
+	if s.progress != nil {
 		s.progress(status)
 	}
 }
@@ -44,7 +45,8 @@ func (s *setUp) report(status string) {
 func (s *setUp) follow(progress func(string)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.progress = progress; progress != nil && s.status != "" {
+	s.progress = progress
+	if progress != nil && s.status != "" {
 		progress(s.status)
 	}
 }
@@ -148,7 +150,8 @@ func (e *Engine) findTools(ctx context.Context, progress func(string)) error {
 		e.linksItself = e.linksItself && passedFast
 	}
 	if e.workspace == nil {
-		if e.workspace, err = hostproc.NewWorkspace(); err != nil {
+		e.workspace, err = hostproc.NewWorkspace()
+		if err != nil {
 			return err
 		}
 	}
@@ -156,7 +159,8 @@ func (e *Engine) findTools(ctx context.Context, progress func(string)) error {
 	if err != nil {
 		return err
 	}
-	if builder.SetEnv(e.env); !e.options.isPlain {
+	builder.SetEnv(e.env)
+	if !e.options.isPlain {
 		builder.KeepBuilt()
 	}
 	e.builder, e.packages = builder, newPackages(builder, e.fset)

@@ -122,7 +122,8 @@ func arrange(groups [][]*section, access []elf.ProgFlag) (segments []elf.Prog64)
 		stored := start
 		for _, s := range group {
 			s.address = roundUp(end, sectionAlign)
-			if end = s.address + s.size; !s.isZeroed {
+			end = s.address + s.size
+			if !s.isZeroed {
 				stored = end
 			}
 		}

@@ -28,7 +28,8 @@ func (s *section) add(content []byte, size, align int) place {
 		refuse("a symbol does not fit its section")
 	}
 	at := roundUp(s.size, align)
-	if s.size = at + size; !s.isZeroed {
+	s.size = at + size
+	if !s.isZeroed {
 		s.content = append(s.content, make([]byte, s.size-len(s.content))...)
 		copy(s.content[at:], content)
 	}

@@ -162,7 +162,8 @@ func (t *table) byName(name linkName) *symbol {
 }
 
 func (t *table) exported(name string) (isFunction, ok bool) {
-	if isFunction, ok = t.loaded[name]; !ok {
+	isFunction, ok = t.loaded[name]
+	if !ok {
 		isFunction, ok = t.Preceding[name]
 	}
 	return isFunction, ok

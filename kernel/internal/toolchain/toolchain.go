@@ -131,7 +131,8 @@ func (t *Toolchain) findCC(configured string) error {
 		if err != nil {
 			continue
 		}
-		if t.CC, err = filepath.Abs(path); err != nil {
+		t.CC, err = filepath.Abs(path)
+		if err != nil {
 			return err
 		}
 		t.ccCommand = strings.TrimSpace(t.CC + " " + arguments)

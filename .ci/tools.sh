@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Provides the tools of .ci/test, which sources this at the top of the repository.
+# Provides the tools of .ci/test and .ci/arm64, which source this at the top of the repository.
 
 # conda-forge has no Dockerfile linter.
 npm_tools=dockerfile-utils@0.16.3
@@ -8,7 +8,7 @@ npm_tools=dockerfile-utils@0.16.3
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/gamebook-tools/$(sha256sum <<<"$(<.ci/tools.txt) $npm_tools" | cut -c 1-12)
 
 die() {
-  echo ".ci/test: $*" >&2
+  echo "$0: $*" >&2
   exit 1
 }
 
@@ -38,10 +38,22 @@ use_chromium() {
   for name in chromium chromium-browser google-chrome google-chrome-stable; do
     command -v "$name" >/dev/null && return
   done
-  if ((EUID != 0)) || ! command -v apt-get >/dev/null; then
-    die "the browser tests need Chromium or Chrome on PATH. On Debian: sudo apt install chromium"
+  install_from_debian "the browser tests need Chromium or Chrome on PATH" chromium fonts-dejavu-core
+}
+
+use_arm64_tools() {
+  if command -v qemu-aarch64 >/dev/null && command -v aarch64-linux-gnu-gcc >/dev/null && [[ -e /usr/aarch64-linux-gnu/include/stdlib.h ]]; then
+    return
   fi
-  echo "Installing Chromium"
+  install_from_debian "the tests on Arm need qemu-user and a cross compiler" qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+}
+
+# install_from_debian REASON PACKAGE...
+install_from_debian() {
+  if ((EUID != 0)) || ! command -v apt-get >/dev/null; then
+    die "$1. On Debian: sudo apt install ${*:2}"
+  fi
+  echo "Installing ${*:2}"
   apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium fonts-dejavu-core >/dev/null
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "${@:2}" >/dev/null
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -17,6 +18,8 @@ import (
 
 var corpusStride = flag.Int("corpus-stride", 20, "run every nth program of Go's own tests; 1 runs all")
 
+var corpusRoot = flag.String("corpus-root", "", "a tree of Go that has the folder test, which a Go that GOTOOLCHAIN fetched lacks")
+
 type program struct{ name, source, output string }
 
 // corpus reads the programs that Go's own tests run with no flags. Each must
@@ -28,9 +31,9 @@ func corpus(t *testing.T, stride int) []program {
 	}
 	var all, sample []program
 	for _, dir := range []string{"typeparam", "ken", "chan", "interface"} {
-		paths, _ := filepath.Glob(filepath.Join(strings.TrimSpace(string(root)), "test", dir, "*.go"))
+		paths, _ := filepath.Glob(filepath.Join(cmp.Or(*corpusRoot, strings.TrimSpace(string(root))), "test", dir, "*.go"))
 		if len(paths) == 0 {
-			t.Fatalf("$GOROOT/test/%s is missing: use a Go from go.dev/dl, which has it", dir)
+			t.Fatalf("$GOROOT/test/%s is missing: use a Go from go.dev/dl, which has it, or -corpus-root", dir)
 		}
 		for _, path := range paths {
 			source, err := os.ReadFile(path)

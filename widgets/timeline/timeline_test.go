@@ -3,6 +3,7 @@ package timeline_test
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -421,5 +422,33 @@ func TestTheEndOfATimeline(t *testing.T) {
 			t.Errorf("got %v and a Len of %d", err, newer.Len())
 		}
 		must(t, newer.Save(t.TempDir()+"/stopped.json", 0, 2))
+	})
+}
+
+func TestAStateThatIsNotKeptGetsANotice(t *testing.T) {
+	for want, other := range map[string]func() any{
+		"diary.other is a *time.Timer": func() any { return time.AfterFunc(time.Hour, func() {}) },
+		"a whole history has 64":       func() any { return make([]byte, 70<<20) },
+	} {
+		play(t, func(d *diary, _ *actor.Context, _ any) { d.other = other() }, func(t *testing.T, s *session) {
+			s.send(1)
+			wantError(t, s.Seek(1), want)
+			if notices := s.host.Record().Notices; len(notices) != 1 || !strings.Contains(notices[0], want) {
+				t.Errorf("the notices are %q", notices)
+			}
+		})
+	}
+}
+
+func TestARecordingHoldsAnyKindOfChange(t *testing.T) {
+	play(t, func(*diary, *actor.Context, any) {}, func(t *testing.T, s *session) {
+		s.send(widgets.Change[float32]{Value: 0.5}, widgets.Change[uint8]{Value: 3})
+		path := filepath.Join(t.TempDir(), "changes.json")
+		must(t, s.Save(path, 0, s.Len()))
+		recording, err := timeline.Load(path, &diary{})
+		must(t, err)
+		if recording.Len() != 2 {
+			t.Errorf("the recording has %d messages", recording.Len())
+		}
 	})
 }

@@ -27,7 +27,7 @@ var HostImports = []string{
 	hostPackage, widgetsPackage,
 	Module + "/scene", Module + "/widgets", Module + "/widgets/actor", Module + "/widgets/court", Module + "/widgets/widgetstest",
 	Module + "/widgets/sound", Module + "/widgets/store", Module + "/widgets/timeline",
-	hostPackage + "/celltest", "runtime/cgo",
+	hostPackage + "/celltest", hostPackage + "/standin", "runtime/cgo",
 	"bufio", "cmp", "container/heap", "container/list", "image/color", "maps", "math/rand", "math/rand/v2", "slices", "sort", "text/tabwriter",
 }
 

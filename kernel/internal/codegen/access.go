@@ -39,12 +39,12 @@ func (g *generation) access(entry *unit) *protocol.Access {
 		return nil
 	}
 	for _, key := range g.next.needs(entry, nil) {
-		if u := g.next.units[key]; u == nil || u.isHeldByHost() && g.next.loaded[u.loadKey()] != u.loadState() {
+		if u := g.next.units.Get(key); u == nil || u.isHeldByHost() && g.next.loaded.Get(u.loadKey()) != u.loadState() {
 			return nil
 		}
 	}
 	at := g.Entry.Source.Position(id.Pos())
-	access.Lineage, access.Place = g.next.units[id.Name].lineage, fmt.Sprintf("%s:%d", at.Filename, at.Line)
+	access.Lineage, access.Place = g.next.units.Get(id.Name).lineage, fmt.Sprintf("%s:%d", at.Filename, at.Line)
 	return access
 }
 

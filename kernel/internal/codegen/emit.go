@@ -30,7 +30,7 @@ func (p *Program) needs(entry *unit, keys []string) []string {
 		if u.body != "" && !p.lacksBody(u) {
 			return u.headRefs
 		}
-		return slices.Concat(u.headRefs, p.methods[u.key], u.bodyRefs, u.typeLinks, p.copyRefs(u))
+		return slices.Concat(u.headRefs, p.methods.Get(u.key), u.bodyRefs, u.typeLinks, p.copyRefs(u))
 	})
 }
 
@@ -38,10 +38,10 @@ func (p *Program) needs(entry *unit, keys []string) []string {
 func (p *Program) emit(entry *unit, stale []string) (*build.Cell, error) {
 	var units []*unit
 	for _, key := range p.needs(entry, stale) {
-		if p.units[key] == nil {
+		if p.units.Get(key) == nil {
 			return nil, fmt.Errorf("this cell reaches code that uses %s, which did not outlast its cell", mark.Clean(key))
 		}
-		units = append(units, p.units[key])
+		units = append(units, p.units.Get(key))
 	}
 
 	e := &emission{Program: p, plugin: &build.Cell{StubMethods: map[string]bool{}}, written: map[string]bool{}}
@@ -66,7 +66,7 @@ func (p *Program) emit(entry *unit, stale []string) (*build.Cell, error) {
 	return e.plugin, nil
 }
 
-func (p *Program) lacksBody(u *unit) bool { return p.loaded[u.shared] != u.fingerprint }
+func (p *Program) lacksBody(u *unit) bool { return p.loaded.Get(u.shared) != u.fingerprint }
 
 // spell fills in the placeholders of text, whose own tag is given.
 func (p *Program) spell(text, tag string) string {
@@ -74,9 +74,9 @@ func (p *Program) spell(text, tag string) string {
 		if key == "" {
 			return tag
 		} else if copied, ok := strings.CutPrefix(key, copyPrefix); ok {
-			return p.units[copied].copySymbol
+			return p.units.Get(copied).copySymbol
 		}
-		return p.units[key].symbol
+		return p.units.Get(key).symbol
 	})
 }
 
@@ -88,11 +88,11 @@ func (e *emission) genericsInOrder(units []*unit) []*unit {
 		if !u.isGeneric || u.localTypes == 0 {
 			return e.localEnd
 		}
-		if _, ok := e.localBase[u.version]; !ok {
-			e.localBase[u.version] = e.localEnd
+		if _, ok := e.localBase.Lookup(u.version); !ok {
+			e.localBase.Set(u.version, e.localEnd)
 			e.localEnd += u.localTypes
 		}
-		return e.localBase[u.version]
+		return e.localBase.Get(u.version)
 	}
 	for _, u := range units {
 		base(u)
@@ -118,10 +118,10 @@ func (e *emission) guard(u *unit) error {
 	if u.layout == "" {
 		return nil
 	}
-	if known, ok := e.meanings[symbol]; ok && known != u.layout {
+	if known, ok := e.meanings.Lookup(symbol); ok && known != u.layout {
 		return fmt.Errorf("%s would get a second meaning in the running notebook, which is a fault in Gamebook: restart the kernel", mark.Clean(u.key))
 	}
-	e.meanings[symbol] = u.layout
+	e.meanings.Set(symbol, u.layout)
 	return nil
 }
 
@@ -148,5 +148,5 @@ func (e *emission) write(u *unit) {
 	default:
 		return
 	}
-	e.loaded[u.loadKey()] = u.loadState()
+	e.loaded.Set(u.loadKey(), u.loadState())
 }

@@ -31,7 +31,7 @@ func (g *generation) lowerEntry() (*unit, error) {
 		w.renamed[obj] = ref(d.Key())
 	}
 	for _, v := range entry.Declared {
-		if older := entry.Package.Scope().Lookup(v.Name); older != nil && g.next.units[formerKey(v.Name)] != nil && w.renamed[older] == "" {
+		if older := entry.Package.Scope().Lookup(v.Name); older != nil && g.next.units.Get(formerKey(v.Name)) != nil && w.renamed[older] == "" {
 			w.renamed[older] = ref(formerKey(v.Name))
 		}
 	}
@@ -62,7 +62,7 @@ func (g *generation) lowerEntry() (*unit, error) {
 // isInit also accepts gonb's init_name, except in a program, which means what it does to Go.
 func (g *generation) isInit(d *notebook.Decl) bool {
 	return d.Kind == notebook.Func && (d.Name == "init" ||
-		strings.HasPrefix(d.Name, "init_") && !g.IsProgram && g.next.units[d.Key()].signature == "func() ()")
+		strings.HasPrefix(d.Name, "init_") && !g.IsProgram && g.next.units.Get(d.Key()).signature == "func() ()")
 }
 
 // line writes a statement that is at pos in the cell, or else is in none.

@@ -12,7 +12,7 @@ import (
 func TestLoadedNameCannotChangeItsMeaning(t *testing.T) {
 	p := New()
 	load := func(layout string) error {
-		p.units["T"] = &unit{key: "T", kind: notebook.Type, symbol: "T1", head: "type T1 int", layout: layout}
+		p.units.Set("T", &unit{key: "T", kind: notebook.Type, symbol: "T1", head: "type T1 int", layout: layout})
 		_, err := p.emit(&unit{bodyRefs: []string{"T"}}, nil)
 		return err
 	}

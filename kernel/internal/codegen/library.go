@@ -20,6 +20,14 @@ var standIns = map[string]string{
 	"log.Fatalf":  defaultFatals + "Fatalf",
 	"log.Fatalln": defaultFatals + "Fatalln",
 	"time.Sleep":  cellrt + "Sleep[" + mark.Import("time", "time") + ".Duration]",
+
+	"iter.Pull":                        standin + "Pull",
+	"iter.Pull2":                       standin + "Pull2",
+	"runtime.AddCleanup":               standin + "AddCleanup",
+	"runtime.SetFinalizer":             standin + "SetFinalizer",
+	"runtime/pprof.Do":                 standin + "Do",
+	"runtime/pprof.SetGoroutineLabels": standin + "SetGoroutineLabels",
+	"time.AfterFunc":                   standin + "AfterFunc",
 }
 
 var defaultFatals = host + "Fatals(" + mark.Import("log", "log") + ".Default())."
@@ -27,12 +35,12 @@ var defaultFatals = host + "Fatals(" + mark.Import("log", "log") + ".Default()).
 // guards wrap the last argument of functions that run it on a new goroutine,
 // where a panic would end the host.
 var guards = map[string]string{
-	"(*sync.WaitGroup).Go": host + "Guard",
-	"time.AfterFunc":       host + "Guard",
-	"context.AfterFunc":    host + "Guard",
-	"(*testing.T).Run":     celltest + "Guard",
-	"(*testing.B).Run":     celltest + "Guard",
-	"testing.Benchmark":    celltest + "Guard",
+	"(*sync.WaitGroup).Go":  host + "Guard",
+	"testing/synctest.Test": celltest + "Guard",
+	"context.AfterFunc":     host + "Guard",
+	"(*testing.T).Run":      celltest + "Guard",
+	"(*testing.B).Run":      celltest + "Guard",
+	"testing.Benchmark":     celltest + "Guard",
 }
 
 // libraryName returns the full name of the function or method that expr
@@ -90,6 +98,10 @@ func (p *printer) call(n *ast.CallExpr) string {
 	}
 	p.called[ast.Unparen(n.Fun)] = true
 	p.noteType(p.info.TypeOf(n))
+	p.noteHandovers(n)
+	if builtin, ok := p.info.Uses[functionName(n.Fun)].(*types.Builtin); ok && (builtin.Name() == "delete" || builtin.Name() == "clear") {
+		p.pollBeforeUse(n.Args[0])
+	}
 	signature, isFunc := p.info.TypeOf(n.Fun).(*types.Signature)
 	if name := p.libraryName(n.Fun); name != "" && isFunc {
 		for i, argument := range n.Args[:min(len(n.Args), signature.Params().Len())] {
@@ -109,6 +121,9 @@ func (p *printer) call(n *ast.CallExpr) string {
 
 // assignment gives a child process a file that leads to the cell that starts it.
 func (p *printer) assignment(n *ast.AssignStmt) string {
+	for _, target := range n.Lhs {
+		p.pollBeforeWrite(target)
+	}
 	for i, value := range n.Rhs {
 		if target, ok := n.Lhs[i].(*ast.SelectorExpr); ok && p.isStandardStream(value) && !p.isWitness {
 			if field := p.info.Uses[target.Sel]; field.Pkg() != nil && field.Pkg().Path() == "os/exec" && target.Sel.Name != "Stdin" {

@@ -67,7 +67,8 @@ func isUntyped(t types.Type) bool {
 func (p *printer) lowerType(d *notebook.Decl, obj *types.TypeName) {
 	spec := lastSpec(d).(*ast.TypeSpec)
 	p.unit.head = p.source.LineComment(spec.Pos()) + "type " + p.node(spec)
-	p.unit.layout = layoutOf(obj.Type())
+	p.unit.numbering = p.numbering(d.Name)
+	p.unit.layout = p.layoutOf(obj.Type())
 	p.unit.isAlias = obj.IsAlias() && !d.Link
 	constraint, isInterface := obj.Type().Underlying().(*types.Interface)
 	p.unit.registers = spec.TypeParams == nil && (!isInterface || constraint.IsMethodSet())
@@ -75,7 +76,7 @@ func (p *printer) lowerType(d *notebook.Decl, obj *types.TypeName) {
 
 func (p *printer) lowerVar(d *notebook.Decl, obj *types.Var) {
 	u := p.unit
-	u.layout = layoutOf(obj.Type())
+	u.layout = p.layoutOf(obj.Type())
 	u.shared = mark.Prefix("var"+mark.Hash(d.Lineage, u.layout), mark.Clean(d.Name))
 	u.symbol = u.shared
 	if spelled, ok := p.spell(obj.Type()); ok {
@@ -165,7 +166,7 @@ func (p *printer) stub(signature *types.Signature) {
 		results = append(results, spelled)
 	}
 	flat := types.NewSignatureType(nil, nil, nil, types.NewTuple(variables...), signature.Results(), signature.Variadic())
-	u.layout = layoutOf(flat)
+	u.layout = p.layoutOf(flat)
 	tag := mark.Hash(u.key, u.layout)
 	u.shared, u.symbol = mark.Prefix("slot"+tag, u.name), mark.Prefix(objfile.StubTag+tag, u.name)
 
@@ -187,9 +188,14 @@ func (p *printer) stub(signature *types.Signature) {
 		generatedLines, u.shared, strings.Join(parameters, ", "), resultList, header, resultList, call)
 }
 
+// numbering tells apart the versions of an enumeration whose constants have other values.
+func (g *generation) numbering(typeName string) string {
+	return strings.Repeat("#", g.notebook.Numbering(typeName))
+}
+
 // layoutOf describes the memory of t and of all that it points to. Methods are
 // no part of it.
-func layoutOf(t types.Type) string {
+func (g *generation) layoutOf(t types.Type) string {
 	var reached []*types.TypeName
 	printer := gotext.TypePrinter{Canonical: true, Own: func(obj *types.TypeName) (string, bool) {
 		if _, isNamed := obj.Type().(*types.Named); isNamed && !slices.Contains(reached, obj) {
@@ -204,7 +210,7 @@ func layoutOf(t types.Type) string {
 		for parameter := range reached[i].Type().(*types.Named).TypeParams().TypeParams() {
 			layout += " " + parameter.Obj().Name()
 		}
-		layout += " = " + underlying
+		layout += " = " + underlying + g.numbering(reached[i].Name())
 	}
 	return layout
 }

@@ -85,8 +85,11 @@ func (p *printer) node(n ast.Node) string {
 		if text, ok := p.linked(expr); ok {
 			return text
 		}
+		p.noteInterior(expr)
 	}
 	switch n := n.(type) {
+	case *ast.IncDecStmt:
+		p.pollBeforeWrite(n.X)
 	case *ast.Ident:
 		return p.ident(n)
 	case *ast.SelectorExpr:
@@ -176,8 +179,10 @@ func (p *printer) ident(id *ast.Ident) string {
 
 // capture notes that code which may go on running holds a value of type t.
 func (p *printer) capture(t types.Type) {
-	spelled, _ := p.spell(t)
-	p.unit.captured = append(p.unit.captured, refsOf(spelled)...)
+	p.unit.captured = append(p.unit.captured, p.keysIn(t)...)
+	if key := pointerKey(t); key != "" {
+		p.unit.captured = append(p.unit.captured, key)
+	}
 }
 
 func (p *printer) closure(literal *ast.FuncLit) string {

@@ -20,6 +20,7 @@ import (
 	"slices"
 
 	"github.com/gamebook/gamebook/kernel/internal/build"
+	"github.com/gamebook/gamebook/kernel/internal/cowmap"
 	"github.com/gamebook/gamebook/kernel/internal/gotext"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/mark"
@@ -29,34 +30,39 @@ import (
 // Program is the code of a notebook, and what a host has loaded of it. It
 // never changes: each step returns a new one.
 type Program struct {
-	units   map[string]*unit
-	methods map[string][]string // the sorted keys of each type's
+	units   *cowmap.Map[*unit]
+	methods *cowmap.Map[[]string] // the sorted keys of each type's
 
-	loaded    map[string]string // by loadKey, to loadState
-	meanings  map[string]string // of each symbol that was loaded
-	localBase map[string]int    // by version; see genericsInOrder
+	loaded    *cowmap.Map[string] // by loadKey, to loadState
+	meanings  *cowmap.Map[string] // of each symbol that was loaded
+	localBase *cowmap.Map[int]    // by version; see genericsInOrder
 	localEnd  int
-	usage     map[string]usage // by the cell's file name
+	usage     *cowmap.Map[usage]    // by the cell's file name
+	interiors *cowmap.Map[[]string] // the keys of the types into which each kind of pointer has been made
 }
 
 // New returns the program of an empty notebook.
 func New() *Program {
-	return (&Program{units: map[string]*unit{}, methods: map[string][]string{}}).Unloaded()
+	return (&Program{units: &cowmap.Map[*unit]{}, methods: &cowmap.Map[[]string]{}}).Unloaded()
 }
 
 // Unloaded returns the program as it stands for a new host.
 func (p *Program) Unloaded() *Program {
 	return &Program{
-		units: p.units, methods: p.methods,
-		loaded: map[string]string{}, meanings: map[string]string{}, localBase: map[string]int{}, usage: map[string]usage{},
+		units: p.units, methods: p.methods, loaded: &cowmap.Map[string]{}, meanings: &cowmap.Map[string]{},
+		localBase: &cowmap.Map[int]{}, usage: &cowmap.Map[usage]{}, interiors: &cowmap.Map[[]string]{},
 	}
 }
 
 func (p *Program) clone() *Program {
-	next := *p
-	next.units, next.loaded, next.meanings = maps.Clone(p.units), maps.Clone(p.loaded), maps.Clone(p.meanings)
-	next.methods, next.localBase, next.usage = maps.Clone(p.methods), maps.Clone(p.localBase), maps.Clone(p.usage)
-	return &next
+	return &Program{p.units.Clone(), p.methods.Clone(), p.loaded.Clone(), p.meanings.Clone(), p.localBase.Clone(), p.localEnd, p.usage.Clone(), p.interiors.Clone()}
+}
+
+// Refused returns the program after the host has loaded the plan's plugin, and installed none of it.
+func (plan *Plan) Refused() *Program {
+	p := *plan.before
+	p.meanings, p.localBase, p.localEnd = plan.Program.meanings, plan.Program.localBase, plan.Program.localEnd
+	return &p
 }
 
 // Request is a checked cell, and how to run it.
@@ -64,6 +70,8 @@ type Request struct {
 	*notebook.Update
 	File     string
 	Packages notebook.Packages
+	// IsStandard reports whether a package is of the standard library.
+	IsStandard func(path string) bool
 	// Silenced leaves the last expression undisplayed.
 	Silenced bool
 	// ParsesFlags calls flag.Parse before main.
@@ -94,6 +102,8 @@ type Plan struct {
 	Redefines bool
 	// Hold says that actors must wait for the cell's initialisers.
 	Hold bool
+	// Affected is that of a protocol.Run.
+	Affected map[string]bool
 
 	before     *Program
 	reassigned []string
@@ -117,8 +127,10 @@ func (p *Program) Plan(req Request) (*Plan, error) {
 	}
 	plan.Redefines = len(stale) > 0
 	plan.Hold = plan.Redefines && len(req.Entry.Declared) > 0 || len(plan.reassigned) > 1
-	g.next.usage[req.File] = g.usageOf(entry)
-	if !plan.Redefines {
+	g.next.usage.Set(req.File, g.usageOf(entry))
+	if plan.Redefines {
+		plan.Affected = g.affected(stale)
+	} else {
 		plan.Access = g.access(entry)
 	}
 	if plan.Access == nil && entry.body != "" || plan.Redefines {
@@ -145,13 +157,11 @@ type generation struct {
 
 // lower brings the units up to date, and returns the cell's own work as one more.
 func (g *generation) lower() (*unit, error) {
-	for key := range g.before.units {
-		if g.notebook.Lookup(key) == nil {
-			g.next.remove(key)
-		}
+	for _, key := range g.Gone {
+		g.next.remove(key)
 	}
 	for _, v := range g.Entry.Declared { // As in total := total(items).
-		if older := g.before.units[v.Key()]; older != nil && older.kind != notebook.Var {
+		if older := g.before.units.Get(v.Key()); older != nil && older.kind != notebook.Var {
 			g.add(older.renamed(formerKey(v.Key())), true)
 		}
 	}
@@ -167,11 +177,12 @@ func (g *generation) lower() (*unit, error) {
 		g.unlinked = nil
 		var wanted []string
 		for _, key := range slices.Sorted(maps.Keys(g.links)) {
-			if g.next.units[key] == nil {
+			if g.next.units.Get(key) == nil {
 				wanted = append(wanted, g.links[key])
 			}
 		}
-		if clear(g.links); len(wanted) == 0 {
+		clear(g.links)
+		if len(wanted) == 0 {
 			return entry, nil
 		}
 		var linked *notebook.Checked
@@ -203,17 +214,17 @@ func (g *generation) add(u *unit, transient bool) {
 
 // put adds a unit, or replaces one.
 func (p *Program) put(u *unit) {
-	p.units[u.key] = u
-	if i, found := slices.BinarySearch(p.methods[u.receiver], u.key); u.kind == notebook.Method && !found {
-		p.methods[u.receiver] = slices.Insert(slices.Clone(p.methods[u.receiver]), i, u.key)
+	p.units.Set(u.key, u)
+	if i, found := slices.BinarySearch(p.methods.Get(u.receiver), u.key); u.kind == notebook.Method && !found {
+		p.methods.Set(u.receiver, slices.Insert(slices.Clone(p.methods.Get(u.receiver)), i, u.key))
 	}
 }
 
 func (p *Program) remove(key string) {
-	if u := p.units[key]; u != nil && u.kind == notebook.Method {
-		p.methods[u.receiver] = slices.DeleteFunc(slices.Clone(p.methods[u.receiver]), func(other string) bool { return other == key })
+	if u := p.units.Get(key); u != nil && u.kind == notebook.Method {
+		p.methods.Set(u.receiver, slices.DeleteFunc(slices.Clone(p.methods.Get(u.receiver)), func(other string) bool { return other == key }))
 	}
-	delete(p.units, key)
+	p.units.Delete(key)
 }
 
 // reach returns the keys that follow from roots by next, roots included, sorted.
@@ -222,8 +233,9 @@ func (p *Program) reach(roots []string, next func(*unit) []string) []string {
 	seen := map[string]bool{}
 	for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
 		if key := queue[0]; !seen[key] {
-			if seen[key] = true; p.units[key] != nil {
-				queue = append(queue, next(p.units[key])...)
+			seen[key] = true
+			if p.units.Get(key) != nil {
+				queue = append(queue, next(p.units.Get(key))...)
 			}
 		}
 	}
@@ -235,11 +247,11 @@ func (p *Program) reach(roots []string, next func(*unit) []string) []string {
 func (g *generation) name() {
 	essences := map[string]string{}
 	for key := range g.fresh {
-		u := g.next.units[key]
+		u := g.next.units.Get(key)
 		parts := []string{key}
-		for _, other := range g.next.reach([]string{key}, func(u *unit) []string { return slices.Concat(u.headRefs, g.next.methods[u.key]) }) {
-			if essences[other] == "" && g.next.units[other] != nil {
-				essences[other] = mark.Hash(other, g.next.units[other].essence())
+		for _, other := range g.next.reach([]string{key}, func(u *unit) []string { return slices.Concat(u.headRefs, g.next.methods.Get(u.key)) }) {
+			if essences[other] == "" && g.next.units.Get(other) != nil {
+				essences[other] = mark.Hash(other, g.next.units.Get(other).essence())
 			}
 			parts = append(parts, essences[other])
 		}
@@ -251,11 +263,11 @@ func (g *generation) name() {
 		}
 	}
 	for key := range g.fresh {
-		g.next.identify(g.next.units[key])
+		g.next.identify(g.next.units.Get(key))
 	}
 	// A function whose shortcut is about to close is loaded again, with one that is open.
 	for key := range g.fresh {
-		u := g.next.units[key]
+		u := g.next.units.Get(key)
 		for _, copied := range g.next.copiesFor(u) {
 			u.fingerprint = mark.Hash(u.fingerprint, copied.fingerprint)
 		}
@@ -268,7 +280,7 @@ func (g *generation) name() {
 func (p *Program) identify(u *unit) {
 	parts := []string{u.version, gotext.Relabel(u.body, func(string) string { return "" })}
 	for _, key := range u.bodyRefs {
-		if used := p.units[key]; used != nil {
+		if used := p.units.Get(key); used != nil {
 			parts = append(parts, used.version)
 		}
 	}
@@ -281,8 +293,8 @@ func (p *Program) identify(u *unit) {
 func (g *generation) stale() []string {
 	var keys []string
 	for key := range g.fresh {
-		u := g.next.units[key]
-		if state, ok := g.next.loaded[u.loadKey()]; ok && state != u.loadState() && !slices.Contains(g.transient, key) {
+		u := g.next.units.Get(key)
+		if state, ok := g.next.loaded.Lookup(u.loadKey()); ok && state != u.loadState() && !slices.Contains(g.transient, key) {
 			keys = append(keys, key)
 		}
 	}

@@ -186,12 +186,12 @@ func (p *Program) shortcuts(u *unit) map[string]shortcut {
 			for _, key := range code.callees {
 				if done, seen := isDone[key]; done {
 					continue
-				} else if isDone[key] = false; seen || p.units[key] == nil || p.units[key].copy == nil || !visit(*p.units[key].copy) {
+				} else if isDone[key] = false; seen || p.units.Get(key) == nil || p.units.Get(key).copy == nil || !visit(*p.units.Get(key).copy) {
 					return false
 				}
-				isDone[key], s.copies = true, append(s.copies, p.units[key])
+				isDone[key], s.copies = true, append(s.copies, p.units.Get(key))
 			}
-			return !slices.ContainsFunc(refsOf(code.text), func(key string) bool { return p.units[key] == nil })
+			return !slices.ContainsFunc(refsOf(code.text), func(key string) bool { return p.units.Get(key) == nil })
 		}
 		if visit(loop) {
 			found[loopPrefix+strconv.Itoa(i)] = s

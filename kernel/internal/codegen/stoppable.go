@@ -170,3 +170,22 @@ func (p *printer) isStatic(operand ast.Expr) bool {
 	fn, isFunc := p.info.Uses[functionName(operand)].(*types.Func)
 	return isFunc && fn.Signature().Recv() == nil
 }
+
+// pollBeforeWrite holds a goroutine that has just woken from writing to a map that the host is reading.
+func (p *printer) pollBeforeWrite(target ast.Expr) {
+	if entry, ok := ast.Unparen(target).(*ast.IndexExpr); ok {
+		p.pollBeforeUse(entry.X)
+	}
+}
+
+func (p *printer) pollBeforeUse(operand ast.Expr) {
+	t := p.info.TypeOf(operand)
+	if t == nil || p.isWitness {
+		return
+	}
+	// The host reads no map of plain values that it does not hold the lock of.
+	isPlain := func(t types.Type) bool { _, isBasic := types.Unalias(t).(*types.Basic); return isBasic }
+	if m, ok := coreType(t).(*types.Map); ok && !(isPlain(m.Key()) && isPlain(m.Elem())) {
+		p.wrap(operand, cellrt+"Polled")
+	}
+}

@@ -23,7 +23,7 @@ func (w *entryWriter) tests() error {
 	for _, prefix := range []string{"Test", "Benchmark"} {
 		suite += fmt.Sprintf(", %ss: []%s%[1]s{", prefix, celltest)
 		for _, d := range named(prefix, from) {
-			if w.next.units[d.Key()].signature != "func(*testing."+prefix[:1]+",) ()" {
+			if w.next.units.Get(d.Key()).signature != "func(*testing."+prefix[:1]+",) ()" {
 				return cell.Errorf(d.Position(), "wrong signature for %s, must be: func %[1]s(%s *testing.%s)", d.Title(), strings.ToLower(prefix[:1]), prefix[:1])
 			}
 			suite += fmt.Sprintf("{Name: %q, F: %s},", d.Title(), ref(d.Key()))

@@ -113,8 +113,8 @@ func (g *generation) linkTypes(u *unit) {
 			}
 			if id := use.key + " " + strings.Join(filled, ","); !seen[id] && !strings.Contains(id, separator) {
 				seen[id] = true
-				for _, key := range append([]string{use.key}, g.next.methods[use.key]...) {
-					if generic := g.next.units[key]; generic != nil {
+				for _, key := range append([]string{use.key}, g.next.methods.Get(use.key)...) {
+					if generic := g.next.units.Get(key); generic != nil {
 						visit(generic.typeUses, filled)
 					}
 				}

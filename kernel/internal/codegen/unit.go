@@ -14,6 +14,7 @@ import (
 var (
 	cellrt   = mark.Import(build.Module+"/kernel/internal/host/cellrt", "cellrt") + "."
 	celltest = mark.Import(build.Module+"/kernel/internal/host/celltest", "celltest") + "."
+	standin  = mark.Import(build.Module+"/kernel/internal/host/standin", "standin") + "."
 	host     = cellrt + "Host."
 )
 
@@ -44,6 +45,7 @@ type unit struct {
 	// layout is the memory of a type or variable, or the calling convention of
 	// a slot, as the type checker saw it.
 	layout    string
+	numbering string // of an enumeration
 	signature string // of a function that is not generic, in a canonical form
 
 	headRefs, bodyRefs []string // keys of units
@@ -52,6 +54,8 @@ type unit struct {
 	captured   []string // keys that its closures and go statements hold on to
 	started    []string // the functions and methods of its go statements
 	spawned    []string // those of captured that go to other goroutines
+	interiors  []interior
+	handovers  []handover
 	localTypes int
 
 	symbol      string // what its placeholder stands for
@@ -95,7 +99,7 @@ func unique(keys []string) []string {
 
 // essence is the head without its positions and comments, which change no meaning.
 func (u *unit) essence() string {
-	return gotext.Compact(expand(u.head, func(key string) string { return mark.Prefix("ref", key) }))
+	return gotext.Compact(expand(u.head, func(key string) string { return mark.Prefix("ref", key) })) + u.numbering
 }
 
 // isHeldByHost reports whether loading u leaves the host with something.

@@ -107,7 +107,7 @@ func TestPhoneJoinsByLink(t *testing.T) {
 	host.press("share", "New link")
 	watcher.awaitText("This link has ended.")
 	watcher.screenshot("link-ended")
-	host.await("another link", fmt.Sprintf("%s !== %q", sharedLink, shared))
+	host.await("another link", fmt.Sprintf("%[1]s && %[1]s !== %[2]q", sharedLink, shared))
 	visit(t, lab.browser, host.MustEval("() => "+sharedLink).Str(), false).awaitText("Rematch")
 }
 

@@ -7,6 +7,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,8 @@ import (
 )
 
 var corpusStride = flag.Int("corpus-stride", 20, "run every nth program of Go's own tests; 1 runs all")
+
+var corpusSeed = flag.Uint64("corpus-seed", 0, "shuffle the programs with this seed, unless it is 0")
 
 type program struct{ name, source, output string }
 
@@ -42,6 +45,9 @@ func corpus(t *testing.T, stride int) []program {
 				all = append(all, program{dir + "/" + filepath.Base(path), string(source), string(output)})
 			}
 		}
+	}
+	if *corpusSeed != 0 {
+		rand.New(rand.NewPCG(*corpusSeed, 0)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 	}
 	for i := 0; i < len(all); i += stride {
 		sample = append(sample, all[i])

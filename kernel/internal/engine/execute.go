@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -60,6 +61,7 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 	}
 
 	plan, run := built.plan, built.run
+	before := e.notebook
 	e.notebook, e.program = plan.Notebook, plan.Program
 	e.builder.Loaded(built.initializer, built.plugin)
 	run.Packages, run.Plugin = built.initializer.File(), built.plugin.File()
@@ -76,7 +78,11 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 	for _, notice := range request.Notices {
 		e.console.notice(notice)
 	}
-	return e.run(ctx, run, plan, request)
+	err = e.run(ctx, run, plan, request)
+	if failure, ok := errors.AsType[*Error](err); ok && failure.Name == protocol.Refused {
+		e.notebook, e.program = before, plan.Refused()
+	}
+	return err
 }
 
 // parse also keeps the cell's text, for errors to quote.
@@ -112,20 +118,19 @@ func (e *Engine) compile(ctx context.Context, id string, parsed *cell.Cell, requ
 		return nil, err
 	}
 	request.Packages, request.Plain = importer, e.options.isPlain
+	request.IsStandard = func(path string) bool { return e.builder.Package(path) == nil || e.builder.Package(path).Standard }
 	plan, err := e.program.Plan(*request)
 	if err != nil {
 		return nil, err
 	}
 	run := &protocol.Run{
 		Cell: id, File: parsed.File, Access: plan.Access, Hold: plan.Hold, Redefines: plan.Redefines, Program: request.IsProgram,
-		Lineages: plan.Notebook.Lineages(), SetAside: plan.Notebook.SetAsideMethods(),
+		Retired: request.Retired, SetAside: plan.Notebook.SetAsideMethods(), Renumberings: plan.Notebook.Renumberings(), Affected: plan.Affected,
 	}
 	for i, v := range request.Entry.Declared {
-		if run.Declares = append(run.Declares, v.Lineage); v.Reassigns() {
+		run.Declares = append(run.Declares, v.Lineage)
+		if v.Reassigns() {
 			run.Reassigned = append(run.Reassigned, i)
-		}
-		if v.Before != nil { // It comes back if the cell stops before its successor.
-			run.Lineages = append(run.Lineages, v.Before.Lineage)
 		}
 	}
 	var used []string
@@ -171,13 +176,18 @@ func (e *Engine) run(ctx context.Context, run *protocol.Run, plan *codegen.Plan,
 		}
 	})
 	done := host.Wait()
-	if close(finished); !stop() {
+	close(finished)
+	if !stop() {
 		<-interrupted // So that the interrupt cannot reach the next cell.
 	}
 	if done == nil {
 		return deathError(host.Death())
 	}
 
+	if done.Failure != nil && done.Failure.Name == protocol.Refused {
+		e.tracker.Undo(tracked)
+		return e.failureError(done.Failure)
+	}
 	e.tracker.End(tracked, done)
 	for _, l := range done.Lingering {
 		if names := plan.KeptOld(l); names != "" {

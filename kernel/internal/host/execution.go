@@ -33,9 +33,9 @@ type execution struct {
 	endLife   context.CancelFunc
 	work      *task.Task // its plain goroutines
 	stopWork  context.CancelFunc
-	taps      [2]atomic.Pointer[tap] // standard output and error of its child processes
-	variables []cellrt.Variable      // of its plugin
-	cut       chan struct{}          // closed when it must end early
+	callbacks atomic.Int64      // that libraries have yet to call
+	variables []cellrt.Variable // of its plugin
+	cut       chan struct{}     // closed when it must end early
 
 	mu       sync.Mutex
 	over     bool
@@ -64,20 +64,9 @@ func (e *execution) run() {
 	}
 	var lingering []protocol.Lingering
 	if e.hasWork() {
-		plugin := e.open()
-		e.variables = plugin.Variables
-		e.retract()
-		h.widgets.Busy(func() { lingering = append(h.install(e.Run, plugin), h.lingering()...) })
-		stopInput := func() {}
-		if e.HasInput {
-			stopInput = h.stdin.serve(func(answer int) { e.drain(); h.send(&protocol.Event{WantsInput: answer}) })
-		}
-		e.await(func() {
-			plugin.Run()
-			e.rebind(func(string) bool { return true })
-		})
-		stopInput()
-		h.gate.Release()
+		lingering = e.installAndRun()
+	} else {
+		e.retire()
 	}
 	e.drain()
 	h.widgets.CellEnded()
@@ -94,13 +83,45 @@ func (e *execution) run() {
 	h.send(&protocol.Event{Cell: e.Cell, Done: done})
 }
 
+// installAndRun returns the code of earlier cells that may still run.
+func (e *execution) installAndRun() (lingering []protocol.Lingering) {
+	h, plugin := e.host, e.open()
+	var err error
+	h.widgets.Busy(func() { lingering, err = e.install(plugin) })
+	if err != nil {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.failure = &protocol.Failure{Name: protocol.Refused, Message: fmt.Sprintf("the types have not changed, and nothing of this cell has run: %v", err)}
+		return nil
+	}
+	lingering = append(lingering, h.lingering()...)
+	e.variables = plugin.Variables
+	e.retire()
+	defer h.gate.Release()
+	if e.HasInput {
+		defer h.stdin.serve(func(answer int) { e.drain(); h.send(&protocol.Event{WantsInput: answer}) })()
+	}
+	e.await(func() {
+		plugin.Run()
+		e.rebind(func(string) bool { return true })
+	})
+	return lingering
+}
+
+// expectCallback counts a function that a library is to call, until started is called.
+func (e *execution) expectCallback() (started func()) {
+	e.callbacks.Add(1)
+	return sync.OnceFunc(func() { e.callbacks.Add(-1) })
+}
+
 func (e *execution) prepareProcess() {
 	if e.Dir != "" {
 		if err := os.Chdir(e.Dir); err != nil {
 			e.host.Notice(err.Error())
 		}
 	}
-	if setEnv(e.Env...); e.hasWork() {
+	setEnv(e.Env...)
+	if e.hasWork() {
 		os.Args = append([]string{"gamebook"}, e.Args...)
 	}
 }
@@ -136,14 +157,18 @@ func (e *execution) await(work func()) {
 	go func() {
 		defer close(returned)
 		defer e.work.Count(-1)
+		isFinished := false
 		defer func() {
 			if recovered := recover(); recovered != nil {
 				e.fail(panicFailure(recovered))
+			} else if !isFinished && !e.Program {
+				e.fail(&protocol.Failure{Name: "Goexit", Message: "the cell's goroutine was ended before its last statement", Frames: userFrames()})
 			}
 		}()
 		e.work.Enter()
 		e.step()
 		e.host.widgets.Busy(work)
+		isFinished = true
 	}()
 	select {
 	case <-returned:
@@ -209,7 +234,8 @@ func (h *Host) replace(cell string, next *execution) *execution {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	previous := h.executions[cell]
-	if delete(h.executions, cell); next != nil {
+	delete(h.executions, cell)
+	if next != nil {
 		h.executions[cell] = next
 	}
 	return previous
@@ -223,6 +249,9 @@ func (h *Host) lingering() []protocol.Lingering {
 	for _, e := range h.executions {
 		if e.work.Running() && e.work.Context.Err() == nil {
 			found = append(found, protocol.Lingering{File: e.File, Kind: protocol.Goroutine})
+		}
+		if e.callbacks.Load() > 0 {
+			found = append(found, protocol.Lingering{File: e.File, Kind: protocol.Closure})
 		}
 		for _, s := range e.running() {
 			found = append(found, protocol.Lingering{File: e.File, Kind: s.kind})

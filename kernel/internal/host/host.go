@@ -28,13 +28,18 @@ type Host struct {
 	stdout, stderr *os.File          // as the process began with them
 	widgets        Widgets
 	gate           *gate.Gate[*task.Task]
-	frozen         atomic.Pointer[chan struct{}] // closed when plain goroutines may go on
+	frozen         atomic.Pointer[freeze]
+	lastMove       atomic.Pointer[protocol.Run]
+	someBehind     atomic.Bool // some tracked values have missed it
 	latest         atomic.Pointer[execution]
 	ids            atomic.Int64
 	stdin          *input
 	gonb           atomic.Pointer[tap]
+	taps           sync.Map // *cellTaps, by cell
+	gonbOut        *os.File
 	gonbBack       [2]*os.File // to read and to write
-	announced      sync.Map    // the lineage of each variable that the widgets know by name
+	announced      sync.Map    // the name under which the widgets know each lineage
+	lineages       sync.Map    // the newest of those, by name
 	parsedFlags    []string
 
 	values *migrate.Values

@@ -4,26 +4,32 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
-	"github.com/gamebook/gamebook/kernel/internal/host/migrate"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/host/task"
 )
 
-// settleTime is for plain goroutines to reach a check, where they hold still.
-const settleTime = 20 * time.Millisecond
+const (
+	// obstacleTime is how long a change of types waits for a lock or a message, before it is refused.
+	obstacleTime = 5 * time.Second
+	retryTime    = 5 * time.Millisecond
+)
 
-// tracked is a service that holds the user's values.
+// tracked is something that holds the user's values.
 type tracked struct {
 	roots     func(move func(pointer any))
 	redefined func()
+	owner     *task.Task
+	// isBehind says that it has missed a change of types, during a message that has not yet ended.
+	isBehind atomic.Bool
 }
 
-// Track registers a service whose values move when their types change.
+// Track registers values of the calling service, which move when their types change.
 func (h *Host) Track(roots func(move func(pointer any)), redefined func()) (untrack func()) {
-	t := &tracked{roots, redefined}
+	t := &tracked{roots: roots, redefined: redefined, owner: task.Current()}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.tracked[t] = true
@@ -34,50 +40,50 @@ func (h *Host) Track(roots func(move func(pointer any)), redefined func()) (untr
 	}
 }
 
+func (h *Host) allTracked() []*tracked {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Collect(maps.Keys(h.tracked))
+}
+
 // Renew gives a message from old code the current version of its type.
 func (h *Host) Renew(message any) any { return h.values.Renew(message) }
 
 // install swaps in a plugin's code and moves values to its types, as one step
-// for every actor. It returns the closures that it met.
-func (h *Host) install(run *protocol.Run, plugin cellrt.Plugin) (closures []protocol.Lingering) {
-	typesChanged := h.values.Register(plugin, run.Lineages)
-	if !typesChanged && !run.Redefines && !run.Hold {
+// for every actor. It returns the closures that it met. After an error all is as it was.
+func (e *execution) install(plugin cellrt.Plugin) (closures []protocol.Lingering, err error) {
+	h := e.host
+	change := h.values.Propose(plugin, e.Renumberings)
+	if change == nil && !e.Redefines && !e.Hold {
 		plugin.Install()
-		return nil
+		return nil, nil
 	}
-	var services []*tracked
-	h.gate.Pause(run.Hold, func(stuck []*task.Task) {
-		h.mu.Lock()
-		services = slices.Collect(maps.Keys(h.tracked))
-		h.mu.Unlock()
-		h.notePassedOver(stuck)
-		if typesChanged {
-			defer h.freeze(len(stuck) > 0)()
-			closures = h.move(run, services)
+	attempt := func(stuck []*task.Task) {
+		if change != nil {
+			closures, err = h.move(change, e.Run, stuck)
 		}
-		plugin.Install()
-	})
-	if typesChanged || run.Redefines {
-		for _, service := range services {
-			service.redefined()
+		if err == nil {
+			h.notePassedOver(stuck)
+			plugin.Install()
 		}
 	}
-	return closures
-}
-
-func (h *Host) move(run *protocol.Run, services []*tracked) (closures []protocol.Lingering) {
-	var holders []migrate.Holder
-	for _, service := range services {
-		holders = append(holders, service.roots)
+	for start, wait := time.Now(), retryTime; ; wait += retryTime {
+		h.gate.Pause(e.Hold, attempt)
+		if err == nil {
+			break
+		}
+		h.gate.Release()
+		if time.Since(start) > obstacleTime || e.isCut() {
+			return nil, err
+		}
+		time.Sleep(wait)
 	}
-	report := h.values.Move(holders, run.SetAside)
-	for _, notice := range report.Notices {
-		h.Notice(notice)
+	if change != nil || e.Redefines {
+		for _, t := range h.allTracked() {
+			t.redefined()
+		}
 	}
-	for _, file := range report.ClosureFiles {
-		closures = append(closures, protocol.Lingering{File: file, Kind: protocol.Closure})
-	}
-	return closures
+	return closures, nil
 }
 
 func (h *Host) notePassedOver(stuck []*task.Task) {
@@ -85,24 +91,9 @@ func (h *Host) notePassedOver(stuck []*task.Task) {
 		e := h.executionOf(t)
 		for _, s := range e.running() {
 			if s.task == t && e.life.Err() == nil {
-				h.Notice(fmt.Sprintf("The %s that %s started is stuck in a message. Run that cell again to replace it.", s.kind, e.File))
+				h.Notice(fmt.Sprintf("The %s that %s started is still in a message, and takes up this cell's changes after that. "+
+					"If it is stuck, run that cell again to replace it.", s.kind, e.File))
 			}
 		}
-	}
-}
-
-// freeze holds the goroutines that the gate does not at their next check, so
-// that none changes a map while it is being read.
-func (h *Host) freeze(turnsRunning bool) (thaw func()) {
-	thawed := make(chan struct{})
-	h.frozen.Store(&thawed)
-	cellrt.Attend(1)
-	if turnsRunning || slices.ContainsFunc(h.lingering(), func(l protocol.Lingering) bool { return l.Kind == protocol.Goroutine }) {
-		time.Sleep(settleTime)
-	}
-	return func() {
-		cellrt.Attend(-1)
-		h.frozen.Store(nil)
-		close(thawed)
 	}
 }

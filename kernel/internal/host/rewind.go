@@ -22,22 +22,19 @@ func (e *execution) announce(indexes []int) {
 	for _, i := range indexes {
 		for _, v := range e.variables {
 			if v.Lineage == e.Declares[i] {
-				e.host.announced.Store(v.Name, v.Lineage)
+				e.host.announced.Store(v.Lineage, v.Name)
+				e.host.lineages.Store(v.Name, v.Lineage)
 				e.host.widgets.Declared(v.Name, v.Pointer)
 			}
 		}
 	}
 }
 
-// retract tells the widgets which of those names are no longer variables.
-func (e *execution) retract() {
-	live := make(map[any]bool, len(e.Lineages))
-	for _, lineage := range e.Lineages {
-		live[lineage] = true
-	}
-	for name, lineage := range e.host.announced.Range {
-		if !live[lineage] {
-			e.host.announced.Delete(name)
+// retire forgets the variables that are gone, and tells the widgets.
+func (e *execution) retire() {
+	e.host.values.Forget(e.Retired)
+	for _, lineage := range e.Retired {
+		if name, wasAnnounced := e.host.announced.LoadAndDelete(lineage); wasAnnounced && e.host.lineages.CompareAndDelete(name, lineage) {
 			e.host.widgets.Declared(name.(string), new(struct{}))
 		}
 	}

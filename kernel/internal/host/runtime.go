@@ -16,9 +16,7 @@ type cellRuntime struct{ *Host }
 func (r cellRuntime) Poll() {
 	t := task.Current()
 	t.Check()
-	if thawed := r.frozen.Load(); thawed != nil && t != nil {
-		<-*thawed
-	}
+	r.frozen.Load().hold(t)
 }
 
 func (cellRuntime) Doom() <-chan struct{} { return task.Current().Doomed() }
@@ -29,7 +27,7 @@ func (r cellRuntime) Sleep(nanoseconds int64) {
 }
 
 func (r cellRuntime) sleep(d time.Duration) {
-	if d <= noticeTime {
+	if d <= noticeTime || task.InBubble() {
 		time.Sleep(d)
 		return
 	}
@@ -59,7 +57,9 @@ func (r cellRuntime) runGoStatement(t *task.Task, f func()) {
 
 func (r cellRuntime) Guard(f func()) func() {
 	t := task.Current()
+	started := r.executionOf(t).expectCallback()
 	return func() {
+		started()
 		defer r.showPanic("a goroutine")
 		if t != nil {
 			t.Enter()

@@ -107,6 +107,11 @@ func (h *Host) Turn(awaited bool, f func()) {
 		}()
 		f()
 	})
+	h.catchUp(t)
+}
+
+func (h *Host) isService(t *task.Task) bool {
+	return t != nil && slices.ContainsFunc(h.executionOf(t).running(), func(s *service) bool { return s.task == t })
 }
 
 func (h *Host) countStuck(t *task.Task, change int) {
@@ -134,3 +139,6 @@ func (h *Host) Yield() {
 		h.gate.Yield(t)
 	}
 }
+
+// InBubble reports whether the calling goroutine is in a bubble of testing/synctest.
+func (*Host) InBubble() bool { return task.InBubble() }

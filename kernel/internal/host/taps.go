@@ -4,7 +4,9 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
+	"weak"
 
 	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
@@ -17,7 +19,8 @@ const maxDrain = 1 << 16
 // A tap is a pipe whose bytes become events. It is drained before the cell's
 // other output is sent, so that both keep their order.
 type tap struct {
-	writer *os.File
+	// writer closes once it is collected, and the pipe ends when no child has it either.
+	writer weak.Pointer[os.File]
 	conn   syscall.RawConn
 	send   func([]byte)
 
@@ -25,13 +28,13 @@ type tap struct {
 	buffer []byte
 }
 
-func newTap(send func([]byte)) *tap {
+func newTap(send func([]byte)) (*tap, *os.File) {
 	reader, writer := pipe()
 	conn, err := reader.SyscallConn()
 	if err != nil {
 		die(err)
 	}
-	t := &tap{writer: writer, conn: conn, send: send, buffer: make([]byte, maxDrain)}
+	t := &tap{writer: weak.Make(writer), conn: conn, send: send, buffer: make([]byte, maxDrain)}
 	go func() {
 		defer func() { _ = reader.Close() }()
 		for open := true; open; {
@@ -42,8 +45,11 @@ func newTap(send func([]byte)) *tap {
 			})
 			open = open && err == nil
 		}
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.buffer = nil
 	}()
-	return t
+	return t, writer
 }
 
 // pass returns how many bytes there were: 0 at the end, and -1 if none yet.
@@ -63,11 +69,16 @@ func (t *tap) drain() {
 	}
 }
 
+// cellTaps are for the standard output and error of child processes. They serve each run of their cell.
+type cellTaps [2]atomic.Pointer[tap]
+
 // drain sends what the cell's child processes and gonbui have written so far.
 func (e *execution) drain() {
 	e.host.gonb.Load().drain()
-	for i := range e.taps {
-		e.taps[i].Load().drain()
+	if taps, ok := e.host.taps.Load(e.Cell); ok {
+		for i := range taps.(*cellTaps) {
+			taps.(*cellTaps)[i].Load().drain()
+		}
 	}
 }
 
@@ -79,18 +90,23 @@ func (r cellRuntime) RouteChild(file cellrt.Writer) cellrt.Writer {
 	if stream < 0 {
 		return file
 	}
-	if e.taps[stream].Load() == nil {
-		// The writer is closed when it is collected, with the execution.
-		host, cell := r.Host, e.Cell
-		e.taps[stream].Store(newTap(func(data []byte) {
-			if stream == 0 {
-				host.send(&protocol.Event{Cell: cell, Stdout: data})
-			} else {
-				host.send(&protocol.Event{Cell: cell, Stderr: data})
-			}
-		}))
+	found, _ := r.taps.LoadOrStore(e.Cell, &cellTaps{})
+	slot := &found.(*cellTaps)[stream]
+	if t := slot.Load(); t != nil {
+		if writer := t.writer.Value(); writer != nil {
+			return writer
+		}
 	}
-	return e.taps[stream].Load().writer
+	host, cell := r.Host, e.Cell
+	t, writer := newTap(func(data []byte) {
+		if stream == 0 {
+			host.send(&protocol.Event{Cell: cell, Stdout: data})
+		} else {
+			host.send(&protocol.Event{Cell: cell, Stderr: data})
+		}
+	})
+	slot.Store(t)
+	return writer
 }
 
 // connectGonb makes the pipes through which gonbui expects to reach gonb.
@@ -98,8 +114,9 @@ func (h *Host) connectGonb() {
 	if h.gonb.Load() != nil {
 		return
 	}
-	out := newTap(func(data []byte) { h.send(&protocol.Event{Gonb: data}) })
+	out, writer := newTap(func(data []byte) { h.send(&protocol.Event{Gonb: data}) })
 	h.gonb.Store(out)
+	h.gonbOut = writer
 	h.gonbBack[0], h.gonbBack[1] = pipe()
-	setEnv("GONB_PIPE="+pathOf(out.writer), "GONB_PIPE_BACK="+pathOf(h.gonbBack[0]))
+	setEnv("GONB_PIPE="+pathOf(writer), "GONB_PIPE_BACK="+pathOf(h.gonbBack[0]))
 }

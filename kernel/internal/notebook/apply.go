@@ -23,6 +23,9 @@ type Update struct {
 	Notices []string
 	// IsProgram says that the cell is a whole program, which compiles alone.
 	IsProgram bool
+	// Gone are the keys that no longer have a declaration that compiles, and Retired the
+	// lineages of variables that are no more. Both count from the last cell.
+	Gone, Retired []string
 }
 
 // Apply checks a cell against the notebook. Its error is a cell.Errors.
@@ -66,12 +69,13 @@ func refuseOutsideHelp(source *gotext.Source) error {
 
 // An application is one cell on its way into a notebook.
 type application struct {
-	before   *Notebook
-	source   *gotext.Source
-	cellID   string
-	packages Packages
-	early    []*Decl // variables of the cell that its constants and types use
-	alone    bool    // it is a whole program, which sees no earlier name
+	before     *Notebook
+	source     *gotext.Source
+	cellID     string
+	packages   Packages
+	early      []*Decl  // variables of the cell that its constants and types use
+	renumbered []string // enumerations whose constants it gives other values
+	alone      bool     // it is a whole program, which sees no earlier name
 }
 
 // run checks the cell in two steps. The statements come first, because they
@@ -117,9 +121,42 @@ func (a application) run() (*Update, error) {
 		if err := d.refuseMissing(entry); err != nil {
 			return nil, err
 		}
+		known := len(a.renumbered)
+		for _, name := range d.next.renumber(checked) {
+			if !slices.Contains(a.renumbered, name) {
+				a.renumbered = append(a.renumbered, name)
+			}
+		}
+		if len(a.renumbered) > known {
+			continue
+		}
 		d.next.imports = a.before.imports.plus(names.own)
 		notices := slices.Concat(describeChanges(a.before, d.next, d.affected), lostChanges(d.declared, checked.Info))
-		return &Update{d.next, checked, d.declared, entry, names.paths, notices, a.alone}, nil
+		update := &Update{Next: d.next, Checked: checked, Declared: d.declared, Entry: entry, Imports: names.paths, Notices: notices, IsProgram: a.alone}
+		update.noteDisplaced()
+		return update, nil
+	}
+}
+
+func (u *Update) noteDisplaced() {
+	displaced, mayReturn := u.Next.displaced, map[string]bool{}
+	u.Next.displaced = nil
+	for _, v := range u.Entry.Declared {
+		if v.Before != nil { // It comes back if the cell stops before its successor.
+			mayReturn[v.Before.Lineage] = true
+		}
+	}
+	for _, old := range displaced {
+		if u.Next.Lookup(old.Key()) == nil {
+			u.Gone = append(u.Gone, old.Key())
+		}
+		switch now := u.Next.decls.Get(old.Key()); {
+		case old.Lineage == "" || now != nil && now.Lineage == old.Lineage:
+		case mayReturn[old.Lineage]:
+			u.Next.displaced = append(u.Next.displaced, old)
+		default:
+			u.Retired = append(u.Retired, old.Lineage)
+		}
 	}
 }
 
@@ -140,17 +177,17 @@ func (a application) draft(resolved *gotext.Source, knownAside map[string]*Decl)
 	if err != nil {
 		return nil, err
 	}
-	for _, older := range d.next.affectedBy(append(changed, d.next.stale...)) {
+	for _, older := range d.next.affectedBy(slices.Concat(changed, d.next.stale, a.renumbered)) {
 		if !d.isNew(older) {
-			d.next.decls[older.Key()] = older.with(func(d *Decl) { d.setAside = "" })
+			d.next.put(older.with(func(d *Decl) { d.setAside = "" }))
 			if known := knownAside[older.Key()]; known != nil {
-				d.next.decls[older.Key()] = known
+				d.next.put(known)
 			}
-			d.affected = append(d.affected, d.next.decls[older.Key()])
+			d.affected = append(d.affected, d.next.decls.Get(older.Key()))
 		}
 	}
 	for _, variable := range a.early {
-		d.next.decls[variable.Key()] = variable
+		d.next.put(variable)
 	}
 	d.next.stale = nil
 	return d, nil
@@ -181,7 +218,7 @@ func (d *draft) declare() (changed []string, err error) {
 	}
 	for _, decl := range d.declared {
 		if decl.Kind == Type {
-			d.next.decls[decl.Key()] = decl
+			d.next.put(decl)
 		}
 	}
 	touched, redefined := map[string]bool{}, map[string]bool{}
@@ -200,15 +237,18 @@ func (d *draft) declare() (changed []string, err error) {
 			claim(id.Name, id)
 		}
 	}
-	for key, older := range d.before.decls {
-		if older.Kind == Method && (older.CellID == d.cellID && touched[older.Receiver] || d.alone && redefined[older.Receiver]) {
-			delete(d.next.decls, key)
-			changed = append(changed, older.Receiver)
+	for receiver := range touched {
+		for _, older := range d.before.methodsOf(receiver) {
+			if older.CellID == d.cellID || d.alone && redefined[receiver] {
+				d.next.remove(older.Key())
+				changed = append(changed, receiver)
+			}
 		}
 	}
 	for _, decl := range d.declared {
-		if delete(d.next.decls, decl.Key()); !decl.Once {
-			d.next.decls[decl.Key()] = decl
+		d.next.remove(decl.Key())
+		if !decl.Once {
+			d.next.put(decl)
 		}
 	}
 	return changed, err
@@ -221,13 +261,13 @@ func redeclared(source *gotext.Source, id, first *ast.Ident) error {
 
 // unalias follows aliases from one notebook type to another.
 func (n *Notebook) unalias(name string) string {
-	for range len(n.decls) { // Bounded, since a cycle is not reported until later.
-		d := n.decls[name]
+	for range n.count { // Bounded, since a cycle is not reported until later.
+		d := n.decls.Get(name)
 		if d == nil || d.Kind != Type {
 			break
 		}
 		spec := d.Node.(*ast.GenDecl).Specs[0].(*ast.TypeSpec)
-		if !spec.Assign.IsValid() || n.decls[baseName(spec.Type)] == nil {
+		if !spec.Assign.IsValid() || n.decls.Get(baseName(spec.Type)) == nil {
 			break
 		}
 		name = baseName(spec.Type)
@@ -242,7 +282,7 @@ func (d *draft) checkDeclarations(entry *Entry) (*Checked, error) {
 		return nil, err
 	}
 	d.affected = slices.DeleteFunc(d.affected, func(older *Decl) bool {
-		now := d.next.decls[older.Key()]
+		now := d.next.decls.Get(older.Key())
 		return now == nil || d.isNew(now)
 	})
 	checked, errs := d.next.check(checkRequest{full: slices.Concat(d.affected, d.declared, variables), isNew: d.isNew, packages: d.packages})
@@ -257,7 +297,7 @@ func (d *draft) checkDeclarations(entry *Entry) (*Checked, error) {
 func (d *draft) setAsideUnder(entry *Entry, known map[string]*Decl) (found bool) {
 	for _, older := range d.affected {
 		key := older.Key()
-		if now := d.next.decls[key]; now.setAside != "" && !now.Link && known[key] == nil && entry.relies(older) {
+		if now := d.next.decls.Get(key); now.setAside != "" && !now.Link && known[key] == nil && entry.relies(older) {
 			known[key], found = now, true
 		}
 	}

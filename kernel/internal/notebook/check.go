@@ -44,7 +44,7 @@ type checkRequest struct {
 func (n *Notebook) check(req checkRequest) (*Checked, cell.Errors) {
 	for {
 		full := slices.DeleteFunc(slices.Clone(req.full), func(d *Decl) bool {
-			held := n.decls[d.Key()]
+			held := n.decls.Get(d.Key())
 			return held != nil && held.setAside != ""
 		})
 		checked, errs := n.checkOnce(full, req)
@@ -53,11 +53,11 @@ func (n *Notebook) check(req checkRequest) (*Checked, cell.Errors) {
 		for _, e := range errs {
 			d := blame(full, e.Pos)
 			report := cell.Error{Pos: n.fset.Position(e.Pos), Msg: mark.Clean(e.Msg)}
-			if d == nil || req.isNew != nil && req.isNew(d) || n.decls[d.Key()] == nil {
+			if d == nil || req.isNew != nil && req.isNew(d) || n.decls.Get(d.Key()) == nil {
 				report.Msg += n.hint(e.Msg)
 				remaining = append(remaining, report)
-			} else if n.decls[d.Key()].setAside == "" {
-				n.decls[d.Key()] = d.with(func(d *Decl) { d.setAside = report.Error() })
+			} else if n.decls.Get(d.Key()).setAside == "" {
+				n.put(d.with(func(d *Decl) { d.setAside = report.Error() }))
 				again = true
 			}
 		}
@@ -82,7 +82,7 @@ func blame(decls []*Decl, pos token.Pos) *Decl {
 
 // hint explains an error that follows from a declaration being set aside.
 func (n *Notebook) hint(message string) string {
-	for _, d := range n.where(func(_ string, d *Decl) bool { return d.setAside != "" && !d.Link }) {
+	for _, d := range n.setAsideDecls() {
 		if message == "undefined: "+d.Key() || d.Kind == Method && strings.Contains(message, d.Receiver) && strings.Contains(message, "method "+d.Name) {
 			return fmt.Sprintf("\n\t%s is set aside: %s", d.Title(), d.setAside)
 		}

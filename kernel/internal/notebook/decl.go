@@ -42,6 +42,7 @@ type Decl struct {
 	Missing string
 
 	order    int
+	group    ast.Node // the declaration in which a Const was written
 	setAside string   // the error that keeps it out, if any
 	header   []string // names that it uses outside a function's body
 	body     []string
@@ -142,7 +143,7 @@ func eachName(group *ast.GenDecl, add func(Kind, *ast.Ident, ast.Decl) *Decl) {
 					own.Values = own.Values[:min(1, len(own.Values))]
 				}
 				// Blank constants in front give iota its value.
-				add(Const, name, alone(append(slices.Repeat([]ast.Spec{blankConstant}, index), own)...))
+				add(Const, name, alone(append(slices.Repeat([]ast.Spec{blankConstant}, index), own)...)).group = group
 			}
 		}
 	}

@@ -101,9 +101,9 @@ func (d *draft) checkEntry() (*Entry, cell.Errors) {
 		// An older variable of the same name stays in view under another, to compare types.
 		for _, w := range e.names {
 			req.full = slices.DeleteFunc(req.full, func(older *Decl) bool { return older.Key() == w.ident.Name })
-			delete(view.decls, w.ident.Name)
+			view.remove(w.ident.Name)
 			if former := d.former(w.ident.Name); former != nil {
-				view.decls[former.Key()] = former
+				view.put(former)
 				req.full = append(req.full, former)
 			}
 		}
@@ -215,7 +215,7 @@ func (d *draft) refuseMissing(e *Entry) error {
 		if !ok || e.Info.Uses[id] == nil || !gotext.IsOwn(e.Info.Uses[id]) || !gotext.IsTopLevel(e.Info.Uses[id]) {
 			continue
 		}
-		if older := d.before.decls[id.Name]; older != nil && older.Missing != "" && e.Info.Uses[id].Pos() == older.Ident.Pos() {
+		if older := d.before.decls.Get(id.Name); older != nil && older.Missing != "" && e.Info.Uses[id].Pos() == older.Ident.Pos() {
 			return cell.Errorf(e.Source.Position(id.Pos()), "%s", older.Missing)
 		}
 	}

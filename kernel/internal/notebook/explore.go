@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"maps"
 	"slices"
 
 	"github.com/gamebook/gamebook/kernel/internal/cell"
@@ -60,7 +59,7 @@ func (n *Notebook) Explore(c *cell.Cell, packages Packages) (*Exploration, error
 		for _, decl := range d.declared {
 			e.Roots = append(e.Roots, decl.parts()...)
 		}
-		mentioned := slices.AppendSeq(newLexicalScope(resolved.File).mentions(entry.Func, nil), maps.Keys(d.next.decls))
+		mentioned := append(newLexicalScope(resolved.File).mentions(entry.Func, nil), d.next.allKeys()...)
 		e.Checked, _ = d.next.checkOnce(d.declared, checkRequest{packages: packages, extra: []ast.Decl{&statements}, mentioned: mentioned})
 		uncarry(e.Info, carried)
 		return e, nil

@@ -27,7 +27,7 @@ func (n *Notebook) List() []Listed {
 	for _, path := range n.imports.dots {
 		list = append(list, Listed{Kind: "import", Name: ".", Detail: path})
 	}
-	for _, d := range inOrder(maps.Values(n.decls)) {
+	for _, d := range n.where(func(string, *Decl) bool { return true }) {
 		if d.Link {
 			continue
 		}
@@ -64,10 +64,10 @@ func (n *Notebook) Without(names []string) (*Notebook, error) {
 		if name == "." {
 			found, next.imports.dots = len(next.imports.dots) > 0, nil
 		}
-		for key, d := range n.decls {
+		for key, d := range n.decls.All() {
 			// gonb writes a method as Type~Method.
 			if !d.Link && (d.Title() == strings.ReplaceAll(name, "~", ".") || d.Kind == Method && mark.Clean(d.Receiver) == name) {
-				delete(next.decls, key)
+				next.remove(key)
 				found, next.stale = true, append(next.stale, key, d.Receiver)
 			}
 		}

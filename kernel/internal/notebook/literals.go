@@ -61,7 +61,7 @@ func (r *resolver) definition(name *ast.Ident) ast.Expr {
 			return spec.Type
 		}
 	} else if r.earlier != nil {
-		if d := r.earlier.decls[internalName(name.Name)]; d != nil && d.Kind == Type {
+		if d := r.earlier.decls.Get(internalName(name.Name)); d != nil && d.Kind == Type {
 			return d.Node.(*ast.GenDecl).Specs[0].(*ast.TypeSpec).Type
 		}
 	}

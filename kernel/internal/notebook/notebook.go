@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"go/token"
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/gamebook/gamebook/kernel/internal/cowmap"
 	"github.com/gamebook/gamebook/kernel/internal/gotext"
 )
 
@@ -18,18 +18,24 @@ import (
 // returns a new one, so a cell that fails leaves no trace.
 type Notebook struct {
 	fset    *token.FileSet
-	decls   map[string]*Decl // by Key
+	decls   *cowmap.Map[*Decl] // by Key
+	index   *index
 	imports imports
 	stale   []string // keys to check again with the next cell
-	count   int      // of all declarations so far
+	// displaced are declarations that have been replaced or removed, of which the next cell has to tell.
+	displaced    []*Decl
+	enumerations map[string]enumeration // by the name of the type
+	count        int                    // of all declarations so far
 }
 
 // New returns an empty notebook whose positions belong to fset.
-func New(fset *token.FileSet) *Notebook { return &Notebook{fset: fset, decls: map[string]*Decl{}} }
+func New(fset *token.FileSet) *Notebook {
+	return &Notebook{fset: fset, decls: &cowmap.Map[*Decl]{}, index: &index{keys: map[topic]map[string]bool{}}}
+}
 
 func (n *Notebook) clone() *Notebook {
 	next := *n
-	next.decls, next.stale = maps.Clone(n.decls), slices.Clone(n.stale)
+	next.decls, next.stale, next.displaced = n.decls.Clone(), slices.Clip(n.stale), slices.Clip(n.displaced)
 	return &next
 }
 
@@ -48,7 +54,7 @@ func (n *Notebook) Decls() []*Decl {
 
 // Lookup returns the declaration with a key if it compiles, or else nil.
 func (n *Notebook) Lookup(key string) *Decl {
-	if d := n.decls[key]; d != nil && d.setAside == "" {
+	if d := n.decls.Get(key); d != nil && d.setAside == "" {
 		return d
 	}
 	return nil
@@ -57,21 +63,19 @@ func (n *Notebook) Lookup(key string) *Decl {
 // SetAsideMethods lists, as "Type.Method", the methods that no longer compile.
 func (n *Notebook) SetAsideMethods() []string {
 	var names []string
-	for _, d := range n.where(func(_ string, d *Decl) bool { return d.Kind == Method && d.setAside != "" }) {
-		names = append(names, d.Title())
+	for _, d := range n.setAsideDecls() {
+		if d.Kind == Method {
+			names = append(names, d.Title())
+		}
 	}
 	return names
 }
 
-// Lineages lists the variables, also those that are set aside.
-func (n *Notebook) Lineages() []string {
-	var lineages []string
-	for _, d := range n.decls {
-		if d.Lineage != "" {
-			lineages = append(lineages, d.Lineage)
-		}
+func (n *Notebook) allKeys() (keys []string) {
+	for key := range n.decls.All() {
+		keys = append(keys, key)
 	}
-	return lineages
+	return keys
 }
 
 func inOrder(decls iter.Seq[*Decl]) []*Decl {
@@ -82,11 +86,11 @@ func inOrder(decls iter.Seq[*Decl]) []*Decl {
 // declarations stay, and using a variable is an error that gives the reason.
 func (n *Notebook) WithoutValues(reason string) *Notebook {
 	next := n.clone()
-	for key, d := range n.decls {
+	for key, d := range n.decls.All() {
 		if d.Kind == Var && !d.Link && d.Missing == "" {
-			next.decls[key] = d.with(func(d *Decl) {
+			next.put(d.with(func(d *Decl) {
 				d.Missing = fmt.Sprintf("%s was lost when %s: run %s again", d.Title(), reason, d.Position().Filename)
-			})
+			}))
 			next.stale = append(next.stale, key)
 		}
 	}
@@ -97,7 +101,7 @@ func (n *Notebook) WithoutValues(reason string) *Notebook {
 // cell checks every declaration again.
 func (n *Notebook) Stale() *Notebook {
 	next := n.clone()
-	next.stale = slices.Collect(maps.Keys(n.decls))
+	next.stale = n.allKeys()
 	return next
 }
 
@@ -114,7 +118,7 @@ func (n *Notebook) Link(declarations []string, packages Packages) (*Notebook, *C
 	next.number(links, "")
 	for _, d := range links {
 		d.Link = true
-		next.decls[d.Key()] = d
+		next.put(d)
 	}
 	checked, errs := next.check(checkRequest{full: links, packages: packages})
 	if len(errs) > 0 {
@@ -126,29 +130,31 @@ func (n *Notebook) Link(declarations []string, packages Packages) (*Notebook, *C
 // affectedBy returns the declarations that use the names in keys, at any
 // remove, and those named by keys. A type counts as using its methods.
 func (n *Notebook) affectedBy(keys []string) []*Decl {
-	changed := map[string]bool{}
-	for _, key := range keys {
-		changed[key] = true
-	}
-	isChanged := func(name string) bool { return changed[name] }
-	// A few passes cost less than an index of who uses what.
-	for known := 0; known < len(changed); {
-		known = len(changed)
-		for key, d := range n.decls {
-			if changed[key] || slices.ContainsFunc(d.header, isChanged) || slices.ContainsFunc(d.body, isChanged) {
-				if changed[key] = true; d.Kind == Method {
-					changed[d.Receiver] = true
-				}
+	var affected []*Decl
+	seen := map[string]bool{}
+	for queue := slices.Clone(keys); len(queue) > 0; queue = queue[1:] {
+		key := queue[0]
+		if seen[key] {
+			continue
+		}
+		seen[key] = true
+		if d := n.decls.Get(key); d != nil {
+			affected = append(affected, d)
+			if d.Kind == Method {
+				queue = append(queue, d.Receiver)
 			}
 		}
+		for _, user := range n.usersOf(key) {
+			queue = append(queue, user.Key())
+		}
 	}
-	return n.where(func(key string, _ *Decl) bool { return changed[key] })
+	return inOrder(slices.Values(affected))
 }
 
 // where returns the declarations that match, oldest first.
 func (n *Notebook) where(match func(key string, d *Decl) bool) []*Decl {
 	var found []*Decl
-	for key, d := range n.decls {
+	for key, d := range n.decls.All() {
 		if match(key, d) {
 			found = append(found, d)
 		}
@@ -160,24 +166,24 @@ func (n *Notebook) where(match func(key string, d *Decl) bool) []*Decl {
 // is mentioned, though without the bodies of functions.
 func (n *Notebook) neededBy(decls []*Decl, mentioned []string) []*Decl {
 	seen, queue := map[string]bool{}, slices.Clone(mentioned)
-	for _, d := range decls {
+	see := func(d *Decl) {
 		seen[d.Key()] = true
-		queue = append(append(queue, d.header...), d.body...)
+		queue = append(queue, d.header...)
+		if d.Kind == Type {
+			for _, method := range n.methodsOf(d.Key()) {
+				queue = append(queue, method.Key())
+			}
+		}
+	}
+	for _, d := range decls {
+		see(d)
+		queue = append(queue, d.body...)
 	}
 	var needed []*Decl
-	need := func(key string) {
-		if d := n.Lookup(key); d != nil && !seen[key] {
-			seen[key], needed, queue = true, append(needed, d), append(queue, d.header...)
-		}
-	}
-	for more := true; more; more = len(queue) > 0 {
-		for ; len(queue) > 0; queue = queue[1:] {
-			need(queue[0])
-		}
-		for key, d := range n.decls {
-			if d.Kind == Method && seen[d.Receiver] {
-				need(key)
-			}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if d := n.Lookup(queue[0]); d != nil && !seen[queue[0]] {
+			see(d)
+			needed = append(needed, d)
 		}
 	}
 	return inOrder(slices.Values(needed))

@@ -15,7 +15,7 @@ const maxListed = 5
 func describeChanges(before, after *Notebook, affected []*Decl) []string {
 	var aside, back, notices []string
 	for _, d := range affected {
-		switch was, is := before.decls[d.Key()].setAside, after.decls[d.Key()].setAside; {
+		switch was, is := before.decls.Get(d.Key()).setAside, after.decls.Get(d.Key()).setAside; {
 		case d.Link:
 		case was == "" && is != "":
 			reason, _, _ := strings.Cut(is, "\n")

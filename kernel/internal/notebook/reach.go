@@ -20,18 +20,15 @@ func (u *Update) Mentions() []string {
 // Reach returns, sorted, the keys that code with these mentions may use at any
 // remove. A type counts as using its methods.
 func (n *Notebook) Reach(mentions []string) []string {
-	methods := map[string][]string{}
-	for key, d := range n.decls {
-		if d.Kind == Method {
-			methods[d.Receiver] = append(methods[d.Receiver], key)
-		}
-	}
 	reached := map[string]bool{}
 	for queue := slices.Clone(mentions); len(queue) > 0; queue = queue[1:] {
 		key := queue[0]
-		if d := n.decls[key]; d != nil && !reached[key] {
+		if d := n.decls.Get(key); d != nil && !reached[key] {
 			reached[key] = true
-			queue = append(queue, slices.Concat(d.header, d.body, methods[key])...)
+			queue = append(queue, slices.Concat(d.header, d.body)...)
+			for _, method := range n.methodsOf(key) {
+				queue = append(queue, method.Key())
+			}
 		}
 	}
 	return slices.Sorted(maps.Keys(reached))

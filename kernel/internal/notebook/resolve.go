@@ -149,7 +149,7 @@ func (r *resolver) resolve(fset *token.FileSet) (*gotext.Source, error) {
 	for _, decl := range r.source.File.Decls {
 		isNotebook := func(id *ast.Ident) bool {
 			return r.scope.binding(id) == boundByCell || r.vars[id.Name] && (decl != entry || !inOrder) ||
-				r.earlier != nil && r.earlier.decls[internalName(id.Name)] != nil
+				r.earlier != nil && r.earlier.decls.Get(internalName(id.Name)) != nil
 		}
 		r.eachReference(decl, func(id *ast.Ident, member string) {
 			switch path := r.packagePath(id.Name); {

@@ -26,8 +26,8 @@ func (n *Notebook) Keys() []string {
 func (n *Notebook) Forgetting(keys []string) *Notebook {
 	next := n.clone()
 	for _, key := range keys {
-		if d := n.decls[key]; d != nil {
-			delete(next.decls, key)
+		if d := n.decls.Get(key); d != nil {
+			next.remove(key)
 			next.stale = append(next.stale, key, d.Receiver)
 		}
 	}
@@ -39,9 +39,9 @@ func (n *Notebook) Forgetting(keys []string) *Notebook {
 func (n *Notebook) ForCell(cellID string, above *Notebook) *Notebook {
 	next := n.clone()
 	next.imports = above.imports
-	for key, d := range n.decls {
+	for _, d := range n.decls.All() {
 		if d.Kind == Method && d.CellID == cellID {
-			next.decls[key] = d.with(func(d *Decl) { d.CellID = "" })
+			next.put(d.with(func(d *Decl) { d.CellID = "" }))
 		}
 	}
 	return next

@@ -25,7 +25,7 @@ func Identify(t types.Type) string {
 // former returns the variable that had a name before this cell, under a name
 // of its own, or nil.
 func (d *draft) former(name string) *Decl {
-	older := d.before.decls[name]
+	older := d.before.decls.Get(name)
 	if older == nil || older.Kind != Var || d.alone {
 		return nil
 	}
@@ -60,11 +60,11 @@ func (d *draft) declareVariables(e *Entry) ([]*Decl, error) {
 		if e.ByDependency {
 			older = e.Package.Scope().Lookup(mark.Prefix("former", name))
 		}
-		if _, isVar := older.(*types.Var); isVar && d.before.decls[name] != nil {
+		if _, isVar := older.(*types.Var); isVar && d.before.decls.Get(name) != nil {
 			if types.Identical(older.Type(), obj.Type()) {
-				lineage = d.before.decls[name].Lineage
+				lineage = d.before.decls.Get(name).Lineage
 				if _, ok := Spell(obj.Type()); !ok {
-					text = d.before.decls[name].Source.Text
+					text = d.before.decls.Get(name).Source.Text
 				}
 			} else if former := d.former(name); former != nil && e.uses(older) {
 				e.Variables[older] = former
@@ -79,9 +79,9 @@ func (d *draft) declareVariables(e *Entry) ([]*Decl, error) {
 		decl := declsOf(source)[0]
 		d.next.number([]*Decl{decl}, d.cellID)
 		decl.Lineage = lineage
-		d.next.decls[name] = decl
+		d.next.put(decl)
 		decls = append(decls, decl)
-		e.Declared = append(e.Declared, Variable{decl, d.before.decls[name]})
+		e.Declared = append(e.Declared, Variable{decl, d.before.decls.Get(name)})
 		for _, other := range e.names {
 			if earlier := e.Info.Defs[other.ident]; earlier != nil && earlier.Name() == name && types.Identical(earlier.Type(), obj.Type()) {
 				e.Variables[earlier] = decl
@@ -162,11 +162,11 @@ func (n *Notebook) StoppedBefore(variables []Variable) *Notebook {
 	next := n.clone()
 	for _, v := range variables {
 		if v.Before != nil && v.Before.Kind == Var {
-			next.decls[v.Key()] = v.Before
+			next.put(v.Before)
 		} else {
-			next.decls[v.Key()] = v.with(func(d *Decl) {
+			next.put(v.with(func(d *Decl) {
 				d.Missing = fmt.Sprintf("%s has no value: %s stopped before it was declared", d.Title(), d.Position().Filename)
-			})
+			}))
 		}
 		next.stale = append(next.stale, v.Key())
 	}

@@ -45,6 +45,7 @@ type Run struct {
 	first      int // the serial of the cell's first run, which stands for its place in the notebook
 
 	update             *notebook.Update // until the run has ended
+	replaced           map[string]*name // likewise; nil for a name that was not there
 	declares, mentions []string
 	assigned           []string
 	used               map[string]*use // by key
@@ -77,7 +78,7 @@ func (t *Tracker) ForgetRuns() { clear(t.runs) }
 // Begin takes note of a cell that is about to run, and completes the request to the host.
 func (t *Tracker) Begin(update *notebook.Update, isTest bool, request *protocol.Run) *Run {
 	t.serial++
-	r := &Run{cell: request.Cell, file: request.File, serial: t.serial, first: t.serial, update: update, used: map[string]*use{}}
+	r := &Run{cell: request.Cell, file: request.File, serial: t.serial, first: t.serial, update: update, used: map[string]*use{}, replaced: map[string]*name{}}
 	if last := t.runs[r.cell]; last != nil {
 		r.first = last.first
 	}
@@ -120,6 +121,7 @@ func rootOf(path string) string {
 func (t *Tracker) declareCode(r *Run) {
 	for _, d := range r.update.Decls {
 		now := &name{kind: d.Kind, cell: d.CellID, setBy: r}
+		r.replaced[d.Key()] = t.names[d.Key()]
 		switch {
 		case d.Link || d.Name == "_" || d.Kind == notebook.Var:
 			continue
@@ -231,7 +233,18 @@ func (t *Tracker) End(r *Run, done *protocol.Done) {
 		other.isRunning = len(done.Running[other.cell]) > 0
 		other.hasActor = slices.Contains(done.Running[other.cell], protocol.Actor)
 	}
-	r.update = nil
+	r.update, r.replaced = nil, nil
+}
+
+// Undo forgets a run that the host has refused.
+func (t *Tracker) Undo(r *Run) {
+	delete(t.runs, r.cell)
+	for key, before := range r.replaced {
+		t.names[key] = before
+		if before == nil {
+			delete(t.names, key)
+		}
+	}
 }
 
 func (t *Tracker) declareVariables(r *Run, done *protocol.Done) {

@@ -18,10 +18,15 @@ func Attach(h Host) (detach func()) {
 
 // Current returns the attached host, or else [Standalone].
 func Current() Host {
-	if h := attached.Load(); h != nil {
-		return *h
+	h := attached.Load()
+	if h == nil {
+		return Standalone{}
 	}
-	return Standalone{}
+	// A bubble of testing/synctest can share no channel with the rest of a notebook.
+	if process, ok := (*h).(interface{ InBubble() bool }); ok && process.InBubble() {
+		return Standalone{}
+	}
+	return *h
 }
 
 // Standalone is the Host of a plain program or test. It has no cells and no

@@ -47,8 +47,8 @@ type Host interface {
 	// Quietly runs f, and drops what the calling service or cell prints meanwhile.
 	Quietly(f func())
 
-	// Track registers a service that holds the user's values. After a type has
-	// changed, and while no turn runs, the host calls roots; that passes move a
+	// Track registers the user's values that the calling service holds. After a type has
+	// changed, and between its turns, the host calls roots; that passes move a
 	// pointer to each variable that may hold such a value, and move rewrites it
 	// in place. redefined is called, outside any turn, after a cell has replaced
 	// code; it must not block.

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/gamebook/gamebook/widgets/internal/plain"
 	"github.com/gamebook/gamebook/widgets/internal/readable"
@@ -92,7 +93,14 @@ func (d *decoder) marked(object map[string]any, v reflect.Value) error {
 	has := func(key string) bool { _, ok := object[key]; return ok }
 	name, _ := object["@type"].(string)
 	function, _ := object["@func"].(string)
+	for key := range object {
+		if !slices.Contains([]string{"@id", "@type", "@value", "@to", "@ref", "@map", "@func", "@is"}, key) {
+			return plain.Problem("has the unknown key %q", key)
+		}
+	}
 	switch {
+	case (has("@id") || has("@type")) && !has("@value"):
+		return plain.Problem(`lacks its "@value"`)
 	case has("@id"):
 		d.targets[fmt.Sprint(object["@id"])] = v.Addr()
 		return d.plain.Decode(object["@value"], v)

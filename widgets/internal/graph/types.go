@@ -34,7 +34,9 @@ var common = []any{
 	[]any{}, map[string]any{}, struct{}{}, time.Time{}, time.Second, rand.PCG{}, rand.ChaCha8{}, actor.Timer(0),
 	widgets.Tick{}, widgets.Status{}, widgets.KeyDown{}, widgets.KeyUp{}, widgets.Blur{}, widgets.Presence{},
 	widgets.PointerDown{}, widgets.PointerMove{}, widgets.PointerUp{}, widgets.Swipe{}, widgets.Click{}, widgets.Submit{},
-	widgets.Change[int]{}, widgets.Change[float64]{}, widgets.Change[bool]{}, widgets.Change[string]{},
+	widgets.Change[bool]{}, widgets.Change[string]{}, widgets.Change[float32]{}, widgets.Change[float64]{}, widgets.Change[time.Duration]{},
+	widgets.Change[int]{}, widgets.Change[int8]{}, widgets.Change[int16]{}, widgets.Change[int32]{}, widgets.Change[int64]{},
+	widgets.Change[uint]{}, widgets.Change[uint8]{}, widgets.Change[uint16]{}, widgets.Change[uint32]{}, widgets.Change[uint64]{},
 	scene.Rect{}, scene.Circle{}, scene.Line{}, scene.Polygon{}, scene.Path{}, scene.Text{}, scene.Image{}, scene.Group{}, scene.Stage{},
 }
 

@@ -211,7 +211,11 @@ func (r *Recorder) copyWorld(w *world, timers []mailbox.Timer) (bytes int, fault
 		return bytes, nil
 	}
 	w.state = state
-	if bytes, fault = r.states.Detach(w); fault != nil {
+	bytes, fault = r.states.Detach(w)
+	if fault == nil && bytes > r.limit {
+		fault = fmt.Errorf("it takes about %d MiB, and a whole history has %d", bytes>>20, r.limit>>20)
+	}
+	if fault != nil {
 		*w = world{}
 		return 0, r.report(renamed(fault, state))
 	}

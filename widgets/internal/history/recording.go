@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -85,10 +86,32 @@ func Open(data []byte, state actor.Handler, examples []any) (*Recording, error) 
 	return r, nil
 }
 
+// checkKeys refuses an object with a key that is no field of Saved. Left alone, a mistyped one would load as a zero value.
+func checkKeys[Saved any](tree any, required ...string) error {
+	object, _ := tree.(map[string]any)
+	if inner, ok := object["@value"].(map[string]any); ok {
+		object = inner
+	}
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		if _, isField := reflect.TypeFor[Saved]().FieldByName(key); !isField {
+			return fmt.Errorf("the file is damaged: it has the unknown key %q", key)
+		}
+	}
+	for _, key := range required {
+		if object[key] == nil {
+			return fmt.Errorf("the file is damaged: it lacks %q", key)
+		}
+	}
+	return nil
+}
+
 // world takes from the given state what the file lacks: handles, and new fields.
 func (r *Recording) world(tree any) (*snapshot, error) {
 	state := *r.handler
 	saved := savedWorld{state: state}
+	if err := checkKeys[savedWorld](tree, "state", "random"); err != nil {
+		return nil, err
+	}
 	if err := r.codec.Decode(tree, &saved); err != nil {
 		return nil, renamed(err, state)
 	}
@@ -119,6 +142,9 @@ func (r *Recording) add(tree any) error {
 		return nil
 	}
 	var step savedStep
+	if err := checkKeys[savedStep](tree, "at"); err != nil {
+		return err
+	}
 	if err := r.codec.Decode(tree, &step); err != nil {
 		return err
 	}

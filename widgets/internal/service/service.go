@@ -72,7 +72,6 @@ func New(kind string, view *live.Widget, feeds []mailbox.Feed) *Service {
 // Start starts the service, and waits for Begin if there is one.
 func (s *Service) Start(behavior Behavior) {
 	s.behavior = behavior
-	untrack := s.host.Track(s.roots, s.Box.Nudge)
 	if behavior.Begin != nil {
 		// Recorded first, so that Begin cannot call its starter unnoticed.
 		forget, _ := s.recordWait(s.begun)
@@ -80,7 +79,7 @@ func (s *Service) Start(behavior Behavior) {
 	}
 	s.host.Go(s.kind, func(ctx context.Context) {
 		defer close(s.ended)
-		defer untrack()
+		defer s.host.Track(s.roots, s.Box.Nudge)()
 		s.run(ctx)
 	})
 	if behavior.Begin != nil {

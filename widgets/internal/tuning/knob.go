@@ -91,9 +91,9 @@ func (k *Knob) Bind(variable any) {
 	k.ctx, k.setting = host.Context(), &setting{variable: variable}
 	isNewHost := false
 	change(func() {
-		isNewHost, tracking = tracking != host, host
+		isNewHost = tracking != host && (bubble() == "" || host != bridge.Standalone{})
 		if isNewHost {
-			knobs = nil
+			knobs, tracking = nil, host
 		}
 		pending = append(pending, k.join)
 	})

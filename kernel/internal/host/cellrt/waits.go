@@ -48,3 +48,9 @@ func (s Sender[T]) Send(value T) {
 		Host.Poll()
 	}
 }
+
+// Polled comes before a write to a map, which must not happen while the host reads it.
+func Polled[Map any](m Map) Map {
+	Poll()
+	return m
+}

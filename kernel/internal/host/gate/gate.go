@@ -3,6 +3,7 @@
 package gate
 
 import (
+	"slices"
 	"sync"
 	"time"
 )
@@ -13,6 +14,10 @@ const (
 	Patience = time.Second
 	// maxHold is how long a cell's initialisers can keep turns waiting.
 	maxHold = 2 * time.Second
+	// slowTime is how long a pause waits for a turn before it lets quicker ones go on meanwhile.
+	slowTime = 10 * time.Millisecond
+	// graceTime is the least that any turn gets.
+	graceTime = 100 * time.Millisecond
 )
 
 type phase int
@@ -34,6 +39,10 @@ type Gate[Owner comparable] struct {
 	hold    *time.Timer         // nil unless turns are held once a pause ends
 	active  map[Owner]time.Time // when each turn began
 	yielded map[Owner]bool      // turns that may be waiting for another
+
+	slow         map[Owner]bool // that a drain has had to wait for
+	waitsForSlow bool
+	guests       []Owner // admitted during a pause
 }
 
 // New returns an open gate.
@@ -47,7 +56,7 @@ func New[Owner comparable]() *Gate[Owner] {
 // awaited says that some goroutine waits for this one.
 func (g *Gate[Owner]) Turn(owner Owner, awaited bool, f func()) {
 	g.mu.Lock()
-	for g.phase == closed || g.phase != open && !awaited && len(g.yielded) == 0 {
+	for !g.admits(owner, awaited) {
 		g.changed.Wait()
 	}
 	g.active[owner] = time.Now()
@@ -57,11 +66,39 @@ func (g *Gate[Owner]) Turn(owner Owner, awaited bool, f func()) {
 		defer g.mu.Unlock()
 		delete(g.active, owner)
 		delete(g.yielded, owner)
-		if g.phase == draining {
+		if g.phase >= draining {
 			g.changed.Broadcast()
 		}
 	}()
 	f()
+}
+
+func (g *Gate[Owner]) admits(owner Owner, awaited bool) bool {
+	switch g.phase {
+	case open:
+		return true
+	case closed:
+		return slices.Contains(g.guests, owner)
+	default:
+		return awaited || len(g.yielded) > 0 || g.waitsForSlow && g.hold == nil && !g.slow[owner]
+	}
+}
+
+// Admit, within a Pause, lets guests have turns while work runs.
+func (g *Gate[Owner]) Admit(guests []Owner, work func()) {
+	g.mu.Lock()
+	g.guests = guests
+	g.changed.Broadcast()
+	g.mu.Unlock()
+	work()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.guests = nil
+	for _, guest := range guests {
+		for since, isActive := g.active[guest]; isActive && time.Since(since) < Patience; _, isActive = g.active[guest] {
+			g.waitAtMost(Patience - time.Since(since))
+		}
+	}
 }
 
 // Yield says that owner is about to wait for another's turn. If it is in a turn
@@ -87,7 +124,8 @@ func (g *Gate[Owner]) Pause(hold bool, f func(stuck []Owner)) {
 		if hold && g.hold == nil {
 			g.hold = time.AfterFunc(maxHold, g.Release)
 		}
-		if g.phase = open; g.hold != nil {
+		g.phase = open
+		if g.hold != nil {
 			g.phase = held
 		}
 		g.changed.Broadcast()
@@ -98,30 +136,36 @@ func (g *Gate[Owner]) Pause(hold bool, f func(stuck []Owner)) {
 func (g *Gate[Owner]) drain() (stuck []Owner) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.phase = draining
-	for began := time.Now(); ; {
-		// Turns could follow each other for ever, so later ones get no more time.
-		var deadline time.Time
-		for _, since := range g.active {
-			if since.After(began) {
-				since = began
-			}
-			if since.Add(Patience).After(deadline) {
-				deadline = since.Add(Patience)
+	g.phase, g.slow = draining, map[Owner]bool{}
+	// Turns could follow each other for ever, so later ones get little more time.
+	for began := time.Now(); time.Since(began) < Patience+graceTime; {
+		wait, waitedForSlow := time.Duration(0), g.waitsForSlow
+		g.waitsForSlow = false
+		for owner, since := range g.active {
+			left := Patience - time.Since(since)
+			wait = max(wait, min(left, slowTime))
+			if left > 0 && time.Since(since) >= slowTime && time.Since(began) < Patience {
+				g.slow[owner], g.waitsForSlow = true, true
 			}
 		}
-		if time.Until(deadline) <= 0 {
+		if wait <= 0 {
 			break
 		}
-		wake := time.AfterFunc(time.Until(deadline), g.broadcast)
-		g.changed.Wait()
-		wake.Stop()
+		if g.waitsForSlow && !waitedForSlow {
+			g.changed.Broadcast()
+		}
+		g.waitAtMost(wait)
 	}
-	g.phase = closed
+	g.phase, g.waitsForSlow = closed, false
 	for owner := range g.active {
 		stuck = append(stuck, owner)
 	}
 	return stuck
+}
+
+func (g *Gate[Owner]) waitAtMost(d time.Duration) {
+	defer time.AfterFunc(d, g.broadcast).Stop()
+	g.changed.Wait()
 }
 
 func (g *Gate[Owner]) broadcast() {
@@ -138,7 +182,8 @@ func (g *Gate[Owner]) Release() {
 		return
 	}
 	g.hold.Stop()
-	if g.hold = nil; g.phase == held {
+	g.hold = nil
+	if g.phase == held {
 		g.phase = open
 		g.changed.Broadcast()
 	}

@@ -47,8 +47,11 @@ type itab struct {
 }
 
 type typeHeader struct {
-	_, _ uintptr
-	hash uint32
+	_, _       uintptr
+	hash       uint32
+	_          uint32
+	_, _       uintptr
+	nameOffset int32 // below zero if reflect has made the type
 }
 
 //go:linkname getitab runtime.getitab
@@ -62,6 +65,7 @@ func Open(p *protocol.Plugin) (*plugin.Plugin, error) {
 	if err != nil {
 		return nil, err
 	}
+	unifyTypes(base, p.Types)
 	isInside := func(address unsafe.Pointer) bool { return uint64(uintptr(address)-uintptr(base)) < p.Size }
 	for _, r := range p.Itabs {
 		place := (*unsafe.Pointer)(unsafe.Add(base, r.Offset))
@@ -77,6 +81,13 @@ func Open(p *protocol.Plugin) (*plugin.Plugin, error) {
 		}
 	}
 	return plugin.Open(p.Path)
+}
+
+// symbol returns the address of something that the host or a plugin exports, or nil.
+func symbol(name string) unsafe.Pointer {
+	text := C.CString(name)
+	defer C.free(unsafe.Pointer(text))
+	return C.dlsym(nil, text)
 }
 
 // mapFile has the dynamic loader map and bind a plugin, and returns its address.

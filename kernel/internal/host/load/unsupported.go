@@ -13,3 +13,6 @@ import (
 func Open(*protocol.Plugin) (*plugin.Plugin, error) {
 	return nil, errors.New("plugins need Linux and cgo")
 }
+
+// Variables finds none.
+func Variables() map[string]any { return nil }

@@ -3,16 +3,18 @@ package migrate
 import (
 	"fmt"
 	"reflect"
-	"slices"
-	"strings"
-	"sync"
+	"unsafe"
 )
 
 func (m *mover) moveMap(dst, src reflect.Value, place string) {
 	from, to, old := src.Type(), dst.Type(), copyOf(src)
-	id := identity{src.UnsafePointer(), reflect.MapOf(to.Key(), to.Elem()), 0}
-	if m.layouts.same(from, to) {
-		if m.keep(dst, src); !m.visited[id] && !(m.scalars.only(from.Key()) && m.scalars.only(from.Elem())) {
+	id := m.asCopied(identity{src.UnsafePointer(), reflect.MapOf(to.Key(), to.Elem()), 0})
+	if m.underLock && m.surveying {
+		m.replaced[id.address] = true
+	}
+	if m.same(from, to) && !m.replaced[id.address] {
+		m.keep(dst, src)
+		if !m.visited[id] && !m.hasScalarEntries(from) {
 			m.visited[id] = true
 			m.later(func() { m.moveEntries(view(old, to), old, place) })
 		}
@@ -20,42 +22,77 @@ func (m *mover) moveMap(dst, src reflect.Value, place string) {
 	}
 	moved, ok := m.copies[id]
 	if !ok {
-		moved = reflect.MakeMapWithSize(to, src.Len())
+		moved = reflect.MakeMap(to)
 		m.copies[id] = moved
-		m.later(func() { m.moveEntries(moved, old, place) })
+		// A survey comes before locks are taken, and has nothing to find among plain entries.
+		if !m.surveying || !m.hasScalarEntries(from) {
+			m.later(func() { m.moveEntries(moved, old, place) })
+		}
+	}
+	if m.oldCodeRuns && m.same(from, to) && !m.separates {
+		m.losses[place] = newMap
 	}
 	m.set(dst, moved.Convert(to))
 }
 
-// moveEntries fills one map from another, which may be the same.
+const newMap = "is a new map, as its keys have changed; a goroutine that holds the old one keeps it"
+
+func (m *mover) hasScalarEntries(t reflect.Type) bool {
+	return m.scalars.only(t.Key()) && m.scalars.only(t.Elem())
+}
+
+// moveEntries fills one map from another, which may be the same. In that case it touches only
+// the entries that change, so that a loop over the map is not upset.
 func (m *mover) moveEntries(dst, src reflect.Value, place string) {
-	var keys, values []reflect.Value
-	changed := dst.UnsafePointer() != src.UnsafePointer()
+	var oldKeys, keys, values []reflect.Value
+	inPlace := dst.UnsafePointer() == src.UnsafePointer()
 	for entry := src.MapRange(); entry.Next(); {
 		key, keyDiffers := m.converted(entry.Key(), dst.Type().Key(), place)
 		value, valueDiffers := m.converted(entry.Value(), dst.Type().Elem(), place)
-		keys, values, changed = append(keys, key), append(values, value), changed || keyDiffers || valueDiffers
+		if !key.Comparable() {
+			m.losses[place] = "cannot move, as its keys would no longer be comparable"
+			return
+		}
+		if inPlace && keyDiffers {
+			oldKeys = append(oldKeys, entry.Key())
+		}
+		if !inPlace || keyDiffers || valueDiffers && key.Equal(key) {
+			keys, values = append(keys, key), append(values, value)
+		}
 	}
-	if !changed || m.surveying {
+	if m.surveying {
+		m.replaced[src.UnsafePointer()] = m.replaced[src.UnsafePointer()] || len(oldKeys) > 0 && m.oldCodeRuns && len(m.held) == 0
 		return
 	}
-	if slices.ContainsFunc(keys, func(key reflect.Value) bool { return !key.Comparable() }) {
-		m.losses[place] = "cannot move, as its keys would no longer be comparable"
-		return
+	length := src.Len()
+	for _, key := range oldKeys {
+		dst.SetMapIndex(key, reflect.Value{})
 	}
-	dst.Clear()
 	for i, key := range keys {
 		dst.SetMapIndex(key, values[i])
+		if !inPlace {
+			m.pace()
+		}
 	}
-	if merged := len(keys) - dst.Len(); merged > 0 {
-		m.losses[place] = fmt.Sprintf("lost %d of %d entries, whose keys have become equal", merged, len(keys))
+	if merged := length - dst.Len(); merged > 0 {
+		m.losses[place] = fmt.Sprintf("lost %d of %d entries, whose keys have become equal", merged, length)
 	}
+}
+
+// channelHeader is the start of the runtime's hchan.
+type channelHeader struct {
+	length, capacity uint
+	buffer           unsafe.Pointer
 }
 
 // moveChannel replaces a channel whose elements have a new layout.
 func (m *mover) moveChannel(dst, src reflect.Value, place string) {
-	if m.layouts.same(src.Type().Elem(), dst.Type().Elem()) {
+	if m.same(src.Type().Elem(), dst.Type().Elem()) {
 		m.keep(dst, src)
+		if header := (*channelHeader)(src.UnsafePointer()); src.Len() > 0 {
+			buffer := reflect.SliceAt(src.Type().Elem(), header.buffer, src.Cap())
+			m.visitAll(buffer, dst.Type().Elem(), place)
+		}
 		return
 	}
 	old := copyOf(view(src, reflect.ChanOf(reflect.BothDir, src.Type().Elem())))
@@ -91,75 +128,5 @@ func (m *mover) moveBuffer(dst, src reflect.Value, place string) {
 		}()
 	} else if value.IsValid() {
 		dst.Close()
-	}
-}
-
-var syncMapType = reflect.TypeFor[sync.Map]()
-
-// isWaitedOn reports whether goroutines wait on a t at its address.
-func isWaitedOn(t reflect.Type) bool {
-	return t.PkgPath() == "sync" && slices.Contains([]string{"Mutex", "RWMutex", "WaitGroup", "Cond"}, t.Name())
-}
-
-func isAtomicPointer(t reflect.Type) bool {
-	return t.PkgPath() == "sync/atomic" && strings.HasPrefix(t.Name(), "Pointer[")
-}
-
-// isOpaque reports whether a struct is a library's that must not be looked
-// into, since goroutines of its own may be using it.
-func isOpaque(t reflect.Type) bool {
-	switch root, _, _ := strings.Cut(t.PkgPath(), "/"); {
-	case root == "" || mentionsOwn(t) || t.PkgPath() == "sync/atomic" && t.Name() == "Value":
-		return false
-	case slices.Contains([]string{"sync", "runtime", "reflect", "internal", "os", "time", "net", "testing", "context"}, root),
-		strings.Contains(t.PkgPath(), "/gamebook/widgets/internal/"):
-		return true
-	}
-	for f := range t.Fields() {
-		if kind := f.Type.Kind(); kind == reflect.Chan || kind == reflect.UnsafePointer || strings.HasPrefix(strings.TrimPrefix(f.Type.String(), "*"), "sync.") {
-			return true
-		}
-	}
-	return false
-}
-
-// moveConcurrent moves the containers of package sync, which hide their
-// contents from reflection, and reports whether src is one.
-func (m *mover) moveConcurrent(dst, src reflect.Value, place string) bool {
-	switch t := src.Type(); {
-	case isAtomicPointer(t):
-		// Its first field is a [0]*T, and its last the pointer.
-		pointer := func(v reflect.Value) reflect.Value { return view(v.Field(t.NumField()-1), v.Field(0).Type().Elem()) }
-		m.move(pointer(dst), pointer(src), place)
-	case isWaitedOn(t):
-		// Whoever holds it will release the old one, so a copy would stay held for ever.
-		if locker, isCond := t.FieldByName("L"); isCond {
-			m.move(field(dst, locker.Index[0]), field(src, locker.Index[0]), place)
-		} else if addressOf(dst) != addressOf(src) && !src.IsZero() {
-			m.losses[place] = "was in use, and starts afresh"
-		}
-	case t == syncMapType:
-		from, entries := (*sync.Map)(addressOf(src)), map[any]any{}
-		for key, value := range from.Range {
-			entries[key] = value
-		}
-		m.moveEntries(reflect.ValueOf(entries), reflect.ValueOf(entries), place)
-		if !m.surveying {
-			refill((*sync.Map)(addressOf(dst)), entries)
-		}
-	default:
-		return false
-	}
-	return true
-}
-
-func refill(dst *sync.Map, entries map[any]any) {
-	for key := range dst.Range {
-		if _, kept := entries[key]; !kept {
-			dst.Delete(key)
-		}
-	}
-	for key, value := range entries {
-		dst.Store(key, value)
 	}
 }

@@ -3,6 +3,7 @@ package migrate
 import (
 	"fmt"
 	"reflect"
+	"regexp"
 	"strings"
 )
 
@@ -24,11 +25,22 @@ func (m *mover) holdsBack(v reflect.Value) bool {
 	return true
 }
 
+var ownTypeName = regexp.MustCompile(`main\.(\pL[\pL\pN_]*|_[\pL\pN_]+)`)
+
+// met notes the notebook's names in a type.
+func (m *mover) met(t reflect.Type) {
+	for _, match := range ownTypeName.FindAllStringSubmatch(t.String(), -1) {
+		m.names[match[1]] = true
+	}
+}
+
 func (m *mover) successor(from reflect.Type, place string) reflect.Type {
 	to, ok := m.successors[from]
 	if !ok {
+		m.met(from)
 		to = m.types.successor(from)
-		if m.successors[from] = to; m.types.isOutdated(to) {
+		m.successors[from] = to
+		if m.types.isOutdated(to) {
 			m.losses[place] = fmt.Sprintf("holds a %s, which no cell can name, so it keeps the old types", title(from))
 		}
 	}

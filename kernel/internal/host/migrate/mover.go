@@ -3,8 +3,12 @@ package migrate
 import (
 	"fmt"
 	"reflect"
+	"time"
 	"unsafe"
 )
+
+// sliceTime is how long a mover works before it lets others have a moment.
+const sliceTime = 15 * time.Millisecond
 
 // A mover makes one pass over a graph of values.
 type mover struct {
@@ -12,25 +16,49 @@ type mover struct {
 	incomplete map[string]bool // types with an exported method set aside
 	originals  map[unsafe.Pointer]reflect.Value
 
-	isShallow bool // it leaves alone what stays in place, which others may be using
-	surveying bool // it collects regions, and changes nothing
-	regions   []*region
+	isShallow   bool // it leaves alone what stays in place, which others may be using
+	onlyData    bool // it leaves alone the working parts of libraries
+	surveying   bool // it notes regions, and changes nothing
+	oldCodeRuns bool
+	separates   bool // a copy shares nothing that a lock in it guards; see locks.go
 
-	layouts    layouts
+	noted     []*region
+	regions   []*region               // merged, from the survey
+	variables []*region               // where the notebook's are, if it separates
+	replaced  map[unsafe.Pointer]bool // maps that are copied although their layout is the same
+	locks     map[unsafe.Pointer]lock
+
+	layouts    map[typePair]bool
 	scalars    scalars
-	structs    map[typePair][]fieldMove
+	structs    map[typePair]*structMove
 	successors map[reflect.Type]reflect.Type
 	visited    map[identity]bool          // memory that stays in place
 	copies     map[identity]reflect.Value // pointers, slices, maps and channels that were replaced
 	pairs      []copyPair
-	pending    []func() // in place of recursion, which a long list would overflow
+	pending    []job // in place of recursion, which a long list would overflow
 	writes     int
 
-	temporaries  int // how deep it is in values that have no place of their own
-	parked       []*parked
-	heldBack     []reflect.Value // pointers
-	losses       losses
-	closureFiles map[string]bool
+	temporaries int         // how deep it is in values that have no place of their own
+	underLock   bool        // it has come by way of a copy that has a lock
+	held        []tryLocker // of libraries
+	inHolder    bool
+	runAside    func(work func())
+	steps       int
+	sliceBegan  time.Time
+
+	findings
+}
+
+// findings are what a pass has met.
+type findings struct {
+	parked   []*parked
+	heldBack []reflect.Value // pointers
+	losses   losses
+	obstacle string
+	// names are the notebook's types, functions and cells.
+	names                         map[string]bool
+	closureFiles, libraryClosures map[string]bool
+	metLock, hasPool              bool
 }
 
 // identity is some memory, seen as a type.
@@ -40,21 +68,69 @@ type identity struct {
 	length  int
 }
 
+// inspected is the length in the identity of what was only looked at.
+const inspected = -1
+
+// asCopied returns the identity under which a copy is kept. A survey goes through a value
+// once more if it finds it under a lock.
+func (m *mover) asCopied(id identity) identity {
+	if m.surveying && m.underLock {
+		id.length = inspected - 1 - id.length
+	}
+	return id
+}
+
+type job struct {
+	do        func()
+	underLock bool
+}
+
 func newMover(types *versions) *mover {
 	return &mover{
-		types: types, layouts: layouts{}, scalars: scalars{}, structs: map[typePair][]fieldMove{},
+		types: types, incomplete: map[string]bool{}, layouts: map[typePair]bool{}, scalars: scalars{}, structs: map[typePair]*structMove{},
 		successors: map[reflect.Type]reflect.Type{}, visited: map[identity]bool{}, copies: map[identity]reflect.Value{},
-		losses: losses{}, closureFiles: map[string]bool{},
+		replaced: map[unsafe.Pointer]bool{}, locks: map[unsafe.Pointer]lock{}, sliceBegan: time.Now(),
+		findings: findings{losses: losses{}, names: map[string]bool{}, closureFiles: map[string]bool{}, libraryClosures: map[string]bool{}},
 	}
 }
 
-func (m *mover) later(work func()) { m.pending = append(m.pending, work) }
+// reaches reports whether the pass has met an affected name that matches.
+func (f *findings) reaches(affected map[string]bool, matches func(name string) bool) bool {
+	for name := range f.names {
+		if _, isAffected := affected[name]; isAffected && matches(name) {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *mover) later(work func()) { m.pending = append(m.pending, job{work, m.underLock}) }
 
 func (m *mover) finish() {
+	outer := m.underLock
 	for len(m.pending) > 0 {
-		work := m.pending[len(m.pending)-1]
-		m.pending = m.pending[:len(m.pending)-1]
-		m.guarded(work)
+		next := m.pending[len(m.pending)-1]
+		m.pending, m.underLock = m.pending[:len(m.pending)-1], next.underLock
+		m.guarded(next.do)
+	}
+	m.underLock = outer
+}
+
+// aside does work while games that the change does not concern go on.
+func (m *mover) aside(work func()) {
+	if m.runAside == nil {
+		work()
+		return
+	}
+	m.runAside(work)
+	m.sliceBegan = time.Now()
+}
+
+// pace lets those games have a moment now and then, unless they might wait for a lock that the mover holds.
+func (m *mover) pace() {
+	m.steps++
+	if m.steps%256 == 0 && m.runAside != nil && len(m.held) == 0 && !m.inHolder && time.Since(m.sliceBegan) > sliceTime {
+		m.aside(func() { time.Sleep(time.Millisecond) })
 	}
 }
 
@@ -88,7 +164,8 @@ func copyOf(v reflect.Value) reflect.Value {
 }
 
 func (m *mover) set(dst, value reflect.Value) {
-	if m.writes++; !m.surveying {
+	m.writes++
+	if !m.surveying {
 		dst.Set(value)
 	}
 }
@@ -102,9 +179,10 @@ func (m *mover) keep(dst, src reflect.Value) {
 
 // visit moves, once, what memory that stays in place holds.
 func (m *mover) visit(v reflect.Value, as reflect.Type, place string) {
+	m.checkLeftBehind(addressOf(v), v.Type().Size(), place)
 	if id := (identity{addressOf(v), as, 0}); !m.scalars.only(as) && !m.visited[id] {
 		m.visited[id] = true
-		m.later(func() { m.move(view(v, as), v, place) })
+		m.pending = append(m.pending, job{do: func() { m.move(view(v, as), v, place) }})
 	}
 }
 
@@ -113,7 +191,7 @@ func (m *mover) converted(src reflect.Value, t reflect.Type, place string) (resu
 	m.temporaries++
 	defer func() { m.temporaries-- }()
 	src = copyOf(src)
-	if !m.layouts.same(src.Type(), t) {
+	if !m.same(src.Type(), t) {
 		result = reflect.New(t).Elem()
 		m.move(result, src, place)
 		return result, true
@@ -127,8 +205,9 @@ func (m *mover) converted(src reflect.Value, t reflect.Type, place string) (resu
 // move fills dst from src. They may be the same memory, if they have the same
 // layout. What has no source stays as it is in dst. place names them to the user.
 func (m *mover) move(dst, src reflect.Value, place string) {
+	m.pace()
 	from, to := src.Type(), dst.Type()
-	same := m.layouts.same(from, to)
+	same := m.same(from, to)
 	switch {
 	case same && (m.scalars.only(from) || m.isShallow && from.Kind() != reflect.Interface):
 		m.keep(dst, src)
@@ -142,6 +221,9 @@ func (m *mover) move(dst, src reflect.Value, place string) {
 		}
 		return
 	case isNumber(from):
+		if m.types.isRenumbered(from, to) && (src.CanInt() || src.CanUint()) {
+			src = m.renumbered(src, to, place)
+		}
 		if !convertNumber(dst, src, !m.surveying) {
 			m.losses[place] = fmt.Sprintf("dropped where it does not fit %s, such as %v", to.Kind(), number(src))
 		}
@@ -164,6 +246,9 @@ func (m *mover) move(dst, src reflect.Value, place string) {
 		m.moveChannel(dst, src, place)
 	case reflect.Func:
 		m.moveFunc(dst, src, place)
+	case reflect.UnsafePointer:
+		m.checkLeftBehind(src.UnsafePointer(), 1, place)
+		m.keep(dst, src)
 	default: // Strings and booleans, under another name.
 		m.keep(dst, src)
 	}
@@ -185,45 +270,5 @@ func (m *mover) moveElements(dst, src reflect.Value, place string) {
 	}
 	for i := range min(src.Len(), dst.Len()) {
 		m.move(dst.Index(i), src.Index(i), place)
-	}
-}
-
-// fieldMove pairs a field with its namesake in the new version, or with -1.
-type fieldMove struct {
-	from, to int
-	place    string
-}
-
-func (m *mover) fieldMoves(from, to reflect.Type, place string) []fieldMove {
-	moves, ok := m.structs[typePair{from, to}]
-	if ok {
-		return moves
-	}
-	if from.Name() != "" {
-		place = title(from)
-	}
-	indexes := map[string]int{}
-	for i := range to.NumField() {
-		indexes[to.Field(i).Name] = i + 1
-	}
-	for i := range from.NumField() {
-		if name := from.Field(i).Name; name != "_" {
-			moves = append(moves, fieldMove{i, indexes[name] - 1, place + "." + name})
-		}
-	}
-	m.structs[typePair{from, to}] = moves
-	return moves
-}
-
-func (m *mover) moveStruct(dst, src reflect.Value, place string) {
-	if m.moveConcurrent(dst, src, place) {
-		return
-	}
-	for _, f := range m.fieldMoves(src.Type(), dst.Type(), place) {
-		if f.to < 0 {
-			m.losses[f.place] = "dropped with its field"
-		} else {
-			m.move(field(dst, f.to), field(src, f.from), f.place)
-		}
 	}
 }

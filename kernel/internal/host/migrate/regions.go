@@ -2,10 +2,13 @@ package migrate
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
 	"sort"
 	"unsafe"
+
+	"github.com/gamebook/gamebook/internal/shape"
 )
 
 // A region is values side by side that are copied to a new place as one, so
@@ -27,7 +30,10 @@ func (r *region) end() uintptr   { return r.begin() + uintptr(r.count)*r.from.Si
 func merge(regions []*region) []*region {
 	slices.SortStableFunc(regions, func(a, b *region) int {
 		// Variables were noted first, and a struct can be as large as its one field.
-		return cmp.Or(cmp.Compare(a.begin(), b.begin()), cmp.Compare(b.end(), a.end()), cmp.Compare(depth(b.from), depth(a.from)))
+		if a.begin() != b.begin() {
+			return cmp.Compare(a.begin(), b.begin())
+		}
+		return cmp.Or(cmp.Compare(b.end(), a.end()), cmp.Compare(depth(b.from), depth(a.from)))
 	})
 	var merged []*region
 	for _, r := range regions {
@@ -43,7 +49,7 @@ func merge(regions []*region) []*region {
 // depth is how deeply values are nested within one of type t.
 func depth(t reflect.Type) (deepest int) {
 	if t.Kind() == reflect.Struct || t.Kind() == reflect.Array {
-		for _, part := range parts(t) {
+		for _, part := range shape.Parts(t) {
 			deepest = max(deepest, 1+depth(part))
 		}
 	}
@@ -53,7 +59,7 @@ func depth(t reflect.Type) (deepest int) {
 // note adds a region during the survey.
 func (m *mover) note(r *region) {
 	if m.surveying && r.from.Size() > 0 && r.count > 0 {
-		m.regions = append(m.regions, r)
+		m.noted = append(m.noted, r)
 	}
 }
 
@@ -69,17 +75,37 @@ func (m *mover) relocate(from, to reflect.Value, name string) {
 	m.later(func() { m.move(to.Elem(), from.Elem(), name) })
 }
 
+// overlapping returns the first of the sorted regions that has a part of some memory, or nil.
+func overlapping(regions []*region, address unsafe.Pointer, size uintptr) *region {
+	i := sort.Search(len(regions), func(i int) bool { return regions[i].end() > uintptr(address) })
+	if i == len(regions) || size == 0 || regions[i].begin() >= uintptr(address)+size {
+		return nil
+	}
+	return regions[i]
+}
+
+func (m *mover) regionAt(address unsafe.Pointer, size uintptr) *region {
+	return overlapping(m.regions, address, size)
+}
+
+func (m *mover) isVariable(address unsafe.Pointer) bool {
+	return overlapping(m.variables, address, 1) != nil
+}
+
+// checkLeftBehind tells of a reference that stays with memory which others have left.
+func (m *mover) checkLeftBehind(address unsafe.Pointer, size uintptr, place string) {
+	if r := m.regionAt(address, size); r != nil {
+		m.losses[place] = fmt.Sprintf("stays with the old %s, as its type does not fit the new", title(r.from))
+	}
+}
+
 // locate returns the new place of a value that lies in a region, and how many
 // values of its type follow from there, itself included.
 func (m *mover) locate(address unsafe.Pointer, from, to reflect.Type) (target unsafe.Pointer, count int) {
-	if m.surveying || from.Size() == 0 {
+	r := m.regionAt(address, min(1, from.Size()))
+	if r == nil {
 		return nil, 0
 	}
-	i := sort.Search(len(m.regions), func(i int) bool { return m.regions[i].end() > uintptr(address) })
-	if i == len(m.regions) || m.regions[i].begin() > uintptr(address) {
-		return nil, 0
-	}
-	r := m.regions[i]
 	offset := uintptr(address) - r.begin()
 	index := offset / r.from.Size()
 	within, count := m.follow(typePair{r.from, r.to}, offset%r.from.Size(), r.count-int(index), typePair{from, to})
@@ -98,8 +124,10 @@ func (m *mover) locate(address unsafe.Pointer, from, to reflect.Type) (target un
 // the old. count is zero if there is none of the wanted type.
 func (m *mover) follow(outer typePair, offset uintptr, siblings int, wanted typePair) (moved uintptr, count int) {
 	switch {
-	case offset == 0 && m.layouts.same(outer.from, wanted.from) && m.layouts.same(outer.to, wanted.to):
+	case offset == 0 && m.fits(outer.from, wanted.from) && m.fits(outer.to, wanted.to):
 		return 0, siblings
+	case offset == 0 && isRun(wanted, siblings) && m.fits(outer.from, wanted.from.Elem()) && m.fits(outer.to, wanted.to.Elem()):
+		return 0, 1
 	case outer.from.Kind() != outer.to.Kind() || !related(outer.from, outer.to):
 	case outer.from.Kind() == reflect.Array:
 		elements := typePair{outer.from.Elem(), outer.to.Elem()}
@@ -109,7 +137,7 @@ func (m *mover) follow(outer typePair, offset uintptr, siblings int, wanted type
 			return index*elements.to.Size() + moved, count
 		}
 	case outer.from.Kind() == reflect.Struct:
-		for _, f := range m.fieldMoves(outer.from, outer.to, "") {
+		for _, f := range m.structMove(outer.from, outer.to, "").fields {
 			if from := outer.from.Field(f.from); f.to >= 0 && from.Offset <= offset && offset < from.Offset+from.Type.Size() {
 				to := outer.to.Field(f.to)
 				moved, count = m.follow(typePair{from.Type, to.Type}, offset-from.Offset, 1, wanted)
@@ -120,24 +148,31 @@ func (m *mover) follow(outer typePair, offset uintptr, siblings int, wanted type
 	return 0, 0
 }
 
+// isRun reports whether both types are arrays that so many values side by side can fill.
+func isRun(t typePair, count int) bool {
+	return t.from.Kind() == reflect.Array && t.to.Kind() == reflect.Array && max(t.from.Len(), t.to.Len()) <= count
+}
+
 func (m *mover) movePointer(dst, src reflect.Value, place string) {
 	pointer, to := src, dst.Type().Elem()
 	if original, ok := m.originals[src.UnsafePointer()]; ok && original.Type().Elem().String() == to.String() {
 		pointer = original
 	}
 	address, from := pointer.UnsafePointer(), pointer.Type().Elem()
-	id := identity{address, reflect.PointerTo(to), 0}
+	id := m.asCopied(identity{address, reflect.PointerTo(to), 0})
 	moved, ok := m.copies[id]
 	if !ok {
 		if target, _ := m.locate(address, from, to); target != nil {
 			moved = reflect.NewAt(to, target)
-		} else if m.layouts.same(from, to) {
-			if m.visit(pointer.Elem(), to, place); address == src.UnsafePointer() {
+		} else if m.same(from, to) && !m.isGuarded(address, from) {
+			m.visit(pointer.Elem(), to, place)
+			if address == src.UnsafePointer() {
 				m.keep(dst, src)
 				return
 			}
 			moved = reflect.NewAt(to, address)
 		} else {
+			m.checkLeftBehind(address, from.Size(), place)
 			m.note(&region{start: address, count: 1, from: from, to: to, place: place})
 			moved = reflect.New(to)
 			old := pointer.Elem()
@@ -158,12 +193,11 @@ func (m *mover) moveSlice(dst, src reflect.Value, place string) {
 			return
 		}
 	}
-	id, all := identity{address, to, capacity + 1}, reflect.SliceAt(from, address, capacity)
-	if m.layouts.same(from, to) {
-		if m.keep(dst, src); !m.scalars.only(from) && !m.visited[id] {
-			m.visited[id] = true
-			m.later(func() { m.moveElements(reflect.SliceAt(to, address, capacity), all, place) })
-		}
+	id, all := m.asCopied(identity{address, to, capacity + 1}), reflect.SliceAt(from, address, capacity)
+	m.checkLeftBehind(address, uintptr(length)*from.Size(), place)
+	if m.same(from, to) && !m.isGuarded(address, reflect.TypeFor[byte]()) {
+		m.keep(dst, src)
+		m.visitAll(all, to, place)
 		return
 	}
 	moved, ok := m.copies[id]
@@ -174,4 +208,12 @@ func (m *mover) moveSlice(dst, src reflect.Value, place string) {
 		m.later(func() { m.moveElements(moved, all, place) })
 	}
 	m.set(dst, moved.Slice(0, length).Convert(dst.Type()))
+}
+
+// visitAll is visit for the elements of a slice.
+func (m *mover) visitAll(all reflect.Value, as reflect.Type, place string) {
+	if id := (identity{all.UnsafePointer(), as, all.Len() + 1}); !m.scalars.only(as) && !m.visited[id] {
+		m.visited[id] = true
+		m.pending = append(m.pending, job{do: func() { m.moveElements(reflect.SliceAt(as, id.address, all.Len()), all, place) }})
+	}
 }

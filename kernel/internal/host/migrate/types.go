@@ -1,20 +1,53 @@
 package migrate
 
 import (
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gamebook/gamebook/internal/opaque"
+	"github.com/gamebook/gamebook/internal/shape"
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 )
 
 // versions tells the current version of each of the notebook's types.
 type versions struct {
 	current map[string]reflect.Type // by name
-	known   map[reflect.Type]bool   // which leaves out types local to a function
+	base    *versions               // of a draft, for the names that it lacks
+
+	// A draft shares these with its base, since they hold whether or not it is committed.
+	known     map[reflect.Type]bool // which leaves out types local to a function
+	numbering map[reflect.Type]int  // how many of its renumberings an enumeration has had
+
+	renumberings map[string][]protocol.Renumbering // by the name of the enumeration
 }
 
 func newVersions() *versions {
-	return &versions{map[string]reflect.Type{}, map[reflect.Type]bool{}}
+	return &versions{current: map[string]reflect.Type{}, known: map[reflect.Type]bool{}, numbering: map[reflect.Type]int{}}
+}
+
+// draft returns versions to change, which v takes over when they are committed.
+func (v *versions) draft(renumberings map[string][]protocol.Renumbering) *versions {
+	d := *v
+	d.current, d.base = map[string]reflect.Type{}, v
+	if renumberings != nil {
+		d.renumberings = renumberings
+	}
+	return &d
+}
+
+func (v *versions) commit() {
+	maps.Copy(v.base.current, v.current)
+	v.base.renumberings = v.renumberings
+}
+
+func (v *versions) named(name string) reflect.Type {
+	if t := v.current[name]; t != nil || v.base == nil {
+		return t
+	}
+	return v.base.current[name]
 }
 
 var ownName = regexp.MustCompile(`(^|[^\w/.])main\.`)
@@ -33,13 +66,16 @@ func (v *versions) register(t reflect.Type) (replaced bool) {
 	}
 	// A struct's name does not tell the versions of its fields apart, but it has
 	// a new version whenever they do.
-	previous := v.current[t.String()]
+	previous := v.named(t.String())
 	if previous == t {
 		return false
 	}
 	v.current[t.String()], v.known[t] = t, true
+	if steps := v.renumberings[t.Name()]; steps != nil && t.PkgPath() == "main" && isNumber(t) {
+		v.numbering[t] = len(steps)
+	}
 	replaced = previous != nil
-	for _, part := range parts(t) {
+	for _, part := range shape.Parts(t) {
 		replaced = v.register(part) || replaced
 	}
 	return replaced
@@ -47,39 +83,11 @@ func (v *versions) register(t reflect.Type) (replaced bool) {
 
 // alias makes t the successor of a type that had this name, and reports whether that is new.
 func (v *versions) alias(name string, t reflect.Type) (replaced bool) {
-	previous := v.current["main."+name]
+	previous := v.named("main." + name)
 	if previous != nil {
 		v.current["main."+name] = t
 	}
 	return previous != nil && previous != t
-}
-
-// parts lists the types that t is directly made of.
-func parts(t reflect.Type) []reflect.Type {
-	var found []reflect.Type
-	switch t.Kind() {
-	case reflect.Map:
-		found = []reflect.Type{t.Key(), t.Elem()}
-	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Chan:
-		found = []reflect.Type{t.Elem()}
-	case reflect.Struct:
-		for field := range t.Fields() {
-			found = append(found, field.Type)
-		}
-	case reflect.Interface:
-		for method := range t.Methods() {
-			found = append(found, method.Type)
-		}
-	case reflect.Func:
-		for in := range t.Ins() {
-			found = append(found, in)
-		}
-		for out := range t.Outs() {
-			found = append(found, out)
-		}
-	default:
-	}
-	return found
 }
 
 // successor returns the current version of t, or t if it has none.
@@ -105,7 +113,7 @@ func (v *versions) successor(t reflect.Type) reflect.Type {
 		}
 	}
 	isLocal := t.Name() != "" && !v.known[t] && !strings.Contains(t.Name(), "[")
-	if current := v.current[t.String()]; current != nil && !isLocal {
+	if current := v.named(t.String()); current != nil && !isLocal {
 		return current
 	}
 	return t
@@ -120,37 +128,39 @@ func (v *versions) isOutdated(t reflect.Type) bool {
 			return false
 		}
 		seen[t] = true
-		return v.known[t] && v.current[t.String()] != t || slices.ContainsFunc(parts(t), visit)
+		return v.known[t] && v.named(t.String()) != t || slices.ContainsFunc(shape.Parts(t), visit)
 	}
 	return visit(t)
 }
 
 type typePair struct{ from, to reflect.Type }
 
-// layouts remembers which pairs of types lay their values out alike.
-type layouts map[typePair]bool
-
 // same reports whether memory of one type, and all that it points to, can be
 // read as the other.
-func (l layouts) same(from, to reflect.Type) bool {
+func (m *mover) same(from, to reflect.Type) bool {
 	if from == to {
 		return true
 	}
-	result, ok := l[typePair{from, to}]
+	result, ok := m.layouts[typePair{from, to}]
 	if !ok {
-		result = alike(from, to, map[typePair]bool{})
-		l[typePair{from, to}] = result
+		result = m.types.alike(from, to, map[typePair]bool{})
+		m.layouts[typePair{from, to}] = result
 	}
 	return result
 }
 
-func alike(a, b reflect.Type, assumed map[typePair]bool) bool {
+// fits is like same, but lets either be a conversion of the other.
+func (m *mover) fits(a, b reflect.Type) bool {
+	return m.same(a, b) || !m.types.isRenumbered(a, b) && a.Kind() == b.Kind() && a.Size() == b.Size() && a.ConvertibleTo(b)
+}
+
+func (v *versions) alike(a, b reflect.Type, assumed map[typePair]bool) bool {
 	if a == b || assumed[typePair{a, b}] {
 		return true
 	}
 	assumed[typePair{a, b}] = true
-	partsOfA, partsOfB := parts(a), parts(b)
-	if a.Kind() != b.Kind() || a.Size() != b.Size() || a.String() != b.String() || len(partsOfA) != len(partsOfB) {
+	partsOfA, partsOfB := shape.Parts(a), shape.Parts(b)
+	if a.Kind() != b.Kind() || a.Size() != b.Size() || a.String() != b.String() || v.isRenumbered(a, b) || len(partsOfA) != len(partsOfB) {
 		return false
 	}
 	if a.Kind() == reflect.Func && (a.NumIn() != b.NumIn() || a.IsVariadic() != b.IsVariadic()) || a.Kind() == reflect.Array && a.Len() != b.Len() {
@@ -159,7 +169,7 @@ func alike(a, b reflect.Type, assumed map[typePair]bool) bool {
 	for i := range partsOfA {
 		if a.Kind() == reflect.Struct && a.Field(i).Name != b.Field(i).Name ||
 			a.Kind() == reflect.Interface && a.Method(i).Name != b.Method(i).Name ||
-			!alike(partsOfA[i], partsOfB[i], assumed) {
+			!v.alike(partsOfA[i], partsOfB[i], assumed) {
 			return false
 		}
 	}
@@ -182,7 +192,7 @@ func related(from, to reflect.Type) bool {
 	case from.Name() != "" && to.Name() != "":
 		return from.String() == to.String()
 	}
-	return kind == reflect.Struct || slices.EqualFunc(parts(from), parts(to), related)
+	return kind == reflect.Struct || slices.EqualFunc(shape.Parts(from), shape.Parts(to), related)
 }
 
 // scalars remembers which types hold nothing that a move could change in place.
@@ -193,13 +203,14 @@ func (s scalars) only(t reflect.Type) bool {
 	if ok {
 		return result
 	}
+	s[t] = false // for a channel of itself
 	switch t.Kind() {
-	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface, reflect.Func:
-	case reflect.Array:
-		result = t.Len() == 0 || s.only(t.Elem())
+	case reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface, reflect.Func, reflect.UnsafePointer:
+	case reflect.Array, reflect.Chan:
+		result = t.Size() == 0 || s.only(t.Elem())
 	case reflect.Struct:
-		result = !isAtomicPointer(t) && !isWaitedOn(t) && t != syncMapType
-		if !isOpaque(t) {
+		result = !isSpecial(t)
+		if !isSealed(t) {
 			for field := range t.Fields() {
 				result = result && s.only(field.Type)
 			}
@@ -209,4 +220,11 @@ func (s scalars) only(t reflect.Type) bool {
 	}
 	s[t] = result
 	return result
+}
+
+// isSealed reports whether a struct's insides are not for moving to look into.
+func isSealed(t reflect.Type) bool {
+	class := opaque.Of(t)
+	return class == opaque.Handle || class == opaque.Runtime || slices.Contains([]string{"sync", "reflect", "time", "regexp"}, t.PkgPath()) ||
+		strings.Contains(t.PkgPath(), "/gamebook/kernel/") || strings.Contains(t.PkgPath(), "/gamebook/widgets/internal/") && t.Name() != "Arrangement"
 }

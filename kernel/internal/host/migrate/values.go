@@ -3,12 +3,11 @@
 // The versions of a type are distinct types of one name. A value whose layout
 // is unchanged stays where it is, and only interfaces that hold it are
 // relabelled. Any other is copied field by field, and whatever pointed at or
-// into it follows.
+// into it follows. What cannot follow is named.
 package migrate
 
 import (
 	"fmt"
-	"go/token"
 	"maps"
 	"reflect"
 	"slices"
@@ -17,11 +16,13 @@ import (
 	"unsafe"
 
 	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 )
 
 // Values knows a notebook's types and variables. It is safe for concurrent use.
 type Values struct {
-	mu        sync.Mutex
+	moving    sync.Mutex // held throughout a Move, and taken before mu
+	mu        sync.Mutex // a change of the fields below needs both
 	types     *versions
 	variables map[string]*variable // by lineage
 	// originals maps the copies that variables got of a held-back object to
@@ -39,50 +40,63 @@ type parked struct{ at, value any }
 
 type variable struct {
 	name string
-	// at and next point to it before and after the next Move.
-	at, next reflect.Value
-}
-
-// A Holder passes move a pointer to each of its variables that may hold the user's values.
-type Holder func(move func(pointer any))
-
-// Report is what a Move has to tell.
-type Report struct {
-	Notices []string
-	// ClosureFiles are the cells whose closures were met, which cannot move.
-	ClosureFiles []string
+	at   reflect.Value // points to it
 }
 
 // New returns Values that know nothing yet.
 func New() *Values { return &Values{types: newVersions(), variables: map[string]*variable{}} }
 
-// Register takes note of a plugin's types and variables, and forgets the
-// variables that are not among lineages. It reports whether Move is needed.
-func (v *Values) Register(plugin cellrt.Plugin, lineages []string) (changed bool) {
+// Propose takes note of a plugin's types and variables. It returns nil unless values have to move.
+func (v *Values) Propose(plugin cellrt.Plugin, renumberings map[string][]protocol.Renumbering) *Change {
+	v.moving.Lock()
+	defer v.moving.Unlock()
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	kept := map[string]bool{}
-	for _, lineage := range lineages {
-		kept[lineage] = true
-	}
+	c := &Change{values: v, types: v.types.draft(renumberings), moves: map[string]reflect.Value{}}
+	changed := false
 	for _, pointer := range plugin.Types {
-		changed = v.types.register(reflect.TypeOf(pointer)) || changed
+		changed = c.types.register(reflect.TypeOf(pointer)) || changed
 	}
 	for name, pointer := range plugin.Aliases {
-		changed = v.types.alias(name, reflect.TypeOf(pointer).Elem()) || changed
+		changed = c.types.alias(name, reflect.TypeOf(pointer).Elem()) || changed
 	}
 	for _, declared := range plugin.Variables {
 		pointer := reflect.ValueOf(declared.Pointer)
-		changed = v.types.register(pointer.Type()) || changed
-		if v.variables[declared.Lineage] == nil {
+		changed = c.types.register(pointer.Type()) || changed
+		if known := v.variables[declared.Lineage]; known == nil {
 			v.variables[declared.Lineage] = &variable{name: declared.Name, at: pointer}
+		} else if known.at.Type() != pointer.Type() {
+			c.moves[declared.Lineage], changed = pointer, true
 		}
-		known := v.variables[declared.Lineage]
-		known.next, kept[declared.Lineage] = pointer, true
-		changed = changed || known.at.Type() != pointer.Type()
 	}
-	maps.DeleteFunc(v.variables, func(lineage string, _ *variable) bool { return !kept[lineage] })
-	return changed
+	for _, name := range slices.Sorted(maps.Keys(renumberings)) {
+		if was, is := v.types.named("main."+name), c.types.named("main."+name); was != nil && c.types.isRenumbered(was, is) {
+			c.remarks = append(c.remarks, describeRenumbering(name, renumberings[name][len(renumberings[name])-1]))
+		}
+	}
+	if changed {
+		return c
+	}
+	c.types.commit()
+	return nil
+}
+
+// CatchUp returns a change of nothing, whose Move is for holders that have missed one.
+func (v *Values) CatchUp() *Change {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return &Change{values: v, types: v.types.draft(nil)}
+}
+
+// Forget stops moving these variables.
+func (v *Values) Forget(lineages []string) {
+	v.moving.Lock()
+	defer v.moving.Unlock()
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, lineage := range lineages {
+		delete(v.variables, lineage)
+	}
 }
 
 // Variable returns the zero Value for one that has not been registered.
@@ -93,48 +107,6 @@ func (v *Values) Variable(lineage string) reflect.Value {
 		return known.at.Elem()
 	}
 	return reflect.Value{}
-}
-
-// Move moves all that the variables and holders reach. No other goroutine may
-// use those values meanwhile.
-//
-// setAside are the methods, as "Type.Method", that do not compile just now. A
-// value in an interface is held back while its type lacks an exported one, and
-// so is all of a holder with such a value: running code keeps its last good version.
-func (v *Values) Move(holders []Holder, setAside []string) Report {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	v.isMending = len(setAside) > 0
-	for _, p := range v.parked {
-		holders = append(holders, func(move func(any)) { move(&p.value); move(&p.at) })
-	}
-	incomplete := map[string]bool{}
-	for _, method := range setAside {
-		if typeName, name, _ := strings.Cut(method, "."); token.IsExported(name) {
-			incomplete[typeName] = true
-		}
-	}
-	v.incomplete = incomplete
-	// The first pass finds what has to be copied, so that the second knows
-	// where a pointer into the middle of it must lead.
-	survey := v.newMover(incomplete)
-	survey.surveying = true
-	v.moveRoots(survey, holders)
-	m := v.newMover(incomplete)
-	m.regions = merge(survey.regions)
-	v.moveRoots(m, holders)
-
-	for _, variable := range v.variables {
-		variable.at = variable.next
-	}
-	v.parked = append(slices.DeleteFunc(v.parked, (*parked).restore), m.parked...)
-	v.originals = map[unsafe.Pointer]reflect.Value{}
-	for _, original := range m.heldBack {
-		if copied, ok := m.copies[identity{original.UnsafePointer(), v.types.successor(original.Type()), 0}]; ok {
-			v.originals[copied.UnsafePointer()] = original
-		}
-	}
-	return Report{m.losses.notices(), slices.Sorted(maps.Keys(m.closureFiles))}
 }
 
 // restore reports whether the value has no more to wait for.
@@ -156,51 +128,17 @@ func (v *Values) Renew(message any) any {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	from := reflect.TypeOf(message)
-	if from == nil || v.isMending || !v.types.known[from] || v.types.current[from.String()] == from {
+	if from == nil || v.isMending || !v.types.known[from] || v.types.named(from.String()) == from {
 		return message
 	}
 	m := newMover(v.types)
-	if from.Kind() != reflect.Pointer || m.layouts.same(from, v.types.successor(from)) {
+	if from.Kind() != reflect.Pointer || m.same(from, v.types.successor(from)) {
 		m.isShallow = true
 		root := reflect.ValueOf(&message).Elem()
 		m.guarded(func() { m.move(root, root, "") })
 		m.finish()
 	}
 	return message
-}
-
-func (v *Values) newMover(incomplete map[string]bool) *mover {
-	m := newMover(v.types)
-	m.incomplete, m.originals = incomplete, v.originals
-	return m
-}
-
-func (v *Values) moveRoots(m *mover, holders []Holder) {
-	for _, lineage := range slices.Sorted(maps.Keys(v.variables)) {
-		variable := v.variables[lineage]
-		if variable.at.UnsafePointer() != variable.next.UnsafePointer() {
-			m.relocate(variable.at, variable.next, variable.name)
-		}
-	}
-	for _, lineage := range slices.Sorted(maps.Keys(v.variables)) {
-		variable := v.variables[lineage]
-		if variable.at.UnsafePointer() == variable.next.UnsafePointer() {
-			m.visit(variable.at.Elem(), variable.next.Type().Elem(), variable.name)
-		}
-	}
-	m.finish()
-	for _, holder := range holders {
-		held := false
-		holder(func(pointer any) { held = m.holdsBack(reflect.ValueOf(pointer).Elem()) || held })
-		if held {
-			continue
-		}
-		holder(func(pointer any) {
-			root := reflect.ValueOf(pointer).Elem()
-			m.guarded(func() { m.move(root, root, "a message") })
-		})
-	}
-	m.finish()
 }
 
 // losses are what a move could not keep, each with its reason.

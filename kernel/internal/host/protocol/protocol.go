@@ -55,8 +55,13 @@ type Run struct {
 	HasInput bool
 	// UsesGonb says that the host has, or now gets, gonbui.
 	UsesGonb bool
-	// Lineages are the variables to keep track of.
-	Lineages []string
+	// Retired are the lineages of variables that are gone.
+	Retired []string
+	// Renumberings are the steps so far of each enumeration whose constants have changed their values.
+	Renumberings map[string][]Renumbering
+	// Affected has the types, functions and files whose code uses what the cell changes.
+	// It is true for those that use a variable which gets a new place.
+	Affected map[string]bool
 	// Declares are the lineages of the cell's own variables, in the order of their indexes.
 	Declares []string
 	// SetAside are the methods, as "Type.Method", that do not compile just now.
@@ -65,6 +70,20 @@ type Run struct {
 	Sets, Reads []Named
 	// Follows are the variables, or fields as in "table.keys", whose widgets its outputs are to follow.
 	Follows []Named
+}
+
+// A Renumbering is one change to the constants of an enumeration.
+type Renumbering struct {
+	Constants []Constant
+	// IsFlags says that a value is any number of them, each a bit.
+	IsFlags bool
+}
+
+// A Constant has a value From before a Renumbering, unless it IsNew, and one after, unless it IsGone.
+type Constant struct {
+	Name          string
+	From, To      uint64
+	IsNew, IsGone bool
 }
 
 // Named is a variable as a cell knows it.
@@ -170,6 +189,8 @@ type Failure struct {
 const (
 	Interrupted = "Interrupted"
 	Exit        = "Exit"
+	// Refused says that nothing of the cell has been installed or run.
+	Refused = "ChangeRefused"
 )
 
 // Lingering is something that the cell with the name File left behind.
@@ -184,6 +205,8 @@ const (
 	Listener  = "listener"
 	Goroutine = "goroutine"
 	Closure   = "closure"
+	// LibraryClosure has the name of the function that made it, as in ".StripPrefix", as its File.
+	LibraryClosure = "library closure"
 )
 
 // CellFilePrefix starts the file name of all code from cells.

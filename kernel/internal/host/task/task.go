@@ -7,17 +7,20 @@ package task
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"runtime/pprof"
 	"sync"
 	"sync/atomic"
 	"time"
 	"unsafe"
+	"weak"
 
 	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
 )
 
 const (
+	labelKey = "cell"
 	// unwindTime is how long the deferred calls of a doomed goroutine may take.
 	unwindTime = 200 * time.Millisecond
 	// Attention slows every loop, so it is up only this long for one doom.
@@ -27,15 +30,18 @@ const (
 //go:linkname currentLabels runtime/pprof.runtime_getProfLabel
 func currentLabels() unsafe.Pointer
 
-// byLabels maps the address of a set of labels to its *Task.
+// byLabels maps the address of a set of labels to a weak pointer to its Task.
 var byLabels sync.Map
 
 // Task is goroutines that work for one cell and end together.
 type Task struct {
 	*group
 	labels context.Context
-	doom   chan struct{}
-	doomed atomic.Bool
+	// name is the text of a label. So the task lives as long as any goroutine has its labels.
+	name       [32]byte
+	relabelled sync.Map
+	doom       chan struct{}
+	doomed     atomic.Bool
 
 	mu        sync.Mutex
 	unwinding *Task // for the deferred calls of doomed goroutines
@@ -56,26 +62,62 @@ type group struct {
 
 // New returns a task with no goroutines. name shows in profiles.
 func New(ctx context.Context, name string, owner any) *Task {
-	return (&group{Owner: owner, Context: ctx}).task(pprof.WithLabels(context.Background(), pprof.Labels("cell", name)))
+	return (&group{Owner: owner, Context: ctx}).task(name)
 }
 
-func (g *group) task(labels context.Context) *Task {
-	return &Task{group: g, labels: labels, doom: make(chan struct{})}
+func (g *group) task(name string) *Task {
+	t := &Task{group: g, doom: make(chan struct{})}
+	length := copy(t.name[:], name+" ") - 1
+	t.labels = pprof.WithLabels(context.Background(), pprof.Labels(labelKey, unsafe.String(&t.name[0], length)))
+	return t
 }
 
 // Current returns the calling goroutine's task, or nil.
 func Current() *Task {
-	found, _ := byLabels.Load(currentLabels())
-	t, _ := found.(*Task)
-	return t
+	found, _ := byLabels.Load(uintptr(currentLabels()))
+	pointer, _ := found.(weak.Pointer[Task])
+	return pointer.Value()
 }
 
-// Enter makes the calling goroutine, and those that it starts, the task's.
+// Enter makes the calling goroutine, and those that it starts, the task's. t may be nil.
 func (t *Task) Enter() {
-	pprof.SetGoroutineLabels(t.labels)
-	if Current() == nil {
-		byLabels.Store(currentLabels(), t)
+	if t != nil {
+		t.setLabels(t.labels)
 	}
+}
+
+// Relabel gives the calling goroutine the labels of ctx, and leaves it the task's. t may be nil.
+func (t *Task) Relabel(ctx context.Context) {
+	if t == nil {
+		pprof.SetGoroutineLabels(ctx)
+		return
+	}
+	name, _ := pprof.Label(t.labels, labelKey)
+	ctx = pprof.WithLabels(ctx, pprof.Labels(labelKey, name))
+	key := ""
+	pprof.ForLabels(ctx, func(label, value string) bool {
+		key += fmt.Sprintf("%q%q", label, value)
+		return true
+	})
+	// The task keeps each set, so that its address is not used again for another's.
+	kept, _ := t.relabelled.LoadOrStore(key, ctx)
+	t.setLabels(kept.(context.Context))
+}
+
+func (t *Task) setLabels(ctx context.Context) {
+	pprof.SetGoroutineLabels(ctx)
+	if Current() != t {
+		address, pointer := uintptr(currentLabels()), weak.Make(t)
+		byLabels.Store(address, pointer)
+		runtime.AddCleanup(t, func(address uintptr) { byLabels.CompareAndDelete(address, pointer) }, address)
+	}
+}
+
+// InBubble reports whether the calling goroutine is in a bubble of testing/synctest,
+// whose clock has no monotonic reading. It must wait for no channel from outside.
+func InBubble() bool {
+	now := time.Now()
+	return now == now.Round(0) //nolint:staticcheck // Equal would ignore the reading.
 }
 
 // Count adds to the number of goroutines that Running reports.
@@ -84,9 +126,9 @@ func (t *Task) Count(delta int) { t.running.Add(int64(delta)) }
 // Running reports whether any counted goroutine is left.
 func (t *Task) Running() bool { return t.running.Load() > 0 }
 
-// Doomed is closed when the task's goroutines must end. It is nil for a nil task.
+// Doomed is closed when the task's goroutines must end. It is nil for a nil task, and in a bubble.
 func (t *Task) Doomed() <-chan struct{} {
-	if t == nil {
+	if t == nil || InBubble() {
 		return nil
 	}
 	return t.doom
@@ -119,9 +161,13 @@ func (t *Task) Check() {
 // End ends the calling goroutine, which recover cannot prevent. Its deferred
 // calls get a moment in which their own checks pass.
 func (t *Task) End() {
+	if InBubble() { // What is made there cannot be shared with goroutines outside.
+		pprof.SetGoroutineLabels(context.Background())
+		runtime.Goexit()
+	}
 	t.mu.Lock()
 	if t.unwinding == nil || t.unwinding.doomed.Load() {
-		t.unwinding = t.task(pprof.WithLabels(t.labels, pprof.Labels("state", "ending")))
+		t.unwinding = t.task("ending")
 		time.AfterFunc(unwindTime, t.unwinding.doomIfRunning)
 	}
 	unwinding := t.unwinding

@@ -19,9 +19,9 @@ import (
 // method table holds a generic method, so that counts only by its name, and
 // a new body moves no value.
 func (p *Program) methodSet(receiver string) []string {
-	keys := slices.Clone(p.methods[receiver])
+	keys := slices.Clone(p.methods.Get(receiver))
 	for i, key := range keys {
-		if p.units[key].hasOwnParameters {
+		if p.units.Get(key).hasOwnParameters {
 			keys[i] = mark.Prefix("named", key)
 		}
 	}

@@ -139,7 +139,7 @@ func TestBadRecordings(t *testing.T) {
 		`at message 3: the field message.by hol`: byHand(`"by":3`, `"by":"x"`),
 		"points to a field that the state no lo": byHand(`"shafts"`, `"pits"`),
 		`unknown key "stat"`:                     byHand(`"state"`, `"stat"`),
-		`unknown key "mesage"`:                   byHand(`"message"`, `"mesage"`),
+		`unknown key "mesage"`:                   byHand(`,"message":{"@type":"dig"`, `,"mesage":{"@type":"dig"`),
 		`unknown key "@valu"`:                    byHand(`"@value"`, `"@valu"`),
 		"is not the state of a generator":        byHand(`"random":"`, `"random":"0`),
 	} {

@@ -56,7 +56,7 @@ func hostSource(kept map[string][]string) string {
 
 // cellFunctions lists what cells call in Gamebook's packages, apart from generics.
 func (b *Builder) cellFunctions() (map[string][]string, error) {
-	functions := map[string][]string{hostPackage + "/celltest": {"Suite.Run"}}
+	functions := map[string][]string{hostPackage + "/celltest": {"Suite.Run"}, hostPackage + "/cellrt": {"Call"}}
 	importer := b.NewImporter(token.NewFileSet())
 	for _, path := range HostImports {
 		if !strings.HasPrefix(path, Module) || strings.Contains(path, "/internal/") {

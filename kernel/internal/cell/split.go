@@ -27,7 +27,8 @@ type piece struct {
 }
 
 type layout struct {
-	pieces   []piece // imports first, as Go wants them
+	joined   strings.Builder // the text of the last piece
+	pieces   []piece         // imports first, as Go wants them
 	magics   []Magic
 	mainLine int // of %%, or 0
 	silenced bool
@@ -90,9 +91,12 @@ func (l *layout) fail(pos token.Position, message string) {
 // or if header do not end it.
 func (l *layout) add(p piece) {
 	if n := len(l.pieces); n > 0 && p.kind >= statement && l.pieces[n-1].kind == p.kind {
-		l.pieces[n-1].text += p.text
+		l.joined.WriteString(p.text)
+		l.pieces[n-1].text = l.joined.String()
 		return
 	}
+	l.joined.Reset()
+	l.joined.WriteString(p.text)
 	l.pieces = append(l.pieces, p)
 }
 

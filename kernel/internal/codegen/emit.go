@@ -21,6 +21,7 @@ type emission struct {
 	plugin *build.Cell
 
 	code, install, opening, types, aliases, variables strings.Builder
+	installed                                         int
 	written                                           map[string]bool
 }
 
@@ -53,7 +54,7 @@ func (p *Program) emit(entry *unit, stale []string) (*build.Cell, error) {
 	}
 	fmt.Fprintf(&e.code, "\nfunc %s() {%s\n}\n", cell.Entry, e.spellBody(entry))
 	fmt.Fprintf(&e.code, "%sfunc Cell() %[2]sPlugin {\nreturn %[2]sPlugin{\nRun: %s,\n"+
-		"Install: func() {\n%s},\nTypes: []any{\n%s},\nVariables: []%[2]sVariable{\n%[6]s},\nAliases: map[string]any{\n%s},\n}\n}\n",
+		"Install: func() {\n%[2]sCall(func() {\n%[4]s})\n},\nTypes: []any{\n%s},\nVariables: []%[2]sVariable{\n%[6]s},\nAliases: map[string]any{\n%s},\n}\n}\n",
 		generatedLines, cellrt, cell.Entry, e.install.String()+e.opening.String(), &e.types, &e.variables, &e.aliases)
 
 	source := "package main\n\nimport _ \"unsafe\"\n"
@@ -144,6 +145,10 @@ func (e *emission) write(u *unit) {
 		}
 	case u.body != "" && e.lacksBody(u):
 		fmt.Fprintf(&e.code, "\n%s\n", e.spellBody(u))
+		e.installed++
+		if e.installed%partLength == 0 {
+			e.install.WriteString("})\n" + cellrt + "Call(func() {\n")
+		}
 		fmt.Fprintf(&e.install, "%sReplacing(%q)\n%[2]s = %s\n", cellrt, u.shared, e.spell(u.implementation, u.tag))
 	default:
 		return

@@ -19,6 +19,9 @@ import (
 type entryWriter struct {
 	*printer
 	out      strings.Builder
+	indexes  map[*notebook.Decl]int // of the cell's variables
+	canSplit bool
+	steps    int
 	inits    []*notebook.Decl // that have yet to run
 	released bool
 }
@@ -35,17 +38,26 @@ func (g *generation) lowerEntry() (*unit, error) {
 			w.renamed[older] = ref(formerKey(v.Name))
 		}
 	}
+	w.indexes, w.canSplit = map[*notebook.Decl]int{}, canSplit(entry)
+	for i, v := range entry.Declared {
+		w.indexes[v.Decl] = i
+	}
 	w.inits = slices.DeleteFunc(slices.Clone(g.Declared), func(d *notebook.Decl) bool { return !g.isInit(d) })
 	if entry.ByDependency {
 		w.byDependency()
 	} else {
 		for _, stmt := range entry.Func.Body.List {
+			w.split()
 			w.statement(stmt)
 		}
 	}
+	if w.steps >= partLength {
+		w.line(token.NoPos, "})")
+	}
 	w.runInits(token.Position{Line: cell.MaxBytes})
 	if slices.ContainsFunc(g.Declared, func(d *notebook.Decl) bool { return d.Key() == "main" }) {
-		if w.release(); g.ParsesFlags {
+		w.release()
+		if g.ParsesFlags {
 			w.line(token.NoPos, host+"ParseFlags()")
 		}
 		w.line(token.NoPos, ref("main")+"()")
@@ -63,6 +75,45 @@ func (g *generation) lowerEntry() (*unit, error) {
 func (g *generation) isInit(d *notebook.Decl) bool {
 	return d.Kind == notebook.Func && (d.Name == "init" ||
 		strings.HasPrefix(d.Name, "init_") && !g.IsProgram && g.next.units.Get(d.Key()).signature == "func() ()")
+}
+
+// partLength is how many statements a long cell has in one function. The compiler's time
+// grows faster than a function's length.
+const partLength = 50
+
+// canSplit reports whether the statements mean the same in several functions.
+func canSplit(entry *notebook.Entry) bool {
+	can := true
+	for _, stmt := range entry.Func.Body.List {
+		for _, id := range notebook.DeclaredBy(stmt) {
+			can = can && entry.Variables[entry.Info.ObjectOf(id)] != nil
+		}
+	}
+	ast.Inspect(entry.Func.Body, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.DeferStmt, *ast.ReturnStmt:
+			can = false
+		case *ast.BranchStmt:
+			can = can && n.Tok != token.GOTO
+		}
+		_, isClosure := n.(*ast.FuncLit)
+		return can && !isClosure
+	})
+	return can
+}
+
+// split comes before each statement, and now and then starts another function.
+func (w *entryWriter) split() {
+	if !w.canSplit {
+		return
+	}
+	w.steps++
+	if w.steps > partLength && w.steps%partLength == 0 {
+		w.line(token.NoPos, "})")
+	}
+	if w.steps%partLength == 0 {
+		w.line(token.NoPos, cellrt+"Call(func() {")
+	}
 }
 
 // line writes a statement that is at pos in the cell, or else is in none.
@@ -169,8 +220,8 @@ func (w *entryWriter) declare(pos token.Pos, names []*ast.Ident, print func() st
 
 func (w *entryWriter) assign(variables []*notebook.Decl, statements string) {
 	indexes := ""
-	for i, v := range w.Entry.Declared {
-		if slices.Contains(variables, v.Decl) {
+	for _, d := range variables {
+		if i, ok := w.indexes[d]; ok {
 			indexes += fmt.Sprint(", ", i)
 		}
 	}
@@ -196,6 +247,7 @@ func (w *entryWriter) byDependency() {
 		if spec == nil {
 			continue // It only gives an older variable its type.
 		}
+		w.split()
 		names := spec.Names
 		if len(spec.Values) == len(names) {
 			names = names[slices.Index(spec.Values, initializer.Rhs):][:1]

@@ -42,6 +42,11 @@ func (p *printer) stoppable(n ast.Node) (text string, ok bool) {
 		return p.selectStatement(n), true
 	case *ast.GoStmt:
 		return p.goStatement(n), true
+	case *ast.DeferStmt:
+		// Outside a loop the compiler may take an inlined Poll for the caller of this recover.
+		if builtin, ok := p.info.Uses[functionName(n.Call.Fun)].(*types.Builtin); ok && builtin.Name() == "recover" {
+			return "for range 1 {" + p.children(n) + "}", true
+		}
 	}
 	return "", false
 }

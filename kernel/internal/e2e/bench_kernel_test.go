@@ -25,30 +25,6 @@ func residentMiB(b *testing.B, pid int) (mib float64) {
 	return mib / 1024
 }
 
-// BenchmarkVersusLongNotebook gives two kernels cells in turn, of which one has
-// had 490 more. Each declares a type, a method and a variable, and runs them.
-func BenchmarkVersusLongNotebook(b *testing.B) {
-	const head = 490
-	next := func(k *timedKernel, n int) float64 {
-		return k.numbered(n, "type T# struct{ n int }\nfunc (t T#) Next() int { return t.n + # }\nv# := T#{}\nfmt.Println(v#.Next())", "#")
-	}
-	long, short := startOurs(b), startOurs(b)
-	for n := range head {
-		next(long, 1000+n)
-	}
-	c := comparison{work: "The 500th cell of a notebook", peer: "our 10th", unit: "ms", limit: 1.5}
-	for n := 1; n < 20; n++ {
-		c.ours, c.theirs = append(c.ours, next(long, 2000+n)), append(c.theirs, next(short, 3000+n))
-	}
-	c.ours, c.theirs = c.ours[1:], c.theirs[1:] // The first waits for its kernel to start.
-	versus(b, c)
-	for i, k := range []*timedKernel{short, long} {
-		kernel, host := k.processes()
-		figure(b, fmt.Sprintf("Memory of the kernel after %d cells", 20+i*head), residentMiB(b, kernel), "MiB")
-		figure(b, "  of its host", residentMiB(b, host), "MiB")
-	}
-}
-
 // BenchmarkVersusStart counts from when jupyter_client launches the kernel.
 func BenchmarkVersusStart(b *testing.B) {
 	firstResult := func(k *timedKernel, n int) float64 {

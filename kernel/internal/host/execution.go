@@ -33,9 +33,11 @@ type execution struct {
 	endLife   context.CancelFunc
 	work      *task.Task // its plain goroutines
 	stopWork  context.CancelFunc
-	callbacks atomic.Int64      // that libraries have yet to call
-	variables []cellrt.Variable // of its plugin
-	cut       chan struct{}     // closed when it must end early
+	serving   atomic.Int64                // how many services it has
+	callbacks atomic.Int64                // that libraries have yet to call
+	variables map[string]cellrt.Variable  // of its plugin, by lineage
+	sets      map[string][]protocol.Named // its Sets, likewise
+	cut       chan struct{}               // closed when it must end early
 
 	mu       sync.Mutex
 	over     bool
@@ -95,7 +97,13 @@ func (e *execution) installAndRun() (lingering []protocol.Lingering) {
 		return nil
 	}
 	lingering = append(lingering, h.lingering()...)
-	e.variables = plugin.Variables
+	e.variables, e.sets = map[string]cellrt.Variable{}, map[string][]protocol.Named{}
+	for _, v := range plugin.Variables {
+		e.variables[v.Lineage] = v
+	}
+	for _, v := range e.Sets {
+		e.sets[v.Lineage] = append(e.sets[v.Lineage], v)
+	}
 	e.retire()
 	defer h.gate.Release()
 	if e.HasInput {
@@ -103,7 +111,7 @@ func (e *execution) installAndRun() (lingering []protocol.Lingering) {
 	}
 	e.await(func() {
 		plugin.Run()
-		e.rebind(func(string) bool { return true })
+		e.rebind(e.Sets)
 	})
 	return lingering
 }

@@ -20,12 +20,10 @@ func (h *Host) Quietly(f func()) {
 // knobs may be bound to them.
 func (e *execution) announce(indexes []int) {
 	for _, i := range indexes {
-		for _, v := range e.variables {
-			if v.Lineage == e.Declares[i] {
-				e.host.announced.Store(v.Lineage, v.Name)
-				e.host.lineages.Store(v.Name, v.Lineage)
-				e.host.widgets.Declared(v.Name, v.Pointer)
-			}
+		if v, ok := e.variables[e.Declares[i]]; ok {
+			e.host.announced.Store(v.Lineage, v.Name)
+			e.host.lineages.Store(v.Name, v.Lineage)
+			e.host.widgets.Declared(v.Name, v.Pointer)
 		}
 	}
 }

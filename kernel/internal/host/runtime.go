@@ -88,9 +88,9 @@ func (r cellRuntime) Declare(assign func(), indexes ...int) {
 	e.declared = append(e.declared, indexes...)
 	e.mu.Unlock()
 	// Now, since the cell may go on for as long as its game does.
-	e.rebind(func(lineage string) bool {
-		return slices.ContainsFunc(indexes, func(i int) bool { return e.Declares[i] == lineage })
-	})
+	for _, i := range indexes {
+		e.rebind(e.sets[e.Declares[i]])
+	}
 }
 
 func (r cellRuntime) Release() { r.gate.Release() }

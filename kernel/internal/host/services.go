@@ -38,6 +38,7 @@ func (h *Host) Go(kind string, run func(context.Context)) {
 	s := &service{kind: kind, task: task.New(e.life, e.File, e), ended: make(chan struct{})}
 	e.mu.Lock()
 	e.services[s] = true
+	e.serving.Add(1)
 	e.mu.Unlock()
 	s.task.Count(1)
 	go func() {
@@ -47,6 +48,7 @@ func (h *Host) Go(kind string, run func(context.Context)) {
 			e.mu.Lock()
 			defer e.mu.Unlock()
 			delete(e.services, s)
+			e.serving.Add(-1)
 		}()
 		defer h.showPanic("the " + kind)
 		s.task.Enter()
@@ -55,6 +57,9 @@ func (h *Host) Go(kind string, run func(context.Context)) {
 }
 
 func (e *execution) running() []*service {
+	if e.serving.Load() == 0 {
+		return nil
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return slices.Collect(maps.Keys(e.services))

@@ -76,10 +76,10 @@ func (h *Host) Followed() (cell string, life context.Context, pointers map[strin
 }
 
 // rebind has other cells' outputs follow the variables that this one has set.
-func (e *execution) rebind(isSet func(lineage string) bool) {
-	for _, v := range e.Sets {
+func (e *execution) rebind(sets []protocol.Named) {
+	for _, v := range sets {
 		value := e.host.values.Variable(v.Lineage)
-		if !value.IsValid() || !isSet(v.Lineage) {
+		if !value.IsValid() {
 			continue
 		}
 		cells := e.host.widgets.Rebind(e.Cell, v.Name, value.Addr().Interface())

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"html"
-	"maps"
 	"slices"
 	"strings"
 
@@ -19,7 +18,14 @@ func (s *server) markStale(last *output) {
 	marks := s.engine.Stale()
 	var fresh []string
 	byCount := func(a, b *output) int { return cmp.Compare(a.count, b.count) }
-	for _, out := range slices.SortedFunc(maps.Values(s.outputs), byCount) {
+	var concerned []*output
+	for _, out := range s.outputs {
+		if out.mark != marks[out.cellID] {
+			concerned = append(concerned, out)
+		}
+	}
+	slices.SortFunc(concerned, byCount)
+	for _, out := range concerned {
 		mark := marks[out.cellID]
 		if mark.Reason != "" && out.mark.Reason == "" && out != last {
 			fresh = append(fresh, mark.File)

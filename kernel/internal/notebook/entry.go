@@ -28,7 +28,9 @@ type Entry struct {
 	// Declared are the variables that the cell leaves in the notebook.
 	Declared []Variable
 
-	names []written // in order; a name may come several times
+	names  []written // in order; a name may come several times
+	byName map[string][]written
+	isName map[token.Pos]bool
 }
 
 // Variable is a notebook variable that a cell declares.
@@ -83,9 +85,11 @@ func readsEarlier(value ast.Expr, name string) (found bool) {
 
 func (d *draft) checkEntry() (*Entry, cell.Errors) {
 	fn := entryOf(d.resolved.File)
-	e := &Entry{Source: d.resolved, Func: fn, ByDependency: declaresOnly(fn), Variables: map[types.Object]*Decl{}}
+	e := &Entry{Source: d.resolved, Func: fn, ByDependency: declaresOnly(fn), Variables: map[types.Object]*Decl{}, byName: map[string][]written{}, isName: map[token.Pos]bool{}}
 	for _, stmt := range fn.Body.List {
-		e.names = append(e.names, declaredBy(stmt)...)
+		for _, w := range declaredBy(stmt) {
+			e.names, e.byName[w.ident.Name], e.isName[w.ident.Pos()] = append(e.names, w), append(e.byName[w.ident.Name], w), true
+		}
 	}
 	req := checkRequest{
 		full: slices.Concat(d.affected, d.declared), isNew: d.isNew, packages: d.packages,
@@ -99,8 +103,8 @@ func (d *draft) checkEntry() (*Entry, cell.Errors) {
 			req.extra = append(req.extra, stmt.(*ast.DeclStmt).Decl)
 		}
 		// An older variable of the same name stays in view under another, to compare types.
+		req.full = slices.DeleteFunc(req.full, func(older *Decl) bool { return e.byName[older.Key()] != nil })
 		for _, w := range e.names {
-			req.full = slices.DeleteFunc(req.full, func(older *Decl) bool { return older.Key() == w.ident.Name })
 			view.remove(w.ident.Name)
 			if former := d.former(w.ident.Name); former != nil {
 				view.put(former)
@@ -128,12 +132,19 @@ func nestRedeclarations(block *ast.BlockStmt) (nested *ast.BlockStmt, carried []
 	nested = &ast.BlockStmt{Lbrace: block.Lbrace, Rbrace: block.Rbrace}
 	current := nested
 	var seen []string
+	isSeen := map[string]bool{}
 	for _, stmt := range block.List {
 		var names []string
 		for _, id := range DeclaredBy(stmt) {
 			names = append(names, id.Name)
 		}
-		others := slices.DeleteFunc(slices.Clone(seen), func(name string) bool { return slices.Contains(names, name) })
+		others := seen
+		if slices.ContainsFunc(names, func(name string) bool { return isSeen[name] }) {
+			others = slices.DeleteFunc(slices.Clone(seen), func(name string) bool { return slices.Contains(names, name) })
+		}
+		for _, name := range names {
+			isSeen[name] = true
+		}
 		_, isVar := Unlabel(stmt).(*ast.DeclStmt)
 		if repeats := len(seen) - len(others); repeats > 0 && (isVar || repeats == len(names)) {
 			inner := &ast.BlockStmt{Lbrace: stmt.Pos(), Rbrace: block.Rbrace}
@@ -165,7 +176,7 @@ func uncarry(info *types.Info, carried []*ast.AssignStmt) {
 // allows lets a notebook variable go unused, and a last expression stand alone.
 func (e *Entry) allows(err types.Error) bool {
 	if strings.HasPrefix(err.Msg, "declared and not used") {
-		return slices.ContainsFunc(e.names, func(w written) bool { return w.ident.Pos() == err.Pos })
+		return e.isName[err.Pos]
 	}
 	last := e.LastExpression()
 	return last != nil && strings.HasSuffix(err.Msg, " is not used") && last.Pos() <= err.Pos && err.Pos <= ast.Unparen(last).Pos()
@@ -183,8 +194,8 @@ func (e *Entry) LastExpression() ast.Expr {
 
 // final returns the object that a name has at the end of the cell, if the cell declares it.
 func (e *Entry) final(name string) (types.Object, written) {
-	for _, w := range slices.Backward(e.names) {
-		if obj := e.Info.Defs[w.ident]; obj != nil && w.ident.Name == name {
+	for _, w := range slices.Backward(e.byName[name]) {
+		if obj := e.Info.Defs[w.ident]; obj != nil {
 			return obj, w
 		}
 	}

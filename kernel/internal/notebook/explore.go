@@ -76,6 +76,10 @@ func (d *draft) declareValid(entry *Entry) {
 		_, hasName := Spell(obj.Type())
 		return !hasName
 	})
+	clear(entry.byName)
+	for _, w := range entry.names {
+		entry.byName[w.ident.Name] = append(entry.byName[w.ident.Name], w)
+	}
 	_, _ = d.declareVariables(entry) // Those before a failure are declared.
 }
 

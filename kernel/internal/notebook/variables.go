@@ -82,8 +82,8 @@ func (d *draft) declareVariables(e *Entry) ([]*Decl, error) {
 		d.next.put(decl)
 		decls = append(decls, decl)
 		e.Declared = append(e.Declared, Variable{decl, d.before.decls.Get(name)})
-		for _, other := range e.names {
-			if earlier := e.Info.Defs[other.ident]; earlier != nil && earlier.Name() == name && types.Identical(earlier.Type(), obj.Type()) {
+		for _, other := range e.byName[name] {
+			if earlier := e.Info.Defs[other.ident]; earlier != nil && types.Identical(earlier.Type(), obj.Type()) {
 				e.Variables[earlier] = decl
 			}
 		}

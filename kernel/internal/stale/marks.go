@@ -27,8 +27,10 @@ type Mark struct {
 // Marks returns the stale cells by id.
 func (t *Tracker) Marks() map[string]Mark {
 	marks := map[string]Mark{}
-	inOrder := slices.SortedFunc(maps.Values(t.runs), func(a, b *Run) int { return cmp.Compare(a.serial, b.serial) })
-	for _, r := range inOrder {
+	maps.DeleteFunc(t.suspects, func(r *Run, _ bool) bool { return t.isReplaced(r) })
+	bySerial := func(a, b *Run) int { return cmp.Compare(a.serial, b.serial) }
+	for queue := slices.SortedFunc(maps.Keys(t.suspects), bySerial); len(queue) > 0; queue = queue[1:] {
+		r := queue[0]
 		if reason := t.reason(r); reason != "" {
 			marks[r.cell] = Mark{File: r.file, Reason: reason, Advice: "Run this cell again.", First: r.cell}
 		} else if key := t.fromStaleCell(r, marks); key != "" {
@@ -37,6 +39,15 @@ func (t *Tracker) Marks() map[string]Mark {
 				File: r.file, First: source.First,
 				Reason: fmt.Sprintf("This cell used %s from %s, which is stale.", mark.Clean(key), source.File),
 				Advice: fmt.Sprintf("Run %s first.", marks[source.First].File),
+			}
+		} else {
+			continue
+		}
+		for _, key := range slices.Concat(r.declares, r.assigned) {
+			for _, reader := range t.readers[key] {
+				if i, found := slices.BinarySearchFunc(queue, reader, bySerial); !found && i > 0 && !t.isReplaced(reader) {
+					queue = slices.Insert(queue, i, reader)
+				}
 			}
 		}
 	}

@@ -25,6 +25,11 @@ type Tracker struct {
 	methods map[string][]string // keys, by "." and the method's name
 	runs    map[string]*Run     // the last of each cell
 	serial  int                 // of the last run
+
+	// These spare a search through all runs. They may hold runs that have been replaced.
+	readers  map[string][]*Run // by key
+	suspects map[*Run]bool     // that used something which has been set since
+	running  []*Run
 }
 
 // A name is a constant, function, method or variable as it is now.
@@ -62,7 +67,7 @@ type use struct {
 
 // New returns the tracker of an empty notebook.
 func New() *Tracker {
-	return &Tracker{names: map[string]*name{}, methods: map[string][]string{}, runs: map[string]*Run{}}
+	return &Tracker{names: map[string]*name{}, methods: map[string][]string{}, runs: map[string]*Run{}, readers: map[string][]*Run{}, suspects: map[*Run]bool{}}
 }
 
 // Delete forgets cells that are gone.
@@ -117,6 +122,16 @@ func rootOf(path string) string {
 	return root
 }
 
+func (t *Tracker) isReplaced(r *Run) bool { return t.runs[r.cell] != r }
+
+// suspect notes that a name has been set.
+func (t *Tracker) suspect(key string) {
+	t.readers[key] = slices.DeleteFunc(t.readers[key], t.isReplaced)
+	for _, r := range t.readers[key] {
+		t.suspects[r] = true
+	}
+}
+
 // declareCode brings the constants, functions and methods up to date.
 func (t *Tracker) declareCode(r *Run) {
 	for _, d := range r.update.Decls {
@@ -143,6 +158,7 @@ func (t *Tracker) declareCode(r *Run) {
 			now.setBy = before.setBy
 		}
 		t.names[d.Key()] = now
+		t.suspect(d.Key())
 	}
 }
 
@@ -184,9 +200,12 @@ func (t *Tracker) withContents(shown []string) []string {
 
 // noteUses leaves out the variables that the cell sets itself.
 func (r *Run) noteUses(t *Tracker, all uses, sets []string) {
+	slices.Sort(sets)
 	note := func(key string, onlyShown bool) {
-		if n := t.names[key]; n != nil && r.used[key] == nil && !slices.Contains(sets, key) {
+		_, isSet := slices.BinarySearch(sets, key)
+		if n := t.names[key]; n != nil && r.used[key] == nil && !isSet {
 			r.used[key] = &use{version: n.version, cell: n.cell, onlyShown: onlyShown}
+			t.readers[key] = append(t.readers[key], r)
 		}
 	}
 	for _, key := range all.read {
@@ -218,6 +237,7 @@ func (t *Tracker) End(r *Run, done *protocol.Done) {
 	for _, key := range r.assigned {
 		if n := t.names[key]; n != nil {
 			n.version, n.setBy = r.versionOf(key, done), r
+			t.suspect(key)
 		}
 	}
 	for _, followed := range done.Followed {
@@ -229,9 +249,15 @@ func (t *Tracker) End(r *Run, done *protocol.Done) {
 			u.version = n.version
 		}
 	}
-	for _, other := range t.runs {
-		other.isRunning = len(done.Running[other.cell]) > 0
-		other.hasActor = slices.Contains(done.Running[other.cell], protocol.Actor)
+	for _, other := range t.running {
+		other.isRunning, other.hasActor = false, false
+	}
+	t.running = nil
+	for cell, kinds := range done.Running {
+		if other := t.runs[cell]; other != nil {
+			other.isRunning, other.hasActor = true, slices.Contains(kinds, protocol.Actor)
+			t.running = append(t.running, other)
+		}
 	}
 	r.update, r.replaced = nil, nil
 }
@@ -257,6 +283,7 @@ func (t *Tracker) declareVariables(r *Run, done *protocol.Done) {
 			n.uses.shown = usesOfStatements(r.update.Entry).shown
 		}
 		t.names[v.Key()] = n
+		t.suspect(v.Key())
 	}
 }
 
@@ -271,7 +298,7 @@ func (r *Run) versionOf(key string, done *protocol.Done) string {
 func (t *Tracker) KeepsOld(file, names string) {
 	for _, r := range t.runs {
 		if r.file == file {
-			r.keeps = names
+			r.keeps, t.suspects[r] = names, true
 		}
 	}
 }

@@ -54,3 +54,8 @@ func Polled[Map any](m Map) Map {
 	Poll()
 	return m
 }
+
+// Call keeps f a function of its own.
+//
+//go:noinline
+func Call(f func()) { f() }

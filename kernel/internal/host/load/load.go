@@ -49,7 +49,7 @@ type itab struct {
 type typeHeader struct {
 	_, _       uintptr
 	hash       uint32
-	_          uint32
+	flags      uint8
 	_, _       uintptr
 	nameOffset int32 // below zero if reflect has made the type
 }

@@ -41,12 +41,12 @@ func typeAt(header *typeHeader) reflect.Type {
 
 func headerOf(t reflect.Type) *typeHeader { return (*typeHeader)(reflect.ValueOf(t).UnsafePointer()) }
 
-// madeByReflect reads the caches of package reflect, and returns what it has made, by name.
-func madeByReflect() map[string][]reflect.Type {
-	made := map[string][]reflect.Type{}
+// madeByReflect reads the caches of package reflect, and returns what it has made.
+func madeByReflect() map[reflect.Kind][]reflect.Type {
+	made := map[reflect.Kind][]reflect.Type{}
 	note := func(header *typeHeader) {
 		if t := typeAt(header); header.nameOffset < 0 {
-			made[t.String()] = append(made[t.String()], t)
+			made[t.Kind()] = append(made[t.Kind()], t)
 		}
 	}
 	type lockedCache struct {
@@ -73,19 +73,21 @@ func madeByReflect() map[string][]reflect.Type {
 }
 
 type unifier struct {
-	made  map[string][]reflect.Type
+	made  map[reflect.Kind][]reflect.Type
 	first map[reflect.Type]reflect.Type
 }
 
 func (u unifier) firstOf(t reflect.Type) reflect.Type {
-	if t.Name() != "" || t.Kind() == reflect.Struct && t.NumMethod() > 0 {
+	// Names come last, since the runtime searches all modules for each.
+	const isNamed = 1 << 2
+	if headerOf(t).flags&isNamed != 0 || len(u.made[t.Kind()]) == 0 || t.Kind() == reflect.Struct && t.NumMethod() > 0 {
 		return t
 	}
 	if u.first[t] == nil {
 		u.first[t] = t
 		isSame := func(part, other reflect.Type) bool { return u.firstOf(part) == other }
-		for _, candidate := range u.made[t.String()] {
-			if slices.EqualFunc(shape.Parts(t), shape.Parts(candidate), isSame) {
+		for _, candidate := range u.made[t.Kind()] {
+			if slices.EqualFunc(shape.Parts(t), shape.Parts(candidate), isSame) && t.String() == candidate.String() {
 				u.first[t] = candidate
 			}
 		}

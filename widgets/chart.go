@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/scene"
 	"github.com/gamebook/gamebook/widgets/internal/live"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 const (
@@ -62,7 +62,7 @@ func (c *Chart) Add(values ...float64) {
 func (c *Chart) Clear() { c.update(func() { c.samples = nil }) }
 
 func (c *Chart) update(change func()) {
-	if replay.Active() {
+	if scope.Current().IsReplay() {
 		return
 	}
 	c.mu.Lock()

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/scene"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/fakehost"
 	"github.com/gamebook/gamebook/widgets/internal/live"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 	"github.com/gamebook/gamebook/widgets/widgetstest"
 )
 
@@ -64,7 +64,7 @@ func TestControlsEmitWhatTheyAccept(t *testing.T) {
 		theme.Set("a")
 		walls.Set(true)
 		name.Set("Bo")
-		replay.Run(func() { speed.Set(1) })
+		scope.Replay(nil, func() { speed.Set(1) })
 		start.SetEnabled(false)
 		name.SetEnabled(false)
 		tab.Click(start, "Start")

@@ -9,9 +9,9 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 // maxTextLength counts as a browser's maxlength does, in UTF-16 units.
@@ -96,7 +96,7 @@ func (f *field) publish() {
 }
 
 func (f *field) change(edit func(*fieldState) (changed bool)) {
-	if replay.Active() {
+	if scope.Current().IsReplay() {
 		return
 	}
 	f.mu.Lock()

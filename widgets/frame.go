@@ -1,8 +1,8 @@
 package widgets
 
 import (
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/live"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 // widget is unexported so that the types which embed it export no field.
@@ -24,7 +24,7 @@ func NewFrame() *Frame { return &Frame{live.RefTo(live.NewFrame())} }
 // that has a picture from [Frame.RenderTo] keeps that.
 func (f *Frame) Render(v any) {
 	switch {
-	case replay.Active():
+	case scope.Current().IsReplay():
 	case v == nil:
 		f.painted().Set()
 	default:
@@ -37,7 +37,7 @@ func (f *Frame) Render(v any) {
 // saved. An empty origin, such as that of a tick or a bot, names no tab.
 func (f *Frame) RenderTo(origin Origin, v any) {
 	switch {
-	case origin == "", replay.Active():
+	case origin == "", scope.Current().IsReplay():
 	case v == nil:
 		live.Of(f).SetPrivate(string(origin), nil)
 	default:
@@ -49,14 +49,14 @@ func (f *Frame) RenderTo(origin Origin, v any) {
 // Append shows v below what is there. The frame keeps the newest 1,000 values,
 // or as many as fit in 32 MiB.
 func (f *Frame) Append(v any) {
-	if !replay.Active() {
+	if !scope.Current().IsReplay() {
 		f.painted().Append(live.Capture(v))
 	}
 }
 
 // Clear empties the frame in every tab.
 func (f *Frame) Clear() {
-	if !replay.Active() {
+	if !scope.Current().IsReplay() {
 		f.painted().Replace(nil, nil)
 	}
 }

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
@@ -73,9 +73,7 @@ func newKnob(name string, variable any, low, high float64, convert func(Origin, 
 	k := &knob{span: newSpan(name, low, high, !reflect.ValueOf(variable).Elem().CanFloat()), convert: convert}
 	k.control = live.NewControl("slider", "", k)
 	k.tuner = tuning.Knob{Label: name, Low: low, High: high, Show: k.show}
-	if !replay.Active() {
-		k.tuner.Bind(variable)
-	}
+	scope.Effect(func() { k.tuner.Bind(variable) })
 	return k
 }
 
@@ -101,10 +99,11 @@ func (k *knob) show(value float64, of reflect.Type) {
 }
 
 func (k *knob) set(value float64) {
-	if k.span.mustHold(value); !replay.Active() {
+	k.span.mustHold(value)
+	scope.Effect(func() {
 		k.tuner.Turn(value, tuning.Code)
 		tuning.Flush()
-	}
+	})
 }
 
 func (k *knob) Receive(in live.Input) {

@@ -7,17 +7,16 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 	"github.com/gamebook/gamebook/widgets/internal/service"
 	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
 // A Source emits events to any number of subscribers. Each gets the events of
-// all its sources in the order in which they happened. Only Gamebook's packages
-// make sources; send an actor messages of your own instead.
+// all its sources in the order in which they happened. [From] makes one of your own.
 type Source interface{ mailbox.Source }
 
 // source is unexported so that the types which embed it export no field.
@@ -33,10 +32,10 @@ func Interval(d time.Duration) Source {
 	if d <= 0 {
 		panic(fmt.Errorf("widgets: Interval needs a positive period, got %v", d))
 	}
-	return interval{mailbox.RefTo(period(d))}
+	return plainSource{mailbox.RefTo(period(d))}
 }
 
-type interval struct{ source }
+type plainSource struct{ source }
 
 type period time.Duration
 
@@ -77,13 +76,18 @@ func Stream(sources ...Source) iter.Seq[Event] {
 		defer painter.Enter()()
 		halt := live.Stopped // unless the loop ends by its own choice
 		defer func() { painter.Halt(halt) }()
-		for {
+		for left := len(box.Feeds()); ; {
 			host.Yield()
 			open := false
-			if reader.Idle(func() { open = box.Wait(done) }); !open {
+			reader.Idle(func() { open = box.Wait(done) })
+			if !open {
 				return
 			}
-			if item, ok := box.Take(); ok && !yield(item.Value) {
+			item, ok := box.Take()
+			if _, isEnd := item.Value.(sourceEnded); isEnd {
+				left, ok = left-1, false
+			}
+			if left == 0 || ok && !yield(item.Value) {
 				halt = ""
 				return
 			}
@@ -104,12 +108,13 @@ func Listen(handle func(Event), sources ...Source) (stop func()) {
 	if handle == nil {
 		panic(errors.New("widgets: Listen needs a function, got nil"))
 	}
-	if replay.Active() {
-		return func() {}
-	}
-	listener := service.New("listener", nil, mailbox.FeedsOf(sources))
-	listener.Start(service.Behavior{Handle: func(item *mailbox.Item) {
-		listener.Guard("a listener", func() { handle(item.Value) })
-	}})
-	return listener.Stop
+	stop = func() {}
+	scope.Effect(func() {
+		listener := service.New("listener", nil, mailbox.FeedsOf(sources))
+		listener.Start(service.Behavior{Handle: func(item *mailbox.Item) {
+			listener.Guard("a listener", func() { handle(item.Value) })
+		}})
+		stop = listener.Stop
+	})
+	return stop
 }

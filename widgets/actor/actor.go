@@ -35,11 +35,11 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/inside"
 	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 	"github.com/gamebook/gamebook/widgets/internal/service"
 	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
@@ -103,9 +103,14 @@ func Start(h Handler, sources ...widgets.Source) *Actor {
 	if v := reflect.ValueOf(h); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
 		panic(errors.New("actor: Start needs a Handler such as &Game{}, got nil"))
 	}
-	if replay.Active() {
-		return startAgain()
+	// A replay gets the actor that was started when the message was first handled.
+	if a, _ := scope.Ask("actor.Start", func() (*Actor, error) { return start(h, sources), nil }, func() (*Actor, error) { return nil, nil }); a != nil {
+		return a
 	}
+	return newStopped()
+}
+
+func start(h Handler, sources []widgets.Source) *Actor {
 	frame := live.NewFrame()
 	a := &Actor{widget: live.RefTo(frame), service: service.New("actor", frame, mailbox.FeedsOf(sources)), handler: h}
 	a.insideRef = inside.RefTo(&inside.Actor{Service: a.service, Handler: &a.handler, Context: &a.context})
@@ -120,19 +125,10 @@ func Start(h Handler, sources ...widgets.Source) *Actor {
 		Roots:     a.roots,
 		End:       func() { a.tell(inside.Observer.Ended) },
 	})
-	replay.Note(startQuestion, a, nil)
 	return a
 }
 
-const startQuestion = "actor.Start"
-
-// startAgain returns the actor that was started when the message was first
-// handled, or else one that has stopped.
-func startAgain() *Actor {
-	answer, _ := replay.Recall(startQuestion)
-	if a, _ := answer.Value.(*Actor); a != nil {
-		return a
-	}
+func newStopped() *Actor {
 	stopped := service.New("actor", nil, nil)
 	stopped.Box.Close()
 	return &Actor{widget: live.RefTo(live.NewFrame()), insideRef: inside.RefTo(&inside.Actor{Service: stopped}), service: stopped}

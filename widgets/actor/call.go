@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/inside"
 	"github.com/gamebook/gamebook/widgets/internal/readable"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 	"github.com/gamebook/gamebook/widgets/internal/service"
 )
 
@@ -27,38 +27,25 @@ func Call[H Handler, R any](a *Actor, f func(H) R) (R, error) {
 	if f == nil {
 		return zero, errNoFunction
 	}
-	if replay.Active() {
-		answer, err := recall()
-		result, _ = answer.(R)
-		return result, err
-	}
-	err := a.call(func(handler Handler) error {
-		h, ok := handler.(H)
-		if !ok {
-			return mismatch(reflect.TypeFor[H](), reflect.TypeOf(handler))
+	return scope.Ask("actor.Call", func() (R, error) {
+		err := a.call(func(handler Handler) error {
+			h, ok := handler.(H)
+			if !ok {
+				return mismatch(reflect.TypeFor[H](), reflect.TypeOf(handler))
+			}
+			result = f(h)
+			return nil
+		})
+		if err != nil {
+			return zero, err // f may still be running, so result must not be read
 		}
-		result = f(h)
-		return nil
+		return result, nil
+	}, func() (R, error) {
+		return zero, errors.New("actor: a replay makes no calls, and this one was not recorded")
 	})
-	if err != nil {
-		replay.Note(callQuestion, nil, err)
-		return zero, err // f may still be running, so result must not be read
-	}
-	replay.Note(callQuestion, result, nil)
-	return result, nil
 }
-
-const callQuestion = "actor.Call"
 
 var errNoFunction = errors.New("actor: a call needs a function, got nil")
-
-func recall() (any, error) {
-	answer, ok := replay.Recall(callQuestion)
-	if !ok {
-		return nil, errors.New("actor: a replay makes no calls, and this one was not recorded")
-	}
-	return answer.Value, answer.Err
-}
 
 // Do is like [Call] for a function with no result.
 func Do[H Handler](a *Actor, f func(H)) error {

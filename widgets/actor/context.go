@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/inside"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
@@ -53,3 +54,8 @@ func (c *Context) Seed(n uint64) { inside.EnvOf(c).Generator.Seed(n, 0) }
 
 // Stop ends the actor after this message, whose view is still drawn.
 func (c *Context) Stop() { c.world().Close() }
+
+// Replaying reports whether a timeline is having the message handled for the second time,
+// or on a copy of the state. Gamebook leaves out its own effects then, such as sounds. Ask
+// before one of yours, such as a write to a file.
+func (*Context) Replaying() bool { return scope.Current().IsReplay() }

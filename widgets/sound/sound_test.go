@@ -9,8 +9,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/live"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 func sentTo(s *Speaker, origin string) []tune {
@@ -39,7 +39,7 @@ func TestEachTabGetsItsOwnFreshTunes(t *testing.T) {
 		time.Sleep(freshness / 2)
 		s.PlayTo("a", Noise{})
 		s.PlayTo("", Noise{})
-		replay.Run(func() { s.Play(Noise{}) })
+		scope.Replay(nil, func() { s.Play(Noise{}) })
 		s.Play(Noise{})
 		expect("[1 2 3][1 3]")
 		time.Sleep(freshness / 2)

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/live"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 const (
@@ -95,7 +95,7 @@ func notesOf(sounds []Sound) []note {
 }
 
 func (s *Speaker) play(t tune) {
-	if len(t.Notes) == 0 || replay.Active() {
+	if len(t.Notes) == 0 || scope.Current().IsReplay() {
 		return
 	}
 	// A game may hold a speaker whose cell has run again, and which tabs no longer show.

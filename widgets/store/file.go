@@ -10,9 +10,10 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gamebook/gamebook/internal/atomicfile"
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/disk"
 	"github.com/gamebook/gamebook/widgets/internal/plain"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 const (
@@ -74,24 +75,19 @@ func (f file) read() (any, error) {
 	return value, nil
 }
 
-// note lets a timeline remember what was read.
-func (f file) note(stored any, err error) {
-	text, _ := plain.Format(stored, "") // A tree always has a JSON form.
-	replay.Note("store "+f.name, string(text), err)
-}
-
-// readAgain is like read, but gives a replay what was read the first time.
-func (f file) readAgain() (any, error) {
-	if !replay.Active() {
-		return f.read()
+// ask returns what read does, which a replay gets again without reading.
+func (f file) ask(read func() (any, error)) (any, error) {
+	asText := func(read func() (any, error)) func() (string, error) {
+		return func() (string, error) {
+			stored, err := read()
+			text, _ := plain.Format(stored, "") // A tree always has a JSON form.
+			return string(text), err
+		}
 	}
-	answer, ok := replay.Recall("store " + f.name)
-	if !ok {
-		return f.read()
-	} else if answer.Err != nil {
-		return nil, answer.Err
+	text, err := scope.Ask("store "+f.name, asText(read), asText(f.read))
+	if err != nil {
+		return nil, err
 	}
-	text, _ := answer.Value.(string)
 	return plain.Parse([]byte(text))
 }
 
@@ -122,5 +118,5 @@ func (f file) write(tree any) error {
 	if len(data) > maxSize {
 		return fmt.Errorf("the value takes %d bytes, which is past the limit of %d MiB", len(data), maxSize>>20)
 	}
-	return disk.Replace(f.path(), f.hidden(".partial"), data, 0o600)
+	return atomicfile.Save(f.path(), data, 0o600)
 }

@@ -1,15 +1,18 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"sync"
+	"slices"
 	"time"
 
+	"github.com/gofrs/flock"
+
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 const (
@@ -17,39 +20,42 @@ const (
 	lockRetry    = time.Millisecond
 )
 
-// A claim is a goroutine's hold on a file, or its wait for one.
-type claim struct {
-	file      file
-	goroutine string
-}
+// claims is the role of a goroutine that holds files.
+type claims []file
 
-var claims sync.Map
-
-// locked runs work while no other goroutine or process does so for f.
+// locked runs work while no other goroutine or process does so for f. A replay only reads, and needs no lock.
 func (f file) locked(work func() error) error {
-	mine := claim{f, replay.Goroutine()}
-	if _, nested := claims.LoadOrStore(mine, true); nested {
+	mine := scope.Role[claims]()
+	if slices.Contains(mine, f) {
 		return errors.New("the function given to Update cannot write the same name; change its argument")
 	}
-	defer claims.Delete(mine)
+	defer scope.Assume(append(slices.Clip(mine), f))()
+	lock := flock.New(f.hidden(".lock"))
+	defer func() { _ = lock.Close() }() // Nothing was written.
+	var err error
+	scope.Effect(func() { err = f.take(lock) })
+	if err != nil {
+		return err
+	}
+	return work()
+}
+
+func (f file) take(lock *flock.Flock) error {
 	if err := os.MkdirAll(f.dir, 0o700); err != nil {
 		return err
 	}
-	ctx := bridge.Current().Context()
-	for start := time.Now(); time.Since(start) < lockPatience; {
-		lock, err := tryLock(f.hidden(".lock"))
-		if err != nil {
-			return err
-		}
-		if lock != nil {
-			defer unlock(lock)
-			return work()
-		}
-		select {
-		case <-time.After(lockRetry):
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
+	tooLong := fmt.Errorf("another Update has held %s for %v", f.path(), lockPatience)
+	ctx, cancel := context.WithTimeoutCause(context.Background(), lockPatience, tooLong)
+	defer cancel()
+	// A cell that must stop still gets a lock that is free.
+	if isTaken, err := lock.TryLock(); isTaken || err != nil {
+		return err
 	}
-	return fmt.Errorf("another Update has held %s for %v", f.path(), lockPatience)
+	caller := bridge.Current().Context()
+	defer context.AfterFunc(caller, cancel)()
+	_, err := lock.TryLockContext(ctx, lockRetry)
+	if err != nil {
+		return cmp.Or(context.Cause(caller), context.Cause(ctx), err)
+	}
+	return nil
 }

@@ -27,8 +27,8 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/plain"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 // ErrDamaged is in the error of a call that found a file which is not a stored
@@ -80,15 +80,18 @@ func load(name string, into reflect.Value) error {
 	if err != nil {
 		return err
 	}
-	stored, err := f.readAgain()
-	if errors.Is(err, ErrDamaged) && !replay.Active() {
-		// Another process may have moved it aside and written a good one since.
-		err = f.locked(func() (err error) {
-			stored, err = f.readOrMoveAside()
-			return err
-		})
-	}
-	if f.note(stored, err); err != nil {
+	stored, err := f.ask(func() (any, error) {
+		stored, err := f.read()
+		if errors.Is(err, ErrDamaged) {
+			// Another process may have moved it aside and written a good one since.
+			err = f.locked(func() (err error) {
+				stored, err = f.readOrMoveAside()
+				return err
+			})
+		}
+		return stored, err
+	})
+	if err != nil {
 		return err
 	}
 	return decode(stored, into)
@@ -118,22 +121,16 @@ func rewrite(name string, change func(stored any) (any, error)) error {
 	if err != nil {
 		return err
 	}
-	if replay.Active() {
-		stored, err := f.readAgain()
-		if err == nil {
-			_, err = change(stored)
-		}
-		return err
-	}
 	return f.locked(func() error {
-		stored, err := f.readOrMoveAside()
-		if f.note(stored, err); err != nil {
+		stored, err := f.ask(f.readOrMoveAside)
+		if err != nil {
 			return err
 		}
 		changed, err := change(stored)
 		if err != nil || reflect.DeepEqual(stored, changed) {
 			return err
 		}
-		return f.write(changed)
+		scope.Effect(func() { err = f.write(changed) })
+		return err
 	})
 }

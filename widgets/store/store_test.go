@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gamebook/gamebook/widgets/internal/replay"
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/store"
 )
 
@@ -214,7 +214,7 @@ func TestAReplayWritesNothing(t *testing.T) {
 	folder(t)
 	must(t, store.Save("x", 1))
 	seen := 0
-	replay.Run(func() {
+	scope.Replay(nil, func() {
 		must(t, store.Save("x", 2))
 		must(t, store.Update("x", func(n *int) { seen, *n = *n, 3 }))
 	})

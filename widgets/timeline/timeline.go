@@ -18,15 +18,14 @@ package timeline
 import (
 	"errors"
 	"fmt"
-	"math/rand/v2"
 
+	"github.com/gamebook/gamebook/internal/atomicfile"
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/actor"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
-	"github.com/gamebook/gamebook/widgets/internal/disk"
 	"github.com/gamebook/gamebook/widgets/internal/history"
 	"github.com/gamebook/gamebook/widgets/internal/inside"
 	"github.com/gamebook/gamebook/widgets/internal/live"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 // ErrDiverged is in the error of a [Timeline.Replay] that gives another game
@@ -129,8 +128,8 @@ func (t *Timeline) Save(path string, from, to int) error {
 }
 
 func save(path string, data []byte, err error) error {
-	if err == nil && !replay.Active() {
-		err = disk.Replace(path, fmt.Sprintf("%s.%x.partial", path, rand.Uint32()), data, 0o644)
+	if err == nil {
+		scope.Effect(func() { err = atomicfile.Save(path, data, 0o644) })
 	}
 	if err != nil {
 		return fmt.Errorf("timeline: saving %s: %w", path, err)

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gamebook/gamebook/kernel/internal/atomicfile"
+	"github.com/gamebook/gamebook/internal/atomicfile"
 )
 
 const (

@@ -79,6 +79,11 @@ func (p *printer) selector(n *ast.SelectorExpr) string {
 	return p.children(n)
 }
 
+func isNamed(t types.Type, path, name string) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == path && named.Obj().Name() == name
+}
+
 func (p *printer) wrap(expr ast.Expr, function string) {
 	p.replaced[expr] = function + "(" + p.node(expr) + ")"
 }
@@ -108,7 +113,7 @@ func (p *printer) call(n *ast.CallExpr) string {
 	signature, isFunc := p.info.TypeOf(n.Fun).(*types.Signature)
 	if name := p.libraryName(n.Fun); name != "" && isFunc {
 		for i, argument := range n.Args[:min(len(n.Args), signature.Params().Len())] {
-			if p.isStandardStream(argument) && signature.Params().At(i).Type().String() == "io.Writer" {
+			if p.isStandardStream(argument) && isNamed(signature.Params().At(i).Type(), "io", "Writer") {
 				p.wrap(argument, host+"Route")
 			} else if strings.HasPrefix(name, "flag.") && name != "flag.Lookup" && name != "flag.Set" && name != "flag.NewFlagSet" && signature.Params().At(i).Name() == "name" {
 				p.wrap(argument, host+"ForgetFlag")

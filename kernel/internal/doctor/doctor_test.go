@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gamebook/gamebook/kernel/internal/atomicfile"
+	"github.com/gamebook/gamebook/internal/atomicfile"
 )
 
 func TestFindings(t *testing.T) {

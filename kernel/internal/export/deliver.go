@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/mod/module"
 
-	"github.com/gamebook/gamebook/kernel/internal/atomicfile"
+	"github.com/gamebook/gamebook/internal/atomicfile"
 )
 
 func checkDestination(o Options) error {

@@ -23,7 +23,7 @@ type Source struct {
 
 // Parse parses text with its comments, and resolves names to local declarations.
 func Parse(fset *token.FileSet, text string) (*Source, error) {
-	file, err := parser.ParseFile(fset, "", text, parser.ParseComments)
+	file, err := parser.ParseFile(fset, "", text, parser.ParseComments|parser.SkipObjectResolution)
 	if err != nil {
 		return nil, err
 	}

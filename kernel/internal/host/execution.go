@@ -51,7 +51,7 @@ func (h *Host) newExecution(run *protocol.Run) *execution {
 	e := &execution{Run: run, host: h, cut: make(chan struct{}), services: map[*service]bool{}}
 	e.life, e.endLife = context.WithCancel(context.Background())
 	work, stopWork := context.WithCancel(e.life)
-	e.work, e.stopWork = task.New(work, run.File, e), stopWork
+	e.work, e.stopWork = task.New(work, e), stopWork
 	return e
 }
 
@@ -147,15 +147,11 @@ func (e *execution) open() cellrt.Plugin {
 	if e.Access != nil {
 		return cellrt.Plugin{Install: func() {}, Run: func() { cellRuntime{e.host}.runAccess(e.Access) }}
 	}
-	plugin, err := load.Open(e.Plugin)
+	describe, err := load.Open(e.Plugin)
 	if err != nil {
 		die(err)
 	}
-	describe, err := plugin.Lookup("Cell")
-	if err != nil {
-		die(err)
-	}
-	return describe.(func() cellrt.Plugin)()
+	return describe()
 }
 
 // await runs the cell's own work until it returns or must end.
@@ -173,7 +169,7 @@ func (e *execution) await(work func()) {
 				e.fail(&protocol.Failure{Name: "Goexit", Message: "the cell's goroutine was ended before its last statement", Frames: userFrames()})
 			}
 		}()
-		e.work.Enter()
+		e.work.Enter(e.File, e.life)
 		e.step()
 		e.host.widgets.Busy(work)
 		isFinished = true

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
 	"github.com/gamebook/gamebook/kernel/internal/host/load"
 	"github.com/gamebook/gamebook/kernel/internal/host/migrate"
@@ -127,7 +128,7 @@ func (h *Host) freeze() *freeze {
 
 // hold returns once a goroutine of t may go on. f may be nil.
 func (f *freeze) hold(t *task.Task) {
-	if f != nil && !slices.Contains(*f.exempt.Load(), t) && !task.InBubble() {
+	if f != nil && !slices.Contains(*f.exempt.Load(), t) && !scope.InBubble() {
 		<-f.thawed
 	}
 }

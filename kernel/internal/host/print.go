@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/host/task"
@@ -40,7 +41,7 @@ type routed struct {
 }
 
 func (w routed) Write(p []byte) (int, error) {
-	if t := task.Current(); t != nil && t.Quiet.Load() > 0 {
+	if scope.Current().IsQuiet {
 		return len(p), nil
 	}
 	for rest := p; len(rest) > 0; {

@@ -1,20 +1,7 @@
 package host
 
-import (
-	"github.com/gamebook/gamebook/kernel/internal/host/task"
-)
-
 // Upgrade gives a value from the past the current versions of its types.
 func (h *Host) Upgrade(pointer any) { h.values.Upgrade(pointer) }
-
-// Quietly runs f, and drops what the caller's task prints meanwhile.
-func (h *Host) Quietly(f func()) {
-	if t := task.Current(); t != nil {
-		t.Quiet.Add(1)
-		defer t.Quiet.Add(-1)
-	}
-	f()
-}
 
 // announce tells the widgets which variables have been given their values, since
 // knobs may be bound to them.

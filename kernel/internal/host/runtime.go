@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/host/task"
 )
@@ -27,7 +28,7 @@ func (r cellRuntime) Sleep(nanoseconds int64) {
 }
 
 func (r cellRuntime) sleep(d time.Duration) {
-	if d <= noticeTime || task.InBubble() {
+	if d <= noticeTime || scope.InBubble() {
 		time.Sleep(d)
 		return
 	}
@@ -57,12 +58,12 @@ func (r cellRuntime) runGoStatement(t *task.Task, f func()) {
 
 func (r cellRuntime) Guard(f func()) func() {
 	t := task.Current()
-	started := r.executionOf(t).expectCallback()
+	started, within := r.executionOf(t).expectCallback(), scope.Current()
 	return func() {
 		started()
 		defer r.showPanic("a goroutine")
+		within.Enter()
 		if t != nil {
-			t.Enter()
 			t.Count(1)
 			defer t.Count(-1)
 		}

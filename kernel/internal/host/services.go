@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/kernel/internal/host/gate"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/host/task"
@@ -26,16 +27,17 @@ type service struct {
 
 // Context is done when the calling goroutine's work must stop.
 func (h *Host) Context() context.Context {
-	if t := task.Current(); t != nil {
-		return t.Context
-	}
-	return context.Background()
+	return scope.Current().Context
 }
 
 // Go starts a service that belongs to the calling goroutine's cell.
 func (h *Host) Go(kind string, run func(context.Context)) {
 	e := h.executionOf(task.Current())
-	s := &service{kind: kind, task: task.New(e.life, e.File, e), ended: make(chan struct{})}
+	life := scope.Current().Life
+	if task.Current() == nil {
+		life = e.life
+	}
+	s := &service{kind: kind, task: task.New(life, e), ended: make(chan struct{})}
 	e.mu.Lock()
 	e.services[s] = true
 	e.serving.Add(1)
@@ -51,8 +53,8 @@ func (h *Host) Go(kind string, run func(context.Context)) {
 			e.serving.Add(-1)
 		}()
 		defer h.showPanic("the " + kind)
-		s.task.Enter()
-		run(e.life)
+		s.task.Enter(e.File, life)
+		run(life)
 	}()
 }
 
@@ -146,4 +148,4 @@ func (h *Host) Yield() {
 }
 
 // InBubble reports whether the calling goroutine is in a bubble of testing/synctest.
-func (*Host) InBubble() bool { return task.InBubble() }
+func (*Host) InBubble() bool { return scope.InBubble() }

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gamebook/gamebook/kernel/internal/atomicfile"
+	"github.com/gamebook/gamebook/internal/atomicfile"
 )
 
 // Name is how notebooks refer to the kernel.

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gamebook/gamebook/kernel/internal/atomicfile"
+	"github.com/gamebook/gamebook/internal/atomicfile"
 	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 )
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/objfile"
 )
 
@@ -45,7 +46,14 @@ func (k *link) run() *Plugin {
 			k.export(s.external, s)
 		}
 	}
-	return k.write(k.describeModule(index, types))
+	module, register := k.describeModule(index, types)
+	pairs := k.pairTypes(types)
+	plugin := k.write(register)
+	plugin.Module = &protocol.Module{
+		Record: module.address(), TypeMap: module.address() + k.moduleSize - 2*wordSize, Types: k.types.address,
+		TypePairs: pairs.address(), TypeCount: len(types.unnamed), Entry: entry.copied.address(),
+	}
+	return plugin
 }
 
 // copy puts s in the plugin: in the given section, or else where its kind belongs.

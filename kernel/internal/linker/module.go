@@ -40,13 +40,13 @@ func (r *record) bounds(sections ...*section) {
 
 // describeModule writes the runtime's moduledata, and returns the code that
 // adds it to the runtime's list. index is the table of the plugin's exports.
-func (k *link) describeModule(index *symbol, types typeLayout) (register place) {
+func (k *link) describeModule(index *symbol, types typeLayout) (module, register place) {
 	constant := func(content []byte) place { return k.constants.add(content, len(content), wordSize) }
 	functions := k.tabulateFunctions()
 	for _, s := range []*section{k.data, k.zeroed} {
 		s.add(nil, 0, wordSize)
 	}
-	module := k.tables.add(nil, k.moduleSize, wordSize)
+	module = k.tables.add(nil, k.moduleSize, wordSize)
 	r := &record{k.image, module}
 
 	r.pointers(constant(functions.header()))
@@ -96,7 +96,7 @@ func (k *link) describeModule(index *symbol, types typeLayout) (register place) 
 	k.relative(register.plus(3), module)
 	k.relative(register.plus(10), k.slot(target{external: lastModule}))
 	register.plus(20).putUint32(k.moduleSize - wordSize)
-	return register
+	return module, register
 }
 
 // listTypes returns the offsets of the unnamed types, and pointers to the method tables.
@@ -109,4 +109,14 @@ func (k *link) listTypes(types typeLayout) (offsets []byte, itabs place) {
 		k.point(k.tables.add(nil, wordSize, wordSize), s.target(), 0)
 	}
 	return offsets, itabs
+}
+
+// pairTypes lists each type that the plugin has with the first definition of it, for host/load.
+func (k *link) pairTypes(types typeLayout) place {
+	pairs := k.tables.add(nil, 2*wordSize*len(types.unnamed), wordSize)
+	for i, s := range types.unnamed {
+		k.point(pairs.plus(2*wordSize*i), target{place: s.copied}, 0)
+		k.point(pairs.plus(2*wordSize*i+wordSize), s.target(), 0)
+	}
+	return pairs
 }

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gamebook/gamebook/kernel/internal/atomicfile"
+	"github.com/gamebook/gamebook/internal/atomicfile"
 )
 
 // latestMinor is the newest format that is known here, and the first with ids.

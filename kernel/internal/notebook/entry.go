@@ -67,20 +67,14 @@ func (w written) reads(other written) bool {
 	return w.node == other.node && len(w.values) > 0 && readsEarlier(w.values[min(w.index, len(w.values)-1)], other.ident.Name)
 }
 
-func readsEarlier(value ast.Expr, name string) (found bool) {
-	ast.PreorderStack(value, nil, func(n ast.Node, stack []ast.Node) bool {
-		if id, ok := n.(*ast.Ident); ok && id.Name == name && id.Obj == nil {
-			isMember := false
-			if len(stack) > 0 {
-				selector, isSelector := stack[len(stack)-1].(*ast.SelectorExpr)
-				pair, isPair := stack[len(stack)-1].(*ast.KeyValueExpr)
-				isMember = isSelector && selector.Sel == id || isPair && pair.Key == id
-			}
-			found = found || !isMember
+func readsEarlier(value ast.Expr, name string) bool {
+	names := bind(value)
+	for id, by := range names.declaredBy {
+		if id.Name == name && by == nil && !names.keys[id] {
+			return true
 		}
-		return true
-	})
-	return found
+	}
+	return false
 }
 
 func (d *draft) checkEntry() (*Entry, cell.Errors) {

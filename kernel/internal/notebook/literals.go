@@ -56,8 +56,8 @@ func (r *resolver) underlying(t ast.Expr) ast.Expr {
 }
 
 func (r *resolver) definition(name *ast.Ident) ast.Expr {
-	if name.Obj != nil {
-		if spec, ok := name.Obj.Decl.(*ast.TypeSpec); ok {
+	if by := r.scope.declaredBy[name]; by != nil {
+		if spec, ok := by.(*ast.TypeSpec); ok {
 			return spec.Type
 		}
 	} else if r.earlier != nil {

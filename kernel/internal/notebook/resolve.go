@@ -191,7 +191,7 @@ func (r *resolver) eachReference(root ast.Node, visit func(id *ast.Ident, member
 			member = parent.Sel.Name
 		case *ast.KeyValueExpr:
 			if parent.Key == id { // The parser cannot tell a field from a value.
-				isReference = r.hasValueKeys(stack[:len(stack)-1]) && (isReference || id.Obj == nil)
+				isReference = r.hasValueKeys(stack[:len(stack)-1]) && (isReference || r.scope.declaredBy[id] == nil)
 			}
 		}
 		if isReference {

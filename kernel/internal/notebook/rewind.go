@@ -50,7 +50,11 @@ func (n *Notebook) ForCell(cellID string, above *Notebook) *Notebook {
 // Hiders lists the keys that would hide a package or a predeclared name from the cell.
 func (u *Update) Hiders() []string {
 	var keys []string
-	for _, id := range u.Entry.Source.File.Unresolved {
+	scope := newLexicalScope(u.Entry.Source.File)
+	for id := range scope.declaredBy {
+		if scope.binding(id) != free {
+			continue
+		}
 		if _, isPackage := mark.ImportPath(id.Name); isPackage {
 			keys = append(keys, mark.Clean(id.Name))
 		} else if types.Universe.Lookup(id.Name) != nil {

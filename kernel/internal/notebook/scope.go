@@ -17,34 +17,30 @@ const (
 	free
 )
 
-// lexicalScope reads the parser's own resolution of names. The type checker's
-// is better, but cannot run until it is known which names are packages.
+// lexicalScope tells which names of a cell may be a notebook's.
 type lexicalScope struct {
-	file       *ast.File
-	unresolved map[*ast.Ident]bool
-	topLevel   map[any]bool // the nodes that declare the cell's variables
+	*bindings
+	variables map[ast.Node]bool // the nodes that declare the cell's
 }
 
 func newLexicalScope(file *ast.File) lexicalScope {
-	s := lexicalScope{file, map[*ast.Ident]bool{}, map[any]bool{}}
-	for _, id := range file.Unresolved {
-		s.unresolved[id] = true
-	}
+	s := lexicalScope{bind(file), map[ast.Node]bool{}}
 	if entry := entryOf(file); entry != nil {
 		for _, stmt := range entry.Body.List {
 			for _, v := range declaredBy(stmt) {
-				s.topLevel[v.node] = true
+				s.variables[v.node] = true
 			}
 		}
 	}
 	return s
 }
 
+// binding takes a key that nothing in the cell declares for a field.
 func (s lexicalScope) binding(id *ast.Ident) binding {
-	switch {
-	case s.unresolved[id]:
+	switch by, isName := s.declaredBy[id]; {
+	case isName && by == nil && !s.keys[id]:
 		return free
-	case id.Obj != nil && (s.topLevel[id.Obj.Decl] || s.file.Scope.Lookup(id.Name) == id.Obj):
+	case s.variables[by] || s.isTopLevel(id):
 		return boundByCell
 	}
 	return boundLocally

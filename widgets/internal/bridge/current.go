@@ -6,6 +6,8 @@ import (
 	"os"
 	"runtime/debug"
 	"sync/atomic"
+
+	"github.com/gamebook/gamebook/internal/scope"
 )
 
 var attached atomic.Pointer[Host]
@@ -33,11 +35,19 @@ func Current() Host {
 // tabs. Displays go to stdout as text, and panics and notices to stderr.
 type Standalone struct{}
 
-// Context is never done.
-func (Standalone) Context() context.Context { return context.Background() }
+// Context is that of the scope.
+func (Standalone) Context() context.Context { return ownScope().Context }
+
+// ownScope leaves out the notebook around a bubble.
+func ownScope() scope.Settings {
+	if s := scope.Current(); s.Owner == nil || !scope.InBubble() {
+		return s.Settings
+	}
+	return scope.Settings{Context: context.Background(), Life: context.Background()}
+}
 
 // Go starts a plain goroutine.
-func (Standalone) Go(_ string, run func(context.Context)) { go run(context.Background()) }
+func (Standalone) Go(_ string, run func(context.Context)) { go run(ownScope().Life) }
 
 // Turn calls f at once.
 func (Standalone) Turn(_ bool, f func()) { f() }
@@ -50,9 +60,6 @@ func (Standalone) Renew(message any) any { return message }
 
 // Upgrade does nothing, as types are never replaced.
 func (Standalone) Upgrade(any) {}
-
-// Quietly calls f, whose prints it cannot catch.
-func (Standalone) Quietly(f func()) { f() }
 
 // Track does nothing, as code is never replaced.
 func (Standalone) Track(func(func(any)), func()) (untrack func()) { return func() {} }

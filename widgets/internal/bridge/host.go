@@ -44,9 +44,6 @@ type Host interface {
 	// Call it in a turn or a cell.
 	Upgrade(pointer any)
 
-	// Quietly runs f, and drops what the calling service or cell prints meanwhile.
-	Quietly(f func())
-
 	// Track registers the user's values that the calling service holds. After a type has
 	// changed, and between its turns, the host calls roots; that passes move a
 	// pointer to each variable that may hold such a value, and move rewrites it

@@ -1,4 +1,4 @@
-// Package disk reads and writes the files that users keep.
+// Package disk reads the files that users keep.
 package disk
 
 import (
@@ -15,25 +15,9 @@ func Read(path string, limit int) ([]byte, error) {
 		return nil, err
 	}
 	data, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
-	if err = errors.Join(err, file.Close()); err == nil && len(data) > limit {
+	err = errors.Join(err, file.Close())
+	if err == nil && len(data) > limit {
 		return nil, fmt.Errorf("%s is past the limit of %d MiB", path, limit>>20)
 	}
 	return data, err
-}
-
-// Replace writes data to a file by way of partial, a name in the same folder that
-// nobody else is using. A reader or a crash finds the old content or the new.
-func Replace(path, partial string, data []byte, mode os.FileMode) error {
-	file, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(partial, path)
-	}
-	if err != nil {
-		_ = os.Remove(partial) // The error in hand says more than this one would.
-	}
-	return err
 }

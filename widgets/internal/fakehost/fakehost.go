@@ -128,9 +128,6 @@ func (*Host) Renew(message any) any { return message }
 // Upgrade does nothing.
 func (*Host) Upgrade(any) {}
 
-// Quietly calls f.
-func (*Host) Quietly(f func()) { f() }
-
 // Yield undoes Hold.
 func (h *Host) Yield() {
 	h.locked(func() {

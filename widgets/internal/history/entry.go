@@ -12,13 +12,13 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/clone"
 	"github.com/gamebook/gamebook/widgets/internal/inside"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/plain"
 	"github.com/gamebook/gamebook/widgets/internal/readable"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
@@ -70,7 +70,7 @@ type entry struct {
 type rare struct {
 	timer   uint64          // that delivered the message
 	set     []mailbox.Timer // while it was handled; without their messages
-	answers []replay.Answer
+	answers []scope.Answer
 	fault   error     // why the message could not be kept
 	edit    *snapshot // after calls that came before the next message
 }

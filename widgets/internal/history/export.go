@@ -5,10 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gamebook/gamebook/widgets/internal/bridge"
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/film"
 	"github.com/gamebook/gamebook/widgets/internal/readable"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 const (
@@ -43,8 +42,8 @@ func (r *Recorder) visit(from, to int, f func(n int, e, next *entry) error) erro
 	})
 	for n := from; err == nil && n <= to; {
 		err = r.read(func() (err error) {
-			bridge.Current().Quietly(func() {
-				replay.Run(func() {
+			scope.Quietly(func() {
+				scope.Replay(nil, func() {
 					for start := time.Now(); err == nil && n <= to && time.Since(start) < turnTime; n++ {
 						var next *entry
 						if n < to {

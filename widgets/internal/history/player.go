@@ -7,13 +7,13 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/actor"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/clone"
 	"github.com/gamebook/gamebook/widgets/internal/inside"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
@@ -133,11 +133,11 @@ func (p *player) restore(s *snapshot) {
 	inside.EnvOf(p.context).Generator = s.generator
 }
 
-// recall is the replay.Memory of the message in hand.
-func (p *player) recall(question string) (replay.Answer, bool) {
-	i := slices.IndexFunc(p.recorded.answers, func(a replay.Answer) bool { return a.Question == question })
+// recall is the scope.Memory of the message in hand.
+func (p *player) recall(question string) (scope.Answer, bool) {
+	i := slices.IndexFunc(p.recorded.answers, func(a scope.Answer) bool { return a.Question == question })
 	if i < 0 {
-		return replay.Answer{}, false
+		return scope.Answer{}, false
 	}
 	answer := p.recorded.answers[i]
 	p.recorded.answers = slices.Concat(p.recorded.answers[:i], p.recorded.answers[i+1:])
@@ -150,7 +150,7 @@ func (p *player) run(f func()) {
 	env := inside.EnvOf(p.context)
 	defer func(world inside.World) { env.World = world }(env.World)
 	env.World = p
-	replay.RunWith(p.recall, f)
+	scope.Replay(p.recall, f)
 }
 
 // step handles the nth message, e. The timers that fire are those which the code

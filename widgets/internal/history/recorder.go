@@ -9,12 +9,12 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/actor"
 	"github.com/gamebook/gamebook/widgets/internal/clone"
 	"github.com/gamebook/gamebook/widgets/internal/inside"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 	"github.com/gamebook/gamebook/widgets/internal/service"
 	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
@@ -79,7 +79,7 @@ func Attach(a *inside.Actor, front Front) (*Recorder, error) {
 		r.handler, r.context = a.Handler.(*actor.Handler), a.Context.(*actor.Context)
 		r.env = inside.EnvOf(r.context)
 		r.copier, r.states, r.messages = newCopier(r.env), &clone.Series{Copier: *newCopier(r.env)}, newCopier(r.env)
-		r.origin, r.closed, a.Observer, r.unrecord = time.Now(), false, r, replay.Record(r.note)
+		r.origin, r.closed, a.Observer, r.unrecord = time.Now(), false, r, scope.Assume(scope.Recorder(r.note))
 		first := &entry{}
 		first.bytes = entryBytes + r.capture(&first.snapshot, nil)
 		r.append(first)
@@ -109,16 +109,16 @@ func (r *Recorder) Ended() {
 }
 
 // do runs f in a turn of the actor.
-func (r *Recorder) do(f func() error) error {
-	if replay.Active() {
-		return nil
-	}
-	return r.actor.Service.Call(func() error {
-		if r.closed {
-			return errClosed
-		}
-		return f()
+func (r *Recorder) do(f func() error) (err error) {
+	scope.Effect(func() {
+		err = r.actor.Service.Call(func() error {
+			if r.closed {
+				return errClosed
+			}
+			return f()
+		})
 	})
+	return err
 }
 
 // read is like do for an f that changes nothing, and so can run after the actor has stopped.
@@ -275,7 +275,7 @@ func (r *Recorder) Handling(item *mailbox.Item) {
 }
 
 // note keeps an answer from outside with the message in hand.
-func (r *Recorder) note(answer replay.Answer) {
+func (r *Recorder) note(answer scope.Answer) {
 	if r.inHand == nil {
 		return
 	}

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/actor"
 	"github.com/gamebook/gamebook/widgets/internal/clone"
 	"github.com/gamebook/gamebook/widgets/internal/graph"
@@ -16,7 +17,6 @@ import (
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/plain"
 	"github.com/gamebook/gamebook/widgets/internal/readable"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 // A Recording plays the content of a file on a state.
@@ -151,7 +151,7 @@ func (r *Recording) add(tree any) error {
 	e := &entry{snapshot: snapshot{backdrop: r.entries[0].backdrop}, message: step.message, at: step.at}
 	e.rare = &rare{timer: step.timer, set: loadTimers(step.set)}
 	for _, a := range step.answers {
-		answer := replay.Answer{Question: a.question, Value: a.value}
+		answer := scope.Answer{Question: a.question, Value: a.value}
 		if a.failure != "" {
 			answer.Err = errors.New(a.failure)
 		}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/actor"
-	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/clone"
 	"github.com/gamebook/gamebook/widgets/internal/film"
 	"github.com/gamebook/gamebook/widgets/internal/live"
@@ -101,7 +101,7 @@ func (r *Recorder) foresee(origins []string) {
 			ghost.handler, ghost.handled, ghost.standing = new(w.state.(actor.Handler)), nil, slices.Clone(p.standing)
 			ghost.Feeds, ghost.Ticks, ghost.Timers, ghost.isGhost = slices.Clone(p.Feeds), slices.Clone(p.Ticks), w.timers, true
 			ghost.panicked = func(value any) { r.trails.remark = fmt.Sprint("The trail ends at a panic: ", readable.Value(value)) }
-			bridge.Current().Quietly(func() { ghost.run(func() { r.haunt(&ghost, origins) }) })
+			scope.Quietly(func() { ghost.run(func() { r.haunt(&ghost, origins) }) })
 		}
 	}
 	if hadRemark || r.trails.remark != "" {

@@ -3,9 +3,9 @@ package inside
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/gamebook/gamebook/widgets"
+	"github.com/gamebook/gamebook/widgets/internal/readable"
 )
 
 // Standing is the input whose effect lasts, oldest first: keyboards that are on,
@@ -49,10 +49,11 @@ func effectOf(event any) (subject, effect) {
 			return subject{kind: "lobby", origin: e.Origin}, replaces
 		}
 		return subject{kind: "lobby", origin: e.Origin}, ends
-	case widgets.PointerMove:
+	case widgets.PointerMove, widgets.Submit:
 		return subject{}, passes
 	}
-	if v := reflect.ValueOf(event); v.Kind() == reflect.Struct && strings.HasPrefix(v.Type().Name(), "Change[") {
+	// Of the other events, only a Change has a value.
+	if v := reflect.ValueOf(event); v.Kind() == reflect.Struct && v.Type().PkgPath() == readable.WidgetsPath && v.FieldByName("Value").IsValid() {
 		return subject{kind: v.Type().Name(), key: v.FieldByName("Label").String()}, replaces
 	}
 	return subject{}, passes

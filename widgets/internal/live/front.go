@@ -3,8 +3,8 @@ package live
 import (
 	"sync/atomic"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 // A FrontEnd puts widgets before people.
@@ -26,7 +26,7 @@ func Attach(f FrontEnd) (detach func()) {
 
 // Show displays p in the attached front end, or as plain text without one.
 func Show(p Picture) {
-	if replay.Active() {
+	if scope.Current().IsReplay() {
 		return
 	}
 	if f := frontEnd.Load(); f != nil {
@@ -38,7 +38,7 @@ func Show(p Picture) {
 
 // Share displays a link to the pictures, or says why there is none.
 func Share(pictures []Picture) {
-	if replay.Active() {
+	if scope.Current().IsReplay() {
 		return
 	}
 	if f := frontEnd.Load(); f != nil && bridge.Current().HasTabs() {

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"weak"
 
-	"github.com/gamebook/gamebook/widgets/internal/replay"
+	"github.com/gamebook/gamebook/internal/scope"
 )
 
 // What a picture says when it no longer moves. Guests read these too.
@@ -28,24 +28,20 @@ type Painter struct {
 // painters is locked before tree.
 var painters = struct {
 	sync.Mutex
-	byGoroutine map[string]*Painter
-	byFrame     map[weak.Pointer[Widget]]*Painter
-}{byGoroutine: map[string]*Painter{}, byFrame: map[weak.Pointer[Widget]]*Painter{}}
+	byFrame map[weak.Pointer[Widget]]*Painter
+}{byFrame: map[weak.Pointer[Widget]]*Painter{}}
 
 // Enter makes p the painter of the calling goroutine, unless that has one. Once
 // it leaves, its frames stay as they are.
 func (p *Painter) Enter() (leave func()) {
-	number := replay.Goroutine()
-	painters.Lock()
-	defer painters.Unlock()
-	if painters.byGoroutine[number] != nil {
+	if scope.Role[*Painter]() != nil {
 		return func() {}
 	}
-	painters.byGoroutine[number] = p
+	leaveRole := scope.Assume(p)
 	return func() {
+		leaveRole()
 		painters.Lock()
 		defer painters.Unlock()
-		delete(painters.byGoroutine, number)
 		for frame := range p.frames {
 			delete(painters.byFrame, frame)
 		}
@@ -55,14 +51,13 @@ func (p *Painter) Enter() (leave func()) {
 
 // Paints notes that the calling goroutine is drawing into a frame.
 func Paints(frame *Widget) {
-	number, key := replay.Goroutine(), weak.Make(frame)
+	p, key := scope.Role[*Painter](), weak.Make(frame)
 	painters.Lock()
 	defer painters.Unlock()
 	if last := painters.byFrame[key]; last != nil {
 		delete(last.frames, key)
 		delete(painters.byFrame, key)
 	}
-	p := painters.byGoroutine[number]
 	if p == nil || len(p.frames) >= maxPainted {
 		frame.setHalt("")
 		return

@@ -67,6 +67,13 @@ func (m *Mailbox) Subscribe(feeds ...Feed) {
 	}
 }
 
+// Feeds returns those that are attached.
+func (m *Mailbox) Feeds() []Feed {
+	m.subscribing.Lock()
+	defer m.subscribing.Unlock()
+	return slices.Clone(m.feeds)
+}
+
 // Unsubscribe detaches a feed. Input that it has queued stays.
 func (m *Mailbox) Unsubscribe(feed Feed) {
 	m.subscribing.Lock()

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 // The ways in which a Call fails, apart from its caller's context.
@@ -58,39 +58,18 @@ type wait struct {
 	over <-chan struct{}
 }
 
-// registry finds the service that a goroutine runs. Goroutines are told apart
-// by number, because anything inherited would also mark those that a handler
-// merely starts, and they may call its actor.
-var registry struct {
-	sync.Mutex
-	byGoroutine map[string]*Service
-}
-
-func (s *Service) register() (unregister func()) {
-	number := replay.Goroutine()
-	registry.Lock()
-	defer registry.Unlock()
-	if registry.byGoroutine == nil {
-		registry.byGoroutine = map[string]*Service{}
-	}
-	registry.byGoroutine[number] = s
-	return func() {
-		registry.Lock()
-		defer registry.Unlock()
-		delete(registry.byGoroutine, number)
-	}
-}
+// waits guards the wait of every service.
+var waits sync.Mutex
 
 // recordWait notes that the calling goroutine is going to wait for s to close
 // over. ok is false if s is that goroutine, or is waiting for it.
 func (s *Service) recordWait(over <-chan struct{}) (forget func(), ok bool) {
-	number := replay.Goroutine()
-	registry.Lock()
-	defer registry.Unlock()
-	caller := registry.byGoroutine[number]
+	caller := scope.Role[*Service]()
 	if caller == nil {
 		return func() {}, true
 	}
+	waits.Lock()
+	defer waits.Unlock()
 	for next := s; next != nil; next = next.waiting.on {
 		if next == caller {
 			return nil, false
@@ -101,8 +80,8 @@ func (s *Service) recordWait(over <-chan struct{}) (forget func(), ok bool) {
 	}
 	caller.waiting = wait{on: s, over: over}
 	return func() {
-		registry.Lock()
-		defer registry.Unlock()
+		waits.Lock()
+		defer waits.Unlock()
 		caller.waiting = wait{}
 	}, true
 }

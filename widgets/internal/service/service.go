@@ -8,10 +8,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
@@ -47,7 +47,7 @@ type Service struct {
 	dropping atomic.Bool
 	panics   panics
 	item     mailbox.Item // in hand
-	waiting  wait         // guarded by registry
+	waiting  wait         // guarded by waits
 	painter  live.Painter
 }
 
@@ -101,7 +101,7 @@ func (s *Service) roots(move func(pointer any)) {
 
 func (s *Service) run(ctx context.Context) {
 	defer call(s.behavior.End)
-	defer s.register()()
+	defer scope.Assume(s)()
 	defer s.painter.Enter()()
 	if s.Box.View != nil {
 		live.Paints(s.Box.View)
@@ -178,10 +178,9 @@ func (s *Service) Notice(text string) { s.host.Notice(text) }
 
 // Send queues a message. It waits for room in a full mailbox, but not for a
 // service that makes none: then messages are dropped, with one notice.
-func (s *Service) Send(message any) {
-	if replay.Active() {
-		return
-	}
+func (s *Service) Send(message any) { scope.Effect(func() { s.send(message) }) }
+
+func (s *Service) send(message any) {
 	for {
 		room := s.Box.Send(message)
 		if room == nil {
@@ -214,10 +213,9 @@ func (s *Service) close() {
 }
 
 // Stop ends the service, and gives the message in hand a moment to finish.
-func (s *Service) Stop() {
-	if replay.Active() {
-		return
-	}
+func (s *Service) Stop() { scope.Effect(s.stop) }
+
+func (s *Service) stop() {
 	s.close()
 	forget, ok := s.recordWait(s.ended)
 	if !ok {

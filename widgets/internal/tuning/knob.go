@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 )
 
@@ -91,7 +92,7 @@ func (k *Knob) Bind(variable any) {
 	k.ctx, k.setting = host.Context(), &setting{variable: variable}
 	isNewHost := false
 	change(func() {
-		isNewHost = tracking != host && (bubble() == "" || host != bridge.Standalone{})
+		isNewHost = tracking != host && (!scope.InBubble() || host != bridge.Standalone{})
 		if isNewHost {
 			knobs, tracking = nil, host
 		}

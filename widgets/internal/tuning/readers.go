@@ -4,15 +4,13 @@
 package tuning
 
 import (
-	"bytes"
 	"context"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 // Waits poll, because a channel cannot be shared between synctest's bubbles.
@@ -33,10 +31,11 @@ var (
 
 // A Reader is a goroutine that reads variables from Enter to Leave.
 type Reader struct {
-	ctx               context.Context
-	goroutine, bubble string
-	refresh           func()
-	stop              func() bool
+	ctx      context.Context
+	inBubble bool
+	leave    func()
+	refresh  func()
+	stop     func() bool
 
 	isCell  bool
 	inside  bool
@@ -48,7 +47,8 @@ type Reader struct {
 // after ctx is done. refresh, if not nil, is called when variables have changed;
 // it must not block.
 func NewReader(ctx context.Context, refresh func()) *Reader {
-	r := &Reader{ctx: ctx, goroutine: replay.Goroutine(), bubble: bubble(), refresh: refresh}
+	r := &Reader{ctx: ctx, inBubble: scope.InBubble(), refresh: refresh}
+	r.leave = scope.Assume(r)
 	r.stop = context.AfterFunc(ctx, func() { time.AfterFunc(patience, r.remove) })
 	mu.Lock()
 	defer mu.Unlock()
@@ -56,17 +56,10 @@ func NewReader(ctx context.Context, refresh func()) *Reader {
 	return r
 }
 
-// bubble names the synctest bubble of the calling goroutine, if it is in one.
-func bubble() string {
-	var buffer [96]byte
-	header, _, _ := bytes.Cut(buffer[:runtime.Stack(buffer[:], false)], []byte("]"))
-	_, name, _ := bytes.Cut(header, []byte("synctest bubble"))
-	return string(name)
-}
-
 // Close ends the reader.
 func (r *Reader) Close() {
 	r.stop()
+	r.leave()
 	r.remove()
 }
 
@@ -136,10 +129,7 @@ func (r *Reader) Idle(wait func()) {
 }
 
 // Current returns the reader that the calling goroutine is, or nil.
-func Current() *Reader {
-	goroutine := replay.Goroutine()
-	return findReader(func(r *Reader) bool { return r.goroutine == goroutine })
-}
+func Current() *Reader { return scope.Role[*Reader]() }
 
 func findReader(matches func(*Reader) bool) *Reader {
 	mu.Lock()
@@ -184,9 +174,9 @@ func Flush() {
 }
 
 func refreshReaders() {
-	mine := bubble()
+	mine := scope.InBubble()
 	for _, r := range readers {
-		if r.refresh != nil && r.bubble == mine {
+		if r.refresh != nil && r.inBubble == mine {
 			r.refresh()
 		}
 	}

@@ -36,6 +36,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 )
 
@@ -57,9 +58,9 @@ type typeHeader struct {
 //go:linkname getitab runtime.getitab
 func getitab(inter unsafe.Pointer, typ *typeHeader, canFail bool) *itab
 
-// Open loads a plugin and deletes its file. After an error the process must
+// Open loads a plugin and deletes its file. It returns the function Cell, if there is one. After an error the process must
 // end: the plugin's symbols may be bound, unseen by the collector.
-func Open(p *protocol.Plugin) (*plugin.Plugin, error) {
+func Open(p *protocol.Plugin) (func() cellrt.Plugin, error) {
 	defer func() { _ = os.Remove(p.Path) }() // The kernel removes what is left when it ends.
 	base, err := mapFile(p.Path)
 	if err != nil {
@@ -80,7 +81,16 @@ func Open(p *protocol.Plugin) (*plugin.Plugin, error) {
 			*place = unsafe.Add(unsafe.Pointer(first), r.Addend)
 		}
 	}
-	return plugin.Open(p.Path)
+	if p.Module != nil && register(base, p.Module) {
+		return function[func() cellrt.Plugin](unsafe.Add(base, p.Module.Entry)), nil
+	}
+	opened, err := plugin.Open(p.Path)
+	if err != nil {
+		return nil, err
+	}
+	found, _ := opened.Lookup("Cell") // One that only initialises packages has none.
+	cell, _ := found.(func() cellrt.Plugin)
+	return cell, nil
 }
 
 // symbol returns the address of something that the host or a plugin exports, or nil.

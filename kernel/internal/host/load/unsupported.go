@@ -4,13 +4,13 @@ package load
 
 import (
 	"errors"
-	"plugin"
 
+	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 )
 
 // Open fails. It lets the module build where no host can run.
-func Open(*protocol.Plugin) (*plugin.Plugin, error) {
+func Open(*protocol.Plugin) (func() cellrt.Plugin, error) {
 	return nil, errors.New("plugins need Linux and cgo")
 }
 

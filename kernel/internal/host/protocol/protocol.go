@@ -117,6 +117,15 @@ type Plugin struct {
 	Size uint64
 	// Itabs are the places where it points at a method table, and Types those where it points at a type.
 	Itabs, Types []Relocation
+	// Module is nil for a plugin of Go's linker.
+	Module *Module
+}
+
+// Module has places in a plugin: the runtime's record of it, the field of that for a map of
+// types, the start of its types, a list of pairs for that map, and its function Cell.
+type Module struct {
+	Record, TypeMap, Types, TypePairs, Entry int
+	TypeCount                                int
 }
 
 // Note adds a pointer to a symbol, if the host has to know of it.

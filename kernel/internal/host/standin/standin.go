@@ -11,12 +11,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
-	"github.com/gamebook/gamebook/kernel/internal/host/task"
 )
 
 // SetGoroutineLabels is that of runtime/pprof.
-func SetGoroutineLabels(ctx context.Context) { task.Current().Relabel(ctx) }
+func SetGoroutineLabels(ctx context.Context) { scope.Relabel(ctx) }
 
 // Do is that of runtime/pprof.
 func Do(ctx context.Context, labels pprof.LabelSet, f func(context.Context)) {
@@ -39,7 +39,7 @@ func Pull[V any](seq iter.Seq[V]) (next func() (V, bool), stop func()) {
 
 // Pull2 is like Pull.
 func Pull2[K, V any](seq iter.Seq2[K, V]) (next func() (K, V, bool), stop func()) {
-	var caller *task.Task
+	var caller *scope.Scope
 	pull, end := iter.Pull2(func(yield func(K, V) bool) {
 		caller.Enter()
 		seq(func(k K, v V) bool {
@@ -49,11 +49,11 @@ func Pull2[K, V any](seq iter.Seq2[K, V]) (next func() (K, V, bool), stop func()
 		})
 	})
 	next = func() (K, V, bool) {
-		caller = task.Current()
+		caller = scope.Current()
 		return pull()
 	}
 	return next, func() {
-		caller = task.Current()
+		caller = scope.Current()
 		end()
 	}
 }
@@ -61,7 +61,7 @@ func Pull2[K, V any](seq iter.Seq2[K, V]) (next func() (K, V, bool), stop func()
 // apart returns a function that runs work on a guarded goroutine of the caller's cell, and
 // waits for it. The runtime's own goroutines must neither panic nor end.
 func apart() func(work func()) {
-	owner := task.Current()
+	owner := scope.Current()
 	return func(work func()) {
 		done := make(chan struct{})
 		go func() {

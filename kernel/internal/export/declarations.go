@@ -65,7 +65,7 @@ func (s *symbol) written() ast.Decl {
 
 func (s *symbol) declaration() string {
 	whole := s.written()
-	editor := s.editor(partsOf(s.decl)...)
+	editor := s.editor(s.decl.Parts()...)
 	at := editor.LineComment(whole.Pos())
 	switch whole := whole.(type) {
 	case *ast.FuncDecl:
@@ -80,7 +80,7 @@ func (s *symbol) declaration() string {
 			return "func " + s.mark() + "() {\n" + text + "}\n"
 		}
 	case *ast.GenDecl:
-		if spec := specOf(s.decl).(*ast.TypeSpec); whole.Lparen.IsValid() {
+		if spec := s.decl.Parts()[0].(*ast.TypeSpec); whole.Lparen.IsValid() {
 			n := specNote(spec.Doc, spec.Comment)
 			if spec == whole.Specs[0] {
 				n.before = s.step.notes[whole].before + n.before
@@ -134,11 +134,11 @@ func (s *symbol) constants(take func(*symbol) bool) string {
 	}
 	var lines []string
 	for _, m := range members {
-		parts := partsOf(m.decl)
+		parts := m.decl.Parts()
 		editor := m.editor(parts...)
 		for node := range ast.Preorder(parts[len(parts)-1]) {
 			if id, ok := node.(*ast.Ident); ok && id.Name == "iota" && m.info.Uses[id] != nil && m.info.Uses[id].Pkg() == nil {
-				editor.Replace(id, fmt.Sprint(iotaOf(m.decl)))
+				editor.Replace(id, fmt.Sprint(m.decl.Iota()))
 			}
 		}
 		line := ""
@@ -165,13 +165,13 @@ func (w *bodyWriter) globals() []chunk {
 	var chunks []chunk
 	for _, stmt := range w.statements() {
 		var lines []string
-		bindings, hoisted := w.bindingsIn(stmt), 0
+		bindings, hoisted := notebook.Bindings(stmt), 0
 		for _, b := range bindings {
-			if b.isHoisted {
+			if w.hoisted[b.Node] {
 				lines, hoisted = append(lines, strings.TrimPrefix(w.declaration(b), "var ")), hoisted+1
 				continue
 			}
-			for _, id := range b.names {
+			for _, id := range b.Names {
 				if v := w.variableAt(id); v != nil && v.first == id && v.isGlobal {
 					lines = append(lines, v.mark()+" "+w.check(v.spell()))
 				}

@@ -65,8 +65,11 @@ func Write(ctx context.Context, o Options) (err error) {
 
 // translate returns the Go files of the module, by name.
 func (w *workshop) translate(ctx context.Context, origin string, steps []*step) (map[string]source, error) {
-	p, err := w.replay(ctx, steps)
-	if err != nil {
+	if err := w.fetch(ctx, steps); err != nil {
+		return nil, err
+	}
+	p := newProgram(w.packages)
+	if err := w.replay(ctx, p, steps); err != nil {
 		return nil, err
 	}
 	if err := p.plan(); err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gamebook/gamebook/kernel/internal/build"
 	"github.com/gamebook/gamebook/kernel/internal/gotext"
+	"github.com/gamebook/gamebook/kernel/internal/notebook"
 )
 
 type set = map[string]bool
@@ -97,7 +98,7 @@ func (g *gatherer) visit(n ast.Node, stack []ast.Node) {
 		switch t := g.info.TypeOf(expr); t.(type) {
 		case nil, *types.Basic, *types.Signature:
 		case *types.Tuple:
-			for _, value := range valuesOf(t) {
+			for _, value := range notebook.ValuesOf(t) {
 				g.types.Set(value, true)
 			}
 		default:
@@ -150,7 +151,8 @@ func (g *gatherer) ident(id *ast.Ident, stack []ast.Node) {
 	fn, isFunc := obj.(*types.Func)
 	isKept := g.isKept(stack) || isFunc && !g.isUsedAtOnce(id, stack)
 	if isFunc && fn.Signature().Recv() != nil {
-		if g.selected[id.Name] = true; isKept {
+		g.selected[id.Name] = true
+		if isKept {
 			addOwnTypes(g.stored, fn.Signature().Recv().Type())
 		}
 		return
@@ -158,7 +160,8 @@ func (g *gatherer) ident(id *ast.Ident, stack []ast.Node) {
 	if g.variables[obj] == nil && (!gotext.IsOwn(obj) || !gotext.IsTopLevel(obj)) {
 		return
 	}
-	if g.refs = append(g.refs, id); isKept {
+	g.refs = append(g.refs, id)
+	if isKept {
 		g.kept = append(g.kept, id)
 	}
 	if _, isVar := obj.(*types.Var); isVar && len(stack) > 0 {
@@ -240,7 +243,7 @@ func (g *gatherer) call(call *ast.CallExpr) {
 	}
 	var arguments []types.Type
 	for _, argument := range call.Args {
-		arguments = append(arguments, valuesOf(g.info.TypeOf(argument))...)
+		arguments = append(arguments, notebook.ValuesOf(g.info.TypeOf(argument))...)
 	}
 	into := g.stored
 	if g.isBrief(call) {

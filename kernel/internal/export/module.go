@@ -30,54 +30,69 @@ var resultSource []byte
 
 // module returns all the files of the module, once it has built them.
 func (w *workshop) module(ctx context.Context, sources map[string]source) (map[string][]byte, error) {
-	mod, err := readModFile(w.scratch)
-	if err != nil {
-		return nil, err
-	}
 	files := map[string][]byte{}
 	for name, s := range sources {
 		files[name] = s.formatted
 	}
-	if err := errors.Join(w.addLibrary(mod, files), mod.AddModuleStmt(w.modulePath()), mod.AddGoStmt(strings.TrimPrefix(version.Lang(w.tools.Version), "go")+".0")); err != nil {
+	if err := w.stage(ctx, w.modulePath(), files); err != nil {
 		return nil, err
 	}
-	if files["go.mod"], err = formatModFile(mod); err != nil {
+	if err := w.verify(ctx, sources); err != nil {
 		return nil, err
 	}
-	if files["go.sum"], err = os.ReadFile(filepath.Join(w.scratch, "go.sum")); err != nil {
-		return nil, err
+	return files, w.relativeReplacements(files)
+}
+
+func (w *workshop) stageDir() string { return filepath.Join(w.scratch, "module") }
+
+// stage makes a module of files, adding to them what it needs, and writes it in the scratch folder.
+func (w *workshop) stage(ctx context.Context, modulePath string, files map[string][]byte) error {
+	if err := readRequirements(w.scratch, files); err != nil {
+		return err
 	}
-	stage := filepath.Join(w.scratch, "module")
-	if err := writeAll(stage, files); err != nil {
-		return nil, err
+	err := editModFile(files, func(mod *modfile.File) error {
+		language := strings.TrimPrefix(version.Lang(w.tools.Version), "go") + ".0"
+		return errors.Join(w.addLibrary(mod, files), mod.AddModuleStmt(modulePath), mod.AddGoStmt(language))
+	})
+	if err != nil {
+		return err
+	}
+	if err := writeAll(w.stageDir(), files); err != nil {
+		return err
 	}
 	// With -e, a dependency of some dependency's tests that cannot be fetched does no harm.
-	if err := w.goCommand(ctx, stage, "mod", "tidy", "-e"); err != nil {
-		return nil, fmt.Errorf("cannot work out the module's requirements: %w", err)
+	if _, err := w.goCommand(ctx, w.stageDir(), "mod", "tidy", "-e"); err != nil {
+		return fmt.Errorf("cannot work out the module's requirements: %w", err)
 	}
-	if err := w.verify(ctx, stage, sources); err != nil {
-		return nil, err
-	}
-	if files["go.sum"], err = os.ReadFile(filepath.Join(stage, "go.sum")); err != nil {
-		return nil, err
-	} else if len(files["go.sum"]) == 0 {
-		delete(files, "go.sum")
-	}
-	files["go.mod"], err = w.finalModFile(stage)
-	return files, err
+	return readRequirements(w.stageDir(), files)
 }
 
-func readModFile(dir string) (*modfile.File, error) {
-	data, err := os.ReadFile(filepath.Join(dir, "go.mod"))
+// readRequirements puts the go.mod and go.sum of dir in files.
+func readRequirements(dir string, files map[string][]byte) error {
+	for _, name := range []string{"go.mod", "go.sum"} {
+		content, err := os.ReadFile(filepath.Join(dir, name))
+		if err != nil {
+			return err
+		}
+		files[name] = content
+		if len(content) == 0 {
+			delete(files, name)
+		}
+	}
+	return nil
+}
+
+func editModFile(files map[string][]byte, edit func(*modfile.File) error) error {
+	mod, err := modfile.Parse("go.mod", files["go.mod"], nil)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return modfile.Parse("go.mod", data, nil)
-}
-
-func formatModFile(mod *modfile.File) ([]byte, error) {
+	if err := edit(mod); err != nil {
+		return err
+	}
 	mod.Cleanup()
-	return mod.Format()
+	files["go.mod"], err = mod.Format()
+	return err
 }
 
 var notInPath = regexp.MustCompile(`[^a-zA-Z0-9_-]+`)
@@ -101,13 +116,13 @@ func (w *workshop) addLibrary(mod *modfile.File, files map[string][]byte) error 
 		return slices.ContainsFunc(slices.Collect(maps.Values(files)), func(content []byte) bool { return bytes.Contains(content, []byte(`"`+text)) })
 	}
 	// A package of the user's own module may import them too.
-	needed, withResult := mentions(build.Module+"/") || w.builder.Package(scenePath) != nil, mentions(resultPath)
+	needed, withResult := mentions(build.Module+"/") || w.packages.Has(scenePath), mentions(resultPath)
 	i := slices.IndexFunc(mod.Replace, func(r *modfile.Replace) bool { return r.Old.Path == build.Module })
 	if !needed || i < 0 {
 		return errors.Join(mod.DropRequire(build.Module), mod.DropReplace(build.Module, ""))
 	}
 	library := os.DirFS(mod.Replace[i].New.Path)
-	for _, root := range []string{"go.mod", "scene", "widgets"} {
+	for _, root := range []string{"go.mod", "internal", "scene", "widgets"} {
 		err := fs.WalkDir(library, root, func(name string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {
 				files[path.Join(libraryDir, name)], err = fs.ReadFile(library, name)
@@ -128,12 +143,14 @@ func (w *workshop) addLibrary(mod *modfile.File, files map[string][]byte) error 
 }
 
 // verify compiles the program and its tests.
-func (w *workshop) verify(ctx context.Context, stage string, sources map[string]source) error {
+func (w *workshop) verify(ctx context.Context, sources map[string]source) error {
+	stage := w.stageDir()
 	compile := func() error {
-		if err := w.goCommand(ctx, stage, "build", "-mod=readonly", "-buildvcs=false", "-trimpath", "-o", os.DevNull, "."); err != nil || len(sources) == 1 {
+		if _, err := w.goCommand(ctx, stage, "build", "-mod=readonly", "-buildvcs=false", "-trimpath", "-o", os.DevNull, "."); err != nil || len(sources) == 1 {
 			return err
 		}
-		return w.goCommand(ctx, stage, "test", "-mod=readonly", "-buildvcs=false", "-trimpath", "-vet=off", "-c", "-o", os.DevNull, ".")
+		_, err := w.goCommand(ctx, stage, "test", "-mod=readonly", "-buildvcs=false", "-trimpath", "-vet=off", "-c", "-o", os.DevNull, ".")
+		return err
 	}
 	err := compile()
 	if err == nil || ctx.Err() != nil {
@@ -151,30 +168,25 @@ func (w *workshop) verify(ctx context.Context, stage string, sources map[string]
 	return fmt.Errorf("cannot export the notebook: its cells compile one by one, but not as one program:\n%w", err)
 }
 
-// finalModFile drops the replacements that nothing needs, and makes the others relative to the module.
-func (w *workshop) finalModFile(stage string) ([]byte, error) {
-	mod, err := readModFile(stage)
-	if err != nil {
-		return nil, err
-	}
+// relativeReplacements drops the replacements that nothing needs, and makes the others relative to the module.
+func (w *workshop) relativeReplacements(files map[string][]byte) error {
 	dir, err := filepath.Abs(w.Dir)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, r := range slices.Clone(mod.Replace) {
-		if len(mod.Require) == 0 {
-			err = mod.DropReplace(r.Old.Path, r.Old.Version)
-		} else if relative, relErr := filepath.Rel(realPath(dir), realPath(r.New.Path)); filepath.IsAbs(r.New.Path) && relErr == nil {
-			if !modfile.IsDirectoryPath(relative) {
-				relative = "./" + relative
+	return editModFile(files, func(mod *modfile.File) (err error) {
+		for _, r := range slices.Clone(mod.Replace) {
+			if len(mod.Require) == 0 {
+				err = errors.Join(err, mod.DropReplace(r.Old.Path, r.Old.Version))
+			} else if relative, relErr := filepath.Rel(realPath(dir), realPath(r.New.Path)); filepath.IsAbs(r.New.Path) && relErr == nil {
+				if !modfile.IsDirectoryPath(relative) {
+					relative = "./" + relative
+				}
+				err = errors.Join(err, mod.AddReplace(r.Old.Path, r.Old.Version, filepath.ToSlash(relative), ""))
 			}
-			err = mod.AddReplace(r.Old.Path, r.Old.Version, filepath.ToSlash(relative), "")
 		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return formatModFile(mod)
+		return err
+	})
 }
 
 // realPath follows the links in as much of an absolute path as exists.

@@ -17,8 +17,9 @@ import (
 func (p *program) plan() error {
 	var reaches []*reach
 	for _, s := range p.steps {
-		s.reach = p.reachOf(s, append([]*symbol{s.entry, s.main}, s.inits...))
-		if reaches = append(reaches, s.reach); s.isTest {
+		s.reach = p.reachOf(s, s.roots())
+		reaches = append(reaches, s.reach)
+		if s.isTest {
 			p.tests = append(p.tests, p.reachOf(s, s.tests()))
 			reaches = append(reaches, p.tests[len(p.tests)-1])
 		}
@@ -105,7 +106,8 @@ func (p *program) need(s *symbol, by *step) error {
 	if s == nil || s.isNeeded {
 		return nil
 	}
-	if s.isNeeded = true; s.kind == notebook.Method {
+	s.isNeeded = true
+	if s.kind == notebook.Method {
 		owner := s.state.symbol(s.decl.Receiver)
 		if old := owner.methods[s.name]; old != nil {
 			at, what := change(old, s, by)

@@ -3,15 +3,14 @@ package export
 import (
 	"fmt"
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/gamebook/gamebook/kernel/internal/gotext"
 	"github.com/gamebook/gamebook/kernel/internal/mark"
+	"github.com/gamebook/gamebook/kernel/internal/notebook"
 )
 
 // resultPath is a package that the export adds to its copy of Gamebook's.
@@ -23,69 +22,67 @@ var (
 	resultDot  = mark.Import(resultPath, "result") + "."
 )
 
-// shown returns the types of the values that the cell's last expression displays.
-func (s *step) shown() []types.Type {
-	expr := s.Entry.LastExpression()
-	if expr == nil || s.parsed.Silenced || s.Entry.Info.Types[expr].IsVoid() {
-		return nil
+// A result is a cell's last expression.
+type result struct {
+	notebook.Result
+	expr ast.Expr
+	info *types.Info
+}
+
+// readResult judges expr, which is nil or the cell's last expression as info has it.
+func (s *step) readResult(info *types.Info, expr ast.Expr) {
+	if expr == nil {
+		return
 	}
-	if call, ok := ast.Unparen(expr).(*ast.CallExpr); ok {
-		if path, name := callee(s.Entry.Info, call); path == "fmt" && (strings.HasPrefix(name, "Print") || strings.HasPrefix(name, "Fprint")) {
-			return nil
-		}
+	s.last = result{notebook.ResultOf(info, expr), expr, info}
+	isStop := len(s.last.Values) == 1 && notebook.IsNiladic(s.last.Values[0]) // Such as that of a listener.
+	if s.parsed.Silenced || isStop {
+		s.last.Values = nil
 	}
-	values := valuesOf(s.Entry.Info.TypeOf(expr))
-	if len(values) == 1 && isNiladic(values[0]) {
-		return nil // Such as the stop function of a listener.
-	}
-	return values
 }
 
 // gatherResult adds the display of the last expression to the facts of the statements.
 func (s *step) gatherResult() {
-	for _, t := range s.shown() {
-		if addOwnTypes(s.entry.printed, t); verbFor(t) == "" {
+	for _, t := range s.last.Values {
+		addOwnTypes(s.entry.printed, t)
+		if verbFor(t) == "" {
 			s.entry.effects |= showsTypeNames
 		}
 	}
 }
 
-func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
-
 // verbFor returns the verb with which fmt prints a t as a notebook does, or "".
 func verbFor(t types.Type) string {
 	basic, _ := types.Unalias(t).(*types.Basic)
-	switch name := t.String(); {
+	named, _ := types.Unalias(t).(*types.Named)
+	isTime := named != nil && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == "time" &&
+		slices.Contains([]string{"Duration", "Time"}, named.Obj().Name())
+	switch {
 	case basic != nil && basic.Info()&types.IsString != 0:
 		return "%q"
-	case basic != nil && basic.Info()&(types.IsNumeric|types.IsBoolean) != 0, name == "time.Duration", name == "time.Time", isError(t):
+	case basic != nil && basic.Info()&(types.IsNumeric|types.IsBoolean) != 0, isTime, notebook.IsError(t):
 		return "%v"
 	}
 	return ""
 }
 
-// result writes the last expression so that it prints what a notebook displays.
-// Plain values need only fmt, so that such a module has no dependency.
-func (w *bodyWriter) result(expr ast.Expr) string {
-	text, values := w.editor.Node(expr), w.shown()
-	if value := w.Entry.Info.Types[expr].Value; value != nil && !fitsItsType(value, w.Entry.Info.TypeOf(expr)) {
-		if len(values) == 0 {
-			return "const _ = " + text
-		} else if value.Kind() == constant.Int {
-			return fmtDot + "Println(" + strconv.Quote(value.ExactString()) + ")"
-		}
-		return fmtDot + "Println(" + strconv.Quote(value.String()) + ")"
+// result writes the last expression so that it gives what a notebook displays.
+func (w *bodyWriter) result() string {
+	text, values := w.editor.Node(w.Entry.LastExpression()), w.last.Values
+	switch {
+	case len(values) == 0:
+		return w.last.discard(text)
+	case w.last.Literal != "":
+		return fmtDot + "Println(" + strconv.Quote(w.last.Literal) + ")"
 	}
-	if len(values) == 0 {
-		return w.discard(expr)
-	}
+	// Plain values need only fmt, so that such a module has no dependency.
 	last := len(values) - 1
 	switch isPlain := !slices.ContainsFunc(values, func(t types.Type) bool { return verbFor(t) == "" }); {
-	case slices.ContainsFunc(values[:last], isError):
+	case slices.ContainsFunc(values[:last], notebook.IsError):
 		return w.check("", w.refuse("its last expression has an error before its other results. Assign them to variables, and print those"))
 	case isPlain:
 		return printPlainly(text, values)
-	case isError(values[last]):
+	case notebook.IsError(values[last]):
 		return resultDot + "PrintOrError(" + text + ")"
 	case last > 0 || isEmptyInterface(values[0]):
 		return resultDot + "Print(" + text + ")"
@@ -96,17 +93,12 @@ func (w *bodyWriter) result(expr ast.Expr) string {
 // isEmptyInterface reports whether t can hold a string, which a result quotes and Show does not.
 func isEmptyInterface(t types.Type) bool { return types.AssignableTo(types.Typ[types.String], t) }
 
-func fitsItsType(value constant.Value, t types.Type) bool {
-	if basic, ok := t.(*types.Basic); !ok || basic.Info()&types.IsUntyped == 0 || value.Kind() < constant.Int {
-		return true
+// discard writes the expression as a statement.
+func (r result) discard(text string) string {
+	expr, info := r.expr, r.info
+	if r.Literal != "" {
+		return "const _ = " + text
 	}
-	_, err := types.Eval(token.NewFileSet(), nil, token.NoPos, "any("+gotext.Constant(value, t)+")")
-	return err == nil
-}
-
-// discard writes an expression as a statement.
-func (w *bodyWriter) discard(expr ast.Expr) string {
-	text, info := w.editor.Node(expr), w.Entry.Info
 	switch inner := ast.Unparen(expr).(type) {
 	case *ast.CallExpr:
 		if fn := info.Types[inner.Fun]; info.Types[expr].IsVoid() || !fn.IsType() && !fn.IsBuiltin() {
@@ -126,7 +118,7 @@ func (w *bodyWriter) discard(expr ast.Expr) string {
 func printPlainly(text string, values []types.Type) string {
 	var names []string
 	for i, t := range values {
-		if isError(t) {
+		if notebook.IsError(t) {
 			names = append(names, "err")
 		} else {
 			names = append(names, fmt.Sprint("v", i+1))

@@ -50,10 +50,15 @@ func (p *program) write(origin string) (map[string]source, error) {
 		if err != nil {
 			return nil, err
 		}
-		if heading = cmp.Or(s.heading, heading); body == "" {
+		heading = cmp.Or(s.heading, heading)
+		if body == "" {
 			continue
 		}
-		if only = nil; len(sections) == 0 && s.main != nil && body == s.main.mark()+"()\n" {
+		if s.isWrapped {
+			body = "func() {\n" + body + "}()\n"
+		}
+		only = nil
+		if len(sections) == 0 && s.main != nil && body == w.call(s.main.decl) {
 			only = s
 		}
 		if heading != "" {
@@ -80,10 +85,11 @@ func (p *program) write(origin string) (map[string]source, error) {
 	}
 	doc := fmt.Sprintf("// This program was exported from the notebook %s.\n", strings.Trim(strconv.Quote(origin), `"`))
 	files := map[string]source{}
-	if files["main.go"], err = names.file(doc, main, p.importedForEffect()); err != nil || tests == "" {
+	files["main.go"], err = names.file(doc+"package main", main, p.importedForEffect())
+	if err != nil || tests == "" {
 		return files, err
 	}
-	files["main_test.go"], err = names.file("", tests, nil)
+	files["main_test.go"], err = names.file("package main", tests, nil)
 	return files, err
 }
 
@@ -103,7 +109,7 @@ func (p *program) importedForEffect() []string {
 	return paths
 }
 
-func (n *names) file(doc, body string, forEffect []string) (source, error) {
+func (n *names) file(head, body string, forEffect []string) (source, error) {
 	var used []string
 	for _, alias := range mark.Imports(body) {
 		path, _ := mark.ImportPath(alias)
@@ -130,7 +136,7 @@ func (n *names) file(doc, body string, forEffect []string) (source, error) {
 	if imports != "" {
 		imports = "import " + imports
 	}
-	traced := doc + "package main\n\n" + imports + "\n\n" + n.apply(body)
+	traced := head + "\n\n" + imports + "\n\n" + n.apply(body)
 	formatted, err := format.Source([]byte(untraced(traced)))
 	if err != nil {
 		_, err = format.Source([]byte(traced))

@@ -2,7 +2,6 @@ package export
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"regexp"
 	"slices"
@@ -99,55 +98,57 @@ func (w *bodyWriter) check(text string, err error) string {
 	return text
 }
 
-// body follows the order in which a kernel runs a cell.
+// body writes the cell's actions, with their comments.
 func (w *bodyWriter) body() (string, error) {
 	var out strings.Builder
-	next := 0
-	runInits := func(before int) {
-		for ; next < len(w.inits) && w.initLines[next] <= before; next++ {
-			out.WriteString(w.inits[next].mark() + "()\n")
+	noted := map[ast.Stmt]bool{}
+	for _, a := range w.Actions() {
+		if a.Call != nil {
+			out.WriteString(w.call(a.Call))
+			continue
 		}
-	}
-	if w.needsReordering() {
-		out.WriteString(w.byDependency())
-	} else {
-		for _, stmt := range w.statements() {
-			if _, isVar := notebook.Unlabel(stmt).(*ast.DeclStmt); !isVar {
-				runInits(w.line(stmt.Pos()))
-			}
-			if text := w.statement(stmt); text != "" {
-				if w.notes[stmt].hasGap && out.Len() > 0 {
-					out.WriteString("\n")
-				}
-				out.WriteString(w.notes[stmt].around(w.editor.LineComment(stmt.Pos()) + text))
-				out.WriteString(w.keepUnused(w.bindingsIn(stmt)...))
-			}
+		text, n := w.statement(a), w.notes[a.Statement]
+		if text == "" {
+			continue
 		}
-	}
-	if runInits(len(w.text)); w.main != nil {
-		out.WriteString(w.main.mark() + "()\n")
-	}
-	if w.isWrapped {
-		return "func() {\n" + out.String() + "}()\n", w.err
+		if noted[a.Statement] {
+			n = note{}
+		}
+		noted[a.Statement] = true
+		if n.hasGap && out.Len() > 0 {
+			out.WriteString("\n")
+		}
+		out.WriteString(n.around(w.editor.LineComment(a.Statement.Pos())+text) + w.keepUnused(a.Bindings))
 	}
 	return out.String(), w.err
 }
 
-func (w *bodyWriter) statement(stmt ast.Stmt) string {
-	if last := w.Entry.LastExpression(); last != nil && last.Pos() == stmt.Pos() {
-		return w.result(last)
+func (w *bodyWriter) call(d *notebook.Decl) string {
+	name := d.Name
+	if fn := w.called(d); fn != nil {
+		name = fn.mark()
 	}
-	bindings := w.bindingsIn(stmt)
-	if !slices.ContainsFunc(bindings, func(b *binding) bool { return !w.standsAsWritten(b) }) {
-		return w.editor.Node(stmt)
+	return w.editor.LineComment(d.Ident.Pos()) + name + "()\n"
+}
+
+func (w *bodyWriter) statement(a notebook.Action) string {
+	if a.IsResult {
+		return w.result()
+	}
+	if !a.IsPart && !slices.ContainsFunc(a.Bindings, func(b notebook.Binding) bool { return !w.standsAsWritten(b) }) {
+		return w.editor.Node(a.Statement)
 	}
 	var lines []string
-	for _, b := range bindings {
+	for _, b := range a.Bindings {
 		if text := w.binding(b); text != "" {
 			lines = append(lines, text)
 		}
 	}
-	return w.editor.Between(stmt.Pos(), notebook.Unlabel(stmt).Pos()) + strings.Join(lines, "\n")
+	return w.labels(a.Statement) + strings.Join(lines, "\n")
+}
+
+func (w *bodyWriter) labels(stmt ast.Stmt) string {
+	return w.editor.Between(stmt.Pos(), notebook.Unlabel(stmt).Pos())
 }
 
 // declaresLocal reports whether id is the first declaration of a variable of main.
@@ -157,48 +158,52 @@ func (w *bodyWriter) declaresLocal(id *ast.Ident) bool {
 }
 
 // standsAsWritten reports whether b means in main what it means in its cell.
-func (w *bodyWriter) standsAsWritten(b *binding) bool {
-	_, isShort := b.node.(*ast.AssignStmt)
-	for _, id := range b.names {
+func (w *bodyWriter) standsAsWritten(b notebook.Binding) bool {
+	isShort := b.IsShort()
+	for _, id := range b.Names {
 		v := w.variableAt(id)
 		if v != nil && !w.declaresLocal(id) && (!isShort || v.isGlobal || w.isWrapped && v.step != w.step) {
 			return false
 		}
 	}
-	return !b.isHoisted && (!isShort || slices.ContainsFunc(b.names, w.declaresLocal))
+	return !w.hoisted[b.Node] && (!isShort || slices.ContainsFunc(b.Names, w.declaresLocal))
 }
 
-func (w *bodyWriter) binding(b *binding) string {
-	switch _, isShort := b.node.(*ast.AssignStmt); {
-	case b.isHoisted:
+func (w *bodyWriter) binding(b notebook.Binding) string {
+	switch {
+	case w.hoisted[b.Node]:
 		return ""
-	case w.standsAsWritten(b) && isShort:
-		return w.editor.Node(b.node)
+	case w.standsAsWritten(b) && b.IsShort():
+		return w.editor.Node(b.Node)
 	case w.standsAsWritten(b):
 		return w.declaration(b)
 	}
 	var lines []string
-	for _, id := range b.names {
+	for _, id := range b.Names {
 		switch v := w.variableAt(id); {
 		case w.declaresLocal(id):
 			lines = append(lines, "var "+v.mark()+" "+w.check(v.spell()))
-		case v != nil && len(b.values) == 0:
+		case v != nil && len(b.Values) == 0:
 			lines = append(lines, v.mark()+" = "+w.check(v.zero()))
 		}
 	}
-	if len(b.values) > 0 {
-		lines = append(lines, list(w.editor, b.names)+" = "+list(w.editor, b.values))
+	if len(b.Values) > 0 {
+		lines = append(lines, w.assignment(b))
 	}
 	return strings.Join(lines, "\n")
 }
 
-func (w *bodyWriter) declaration(b *binding) string {
-	text := "var " + list(w.editor, b.names)
-	if b.typ != nil {
-		text += " " + w.editor.Node(b.typ)
+func (w *bodyWriter) assignment(b notebook.Binding) string {
+	return list(w.editor, b.Names) + " = " + w.editor.LineComment(b.Values[0].Pos()) + list(w.editor, b.Values)
+}
+
+func (w *bodyWriter) declaration(b notebook.Binding) string {
+	text := "var " + list(w.editor, b.Names)
+	if b.Type != nil {
+		text += " " + w.editor.Node(b.Type)
 	}
-	if len(b.values) > 0 {
-		text += " = " + list(w.editor, b.values)
+	if len(b.Values) > 0 {
+		text += " = " + w.editor.LineComment(b.Values[0].Pos()) + list(w.editor, b.Values)
 	}
 	return text
 }
@@ -208,65 +213,14 @@ func list[N ast.Node](editor *gotext.Editor, nodes []N) string {
 }
 
 // keepUnused lets variables go unused, as a notebook does.
-func (w *bodyWriter) keepUnused(bindings ...*binding) string {
+func (w *bodyWriter) keepUnused(bindings []notebook.Binding) string {
 	text := ""
 	for _, b := range bindings {
-		for _, id := range b.names {
+		for _, id := range b.Names {
 			if w.declaresLocal(id) && !w.variableAt(id).isRead {
 				text += "_ = " + w.variableAt(id).mark() + "\n"
 			}
 		}
-	}
-	return text
-}
-
-// initializers returns the cell's bindings in Go's order of initialisation.
-func (w *bodyWriter) initializers() []*binding {
-	var ordered []*binding
-	holder := map[ast.Expr]*binding{}
-	for _, b := range w.allBindings() {
-		if len(b.values) == 0 {
-			ordered = append(ordered, b)
-		}
-		for _, value := range b.values {
-			holder[value] = b
-		}
-	}
-	for _, initializer := range w.Entry.Info.InitOrder {
-		if b := holder[initializer.Rhs]; b != nil {
-			one := *b
-			if i := slices.Index(b.values, initializer.Rhs); len(b.values) == len(b.names) {
-				one.names, one.values = b.names[i:i+1], b.values[i:i+1]
-			}
-			ordered = append(ordered, &one)
-		}
-	}
-	return slices.DeleteFunc(ordered, func(b *binding) bool { return b.isHoisted })
-}
-
-func (w *bodyWriter) needsReordering() bool {
-	if !w.Entry.ByDependency {
-		return false
-	}
-	end := token.NoPos
-	for _, b := range w.initializers() {
-		if b.node.Pos() < end {
-			return true
-		}
-		end = b.node.End()
-	}
-	return false
-}
-
-func (w *bodyWriter) byDependency() string {
-	text, noted := "", map[ast.Stmt]bool{}
-	for _, b := range w.initializers() {
-		n := w.notes[b.statement]
-		if noted[b.statement] {
-			n = note{}
-		}
-		noted[b.statement] = true
-		text += n.around(w.editor.LineComment(b.node.Pos())+w.binding(b)) + w.keepUnused(b)
 	}
 	return text
 }

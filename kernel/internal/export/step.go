@@ -29,11 +29,11 @@ type step struct {
 	*notebook.Update
 	before, state *state
 	entry         *symbol
-	inits         []*symbol
-	initLines     []int // where each is in this cell
+	once          map[*notebook.Decl]*symbol // its init functions and main
 	main          *symbol
 	variables     map[types.Object]*symbol // those that its statements declare
-	bindings      map[ast.Node]*binding
+	hoisted       map[ast.Node]bool        // its bindings that stand at package level
+	last          result
 	notes         map[ast.Node]note
 
 	reach     *reach // of its statements, inits and main
@@ -49,7 +49,26 @@ func (s *step) refuse(format string, args ...any) error {
 func (s *step) statements() []ast.Stmt { return s.Entry.Func.Body.List }
 
 // runs reports whether the cell does anything but declare constants, types and functions.
-func (s *step) runs() bool { return len(s.statements()) > 0 || len(s.inits) > 0 || s.main != nil }
+func (s *step) runs() bool { return len(s.Actions()) > 0 }
+
+// called returns the function of an action.
+func (s *step) called(d *notebook.Decl) *symbol {
+	if d.Once {
+		return s.once[d]
+	}
+	return s.state.symbol(d.Key())
+}
+
+// roots returns the code that the cell runs.
+func (s *step) roots() []*symbol {
+	roots := []*symbol{s.entry}
+	for _, a := range s.Actions() {
+		if a.Call != nil {
+			roots = append(roots, s.called(a.Call))
+		}
+	}
+	return roots
+}
 
 const leaveItOut = "or tag the cell skip-execution to leave it out"
 

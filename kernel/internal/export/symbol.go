@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -184,9 +185,7 @@ func (p *program) add(s *step) {
 	}
 	s.state = &state{p, map[string]*code{}, map[string][]string{}, maps.Clone(s.before.variables), map[string]*symbol{}}
 	for _, d := range s.Next.Decls() {
-		if s.state.codes[d.Key()] = checked[d.Ident]; checked[d.Ident] == nil {
-			s.state.codes[d.Key()] = s.before.codes[d.Key()]
-		}
+		s.state.codes[d.Key()] = cmp.Or(checked[d.Ident], s.before.codes[d.Key()])
 		if d.Kind == notebook.Method {
 			s.state.methods[d.Receiver] = append(s.state.methods[d.Receiver], d.Key())
 		}
@@ -195,20 +194,18 @@ func (p *program) add(s *step) {
 	s.entry = p.newSymbol(entry, s.state, notebook.Func, "", "")
 	p.declareVariables(s)
 	entry.facts = gather(entry.info, s.variables, s.Entry.Func.Body)
+	s.readResult(entry.info, s.Entry.LastExpression())
 	s.gatherResult()
 
-	for _, d := range s.Declared {
-		switch {
-		case d.Kind != notebook.Func:
+	s.once = map[*notebook.Decl]*symbol{}
+	for _, a := range s.Actions() {
+		switch d := a.Call; {
+		case d == nil || !d.Once:
 		case d.Name == "main":
 			s.main = p.newSymbol(checked[d.Ident], s.state, d.Kind, d.Name, fmt.Sprint("runCell", s.number))
-		case d.Name == "init":
-			s.inits = append(s.inits, p.newSymbol(checked[d.Ident], s.state, d.Kind, d.Name, fmt.Sprint("initCell", s.number)))
-		case strings.HasPrefix(d.Name, "init_") && !s.IsProgram && isNiladic(s.Checked.Info.Defs[d.Ident].Type()):
-			s.inits = append(s.inits, s.state.symbol(d.Key()))
-		}
-		if len(s.inits) > len(s.initLines) {
-			s.initLines = append(s.initLines, d.Position().Line)
+			s.once[d] = s.main
+		default:
+			s.once[d] = p.newSymbol(checked[d.Ident], s.state, d.Kind, d.Name, fmt.Sprint("initCell", s.number))
 		}
 	}
 	s.notes = s.readNotes()
@@ -217,40 +214,16 @@ func (p *program) add(s *step) {
 func (p *program) last() *state { return p.steps[len(p.steps)-1].state }
 
 func newCode(home *step, d *notebook.Decl, info *types.Info) *code {
-	parts, words := partsOf(d), []string{fmt.Sprint(d.Kind), d.Key()}
+	parts, words := d.Parts(), []string{fmt.Sprint(d.Kind), d.Key()}
 	for _, part := range parts {
 		words = append(words, gotext.Compact(d.Source.Slice(part)))
 	}
 	text := strings.Join(words, "\n")
 	switch {
 	case d.Kind == notebook.Const && strings.Contains(text, "iota"):
-		text += fmt.Sprint("\n", iotaOf(d))
+		text += fmt.Sprint("\n", d.Iota())
 	case d.Kind == notebook.Type && home.IsProgram: // It has none of an earlier type's methods.
 		text += "\n" + home.String()
 	}
 	return &code{gather(info, nil, parts...), home, d, info, mark.Hash(text)}
-}
-
-// specOf returns what declares a constant, type or variable alone.
-func specOf(d *notebook.Decl) ast.Spec {
-	specs := d.Node.(*ast.GenDecl).Specs
-	return specs[len(specs)-1]
-}
-
-func iotaOf(d *notebook.Decl) int { return len(d.Node.(*ast.GenDecl).Specs) - 1 }
-
-// partsOf returns the nodes of its source that d is made of.
-func partsOf(d *notebook.Decl) []ast.Node {
-	switch d.Kind {
-	case notebook.Func, notebook.Method:
-		return []ast.Node{d.Node}
-	case notebook.Const:
-		spec := specOf(d).(*ast.ValueSpec)
-		if spec.Type != nil {
-			return []ast.Node{d.Ident, spec.Type, spec.Values[0]}
-		}
-		return []ast.Node{d.Ident, spec.Values[0]}
-	default:
-		return []ast.Node{specOf(d)}
-	}
 }

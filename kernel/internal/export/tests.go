@@ -18,13 +18,13 @@ func (s *symbol) isTest() bool {
 	}
 	signature := s.info.Defs[s.decl.Ident].Type().(*types.Signature)
 	if s.name[0] == 'E' {
-		return isNiladic(signature)
+		return notebook.IsNiladic(signature)
 	}
 	return s.mentionsTesting() && signature.Params().Len() == 1
 }
 
 func (s *symbol) mentionsTesting() bool {
-	return s.decl != nil && slices.ContainsFunc(mark.Imports(s.decl.Source.Slice(partsOf(s.decl)[0])), func(alias string) bool {
+	return s.decl != nil && slices.ContainsFunc(mark.Imports(s.decl.Source.Slice(s.decl.Parts()[0])), func(alias string) bool {
 		path, _ := mark.ImportPath(alias)
 		return path == "testing"
 	})

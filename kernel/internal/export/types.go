@@ -95,22 +95,3 @@ func hasFlatElements(t types.Type) bool {
 	}
 	return isFlat(t)
 }
-
-// valuesOf returns the types of an expression's values.
-func valuesOf(t types.Type) []types.Type {
-	switch t := t.(type) {
-	case nil:
-		return nil
-	case *types.Tuple:
-		var values []types.Type
-		for v := range t.Variables() {
-			values = append(values, v.Type())
-		}
-		return values
-	}
-	return []types.Type{t}
-}
-
-func isNiladic(t types.Type) bool {
-	return types.Identical(t, types.NewSignatureType(nil, nil, nil, nil, nil, false))
-}

@@ -21,65 +21,15 @@ type variable struct {
 	isRead   bool
 }
 
-// A binding is a := statement, or one line of a var declaration.
-type binding struct {
-	node      ast.Node
-	statement ast.Stmt
-	names     []*ast.Ident
-	typ       ast.Expr
-	values    []ast.Expr
-	// isHoisted says that it stands at package level, since it has no effect and depends on none.
-	isHoisted bool
-}
-
-func bindingsOf(stmt ast.Stmt) []*binding {
-	var bindings []*binding
-	switch inner := notebook.Unlabel(stmt).(type) {
-	case *ast.AssignStmt:
-		if inner.Tok == token.DEFINE {
-			b := &binding{node: inner, statement: stmt, values: inner.Rhs}
-			for _, left := range inner.Lhs {
-				b.names = append(b.names, left.(*ast.Ident))
-			}
-			bindings = append(bindings, b)
-		}
-	case *ast.DeclStmt:
-		for _, spec := range inner.Decl.(*ast.GenDecl).Specs {
-			if spec, ok := spec.(*ast.ValueSpec); ok && inner.Decl.(*ast.GenDecl).Tok == token.VAR {
-				bindings = append(bindings, &binding{node: spec, statement: stmt, names: spec.Names, typ: spec.Type, values: spec.Values})
-			}
-		}
-	}
-	return bindings
-}
-
-// bindingsIn returns the bindings of a statement of s, as they were decided.
-func (s *step) bindingsIn(stmt ast.Stmt) []*binding {
-	bindings := bindingsOf(stmt)
-	for i, b := range bindings {
-		if s.bindings[b.node] == nil {
-			s.bindings[b.node] = b
-		}
-		bindings[i] = s.bindings[b.node]
-	}
-	return bindings
-}
-
-func (s *step) allBindings() []*binding {
-	var all []*binding
-	for _, stmt := range s.statements() {
-		all = append(all, s.bindingsIn(stmt)...)
-	}
-	return all
-}
+func (s *step) bindings() []notebook.Binding { return notebook.Bindings(s.statements()...) }
 
 // variableAt returns the variable that a name of a binding stands for, or nil for a blank.
 func (s *step) variableAt(id *ast.Ident) *symbol { return s.variables[s.Entry.Info.ObjectOf(id)] }
 
 // assigns reports whether a binding of s gives v a value as the cell runs.
 func (s *step) assigns(v *symbol) bool {
-	return slices.ContainsFunc(s.allBindings(), func(b *binding) bool {
-		return !b.isHoisted && slices.ContainsFunc(b.names, func(id *ast.Ident) bool { return s.variableAt(id) == v })
+	return slices.ContainsFunc(s.bindings(), func(b notebook.Binding) bool {
+		return !s.hoisted[b.Node] && slices.ContainsFunc(b.Names, func(id *ast.Ident) bool { return s.variableAt(id) == v })
 	})
 }
 
@@ -94,7 +44,7 @@ func (s *symbol) movedIn(t *state) (old, now *symbol) {
 }
 
 func (p *program) declareVariables(s *step) {
-	s.variables, s.bindings = map[types.Object]*symbol{}, map[ast.Node]*binding{}
+	s.variables, s.hoisted = map[types.Object]*symbol{}, map[ast.Node]bool{}
 	// The state's own variables are about to change, so it must not be asked for symbols yet.
 	trial := &state{p, s.state.codes, s.state.methods, s.before.variables, map[string]*symbol{}}
 	lasting := map[*notebook.Decl]*symbol{}
@@ -106,8 +56,8 @@ func (p *program) declareVariables(s *step) {
 		}
 	}
 	var created []*symbol
-	for _, b := range s.allBindings() {
-		for _, id := range b.names {
+	for _, b := range s.bindings() {
+		for _, id := range b.Names {
 			obj := s.Entry.Info.Defs[id]
 			if obj == nil || id.Name == "_" {
 				continue
@@ -158,7 +108,7 @@ func (p *program) placeVariables() {
 		}
 	}
 	for _, s := range p.steps {
-		for _, b := range s.allBindings() {
+		for _, b := range s.bindings() {
 			s.hoist(b)
 		}
 	}
@@ -179,9 +129,10 @@ func endsOnItsOwn(body *ast.BlockStmt) (found bool) {
 	return found
 }
 
-func (s *step) hoist(b *binding) {
+// hoist moves a binding to package level if it has no effect and depends on none.
+func (s *step) hoist(b notebook.Binding) {
 	isWanted := s.Entry.ByDependency
-	for _, id := range b.names {
+	for _, id := range b.Names {
 		if v := s.variableAt(id); v != nil {
 			if v.first != id {
 				return
@@ -192,18 +143,19 @@ func (s *step) hoist(b *binding) {
 	for n := range ast.Preorder(s.Entry.Func.Body) {
 		switch n := n.(type) {
 		case *ast.LabeledStmt, *ast.ReturnStmt:
-			if !s.Entry.ByDependency && n.Pos() <= b.node.Pos() {
+			if !s.Entry.ByDependency && n.Pos() <= b.Node.Pos() {
 				return // It may run twice, or never.
 			}
 		case *ast.Ident:
-			if fn, ok := s.Entry.Info.Uses[n].(*types.Func); ok && fn.Pkg() == s.Entry.Package && !s.Entry.ByDependency && n.Pos() < b.node.Pos() {
+			if fn, ok := s.Entry.Info.Uses[n].(*types.Func); ok && fn.Pkg() == s.Entry.Package && !s.Entry.ByDependency && n.Pos() < b.Node.Pos() {
 				return // That function may see the variable while it is still zero.
 			}
 		}
 	}
 	isActive := func(expr ast.Expr) bool { return expr != nil && !isInert(s.Entry.Info, expr) }
-	if b.isHoisted = isWanted && !isActive(b.typ) && !slices.ContainsFunc(b.values, isActive); b.isHoisted {
-		for _, id := range b.names {
+	if isWanted && !isActive(b.Type) && !slices.ContainsFunc(b.Values, isActive) {
+		s.hoisted[b.Node] = true
+		for _, id := range b.Names {
 			if v := s.variableAt(id); v != nil {
 				v.isGlobal = true
 			}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
-	"go/types"
 	"os"
 	"path/filepath"
 	"strings"
@@ -24,27 +23,31 @@ type workshop struct {
 	Options
 	tools      *toolchain.Toolchain
 	scratch    string // holds the go.mod in which imports are resolved, as in a kernel
-	builder    *build.Builder
-	known      map[string]string
+	fset       *token.FileSet
+	packages   *build.Ordinary
 	progressAt time.Time
 }
 
-func newWorkshop(ctx context.Context, o Options) (*workshop, error) {
+// newWorkshop resolves imports as a kernel does for the notebook o.Path. settings are for the go command.
+func newWorkshop(ctx context.Context, o Options, settings ...string) (*workshop, error) {
 	home, err := filepath.Abs(filepath.Dir(o.Path))
 	if err != nil {
 		return nil, err
 	}
-	w := &workshop{Options: o}
-	if w.tools, err = toolchain.Find(ctx); err != nil {
+	tools, err := toolchain.FindGoAlone(ctx, settings...)
+	if err != nil {
 		return nil, err
 	}
-	if w.scratch, err = os.MkdirTemp("", "gamebook-export-"); err != nil {
+	scratch, err := os.MkdirTemp("", "gamebook-export-")
+	if err != nil {
 		return nil, err
 	}
-	if w.builder, err = build.New(ctx, w.tools, o.Files, w.scratch, home); err != nil {
+	w := &workshop{Options: o, tools: tools, scratch: scratch, fset: token.NewFileSet()}
+	builder, err := build.New(ctx, tools, o.Files, scratch, home)
+	if err != nil {
 		return nil, errors.Join(err, w.close())
 	}
-	w.known = w.builder.KnownPackages()
+	w.packages = builder.Ordinary(ctx, w.fset, w.progress)
 	return w, nil
 }
 
@@ -58,73 +61,49 @@ func (w *workshop) progress(text string) {
 }
 
 // goCommand runs the go command in dir. Its error is what that printed.
-func (w *workshop) goCommand(ctx context.Context, dir string, args ...string) error {
+func (w *workshop) goCommand(ctx context.Context, dir string, args ...string) ([]byte, error) {
 	cmd := w.tools.Command(ctx, w.tools.Go, args...)
-	cmd.Dir, cmd.Env = dir, append(cmd.Env, "GOWORK=off")
-	output, err := cmd.CombinedOutput()
+	var stderr strings.Builder
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(cmd.Env, "GOWORK=off"), &stderr
+	output, err := cmd.Output()
 	switch {
 	case err == nil:
-		return nil
+		return output, nil
 	case ctx.Err() != nil:
-		return ctx.Err()
-	case len(output) == 0:
-		return fmt.Errorf("go %s: %w", args[0], err)
+		return nil, ctx.Err()
+	case stderr.Len() == 0:
+		return nil, fmt.Errorf("go %s: %w", args[0], err)
 	}
-	return errors.New(strings.TrimSpace(string(output)))
+	return nil, errors.New(strings.TrimSpace(stderr.String()))
 }
 
-// replay checks the cells in order, as a kernel would.
-func (w *workshop) replay(ctx context.Context, steps []*step) (*program, error) {
+// fetch carries out each %get. They come before any cell, since a module has one version of each dependency.
+func (w *workshop) fetch(ctx context.Context, steps []*step) error {
 	for _, s := range steps {
-		if len(s.gets) > 0 { // First, since a module has one version of each dependency.
-			if err := w.goCommand(ctx, w.scratch, append([]string{"get", "--"}, s.gets...)...); err != nil {
-				return nil, s.refuse("%v", err)
+		if len(s.gets) > 0 {
+			if _, err := w.goCommand(ctx, w.scratch, append([]string{"get", "--"}, s.gets...)...); err != nil {
+				return s.refuse("%v", err)
 			}
 		}
 	}
-	fset := token.NewFileSet()
-	packages := &importer{
-		Importer: w.builder.NewImporter(fset), known: w.known,
-		need: func(paths ...string) error { return w.builder.Need(ctx, paths, w.progress) },
-	}
-	p, book := newProgram(packages), notebook.New(fset)
+	return nil
+}
+
+// replay checks the cells in order, as a kernel would, and adds them to p.
+func (w *workshop) replay(ctx context.Context, p *program, steps []*step) error {
+	book := notebook.New(w.fset)
 	for _, s := range steps {
-		var err error
-		if s.Update, err = book.Apply(s.parsed, s.String(), packages); ctx.Err() != nil {
-			return nil, ctx.Err()
+		update, err := book.Apply(s.parsed, s.String(), w.packages)
+		if ctx.Err() != nil {
+			return ctx.Err()
 		} else if err != nil {
-			return nil, s.refuse("it does not compile:\n%v", err)
+			return s.refuse("it does not compile:\n%v", err)
 		}
-		for _, notice := range s.Notices {
+		for _, notice := range update.Notices {
 			fmt.Fprintf(w.Log, "%s: %s\n", s, notice)
 		}
-		book = s.Next
+		s.Update, book = update, update.Next
 		p.add(s)
 	}
-	return p, nil
-}
-
-// importer is the notebook.Packages of an export.
-type importer struct {
-	types.Importer
-	known map[string]string
-	need  func(paths ...string) error
-}
-
-func (i *importer) Known(name string) string { return i.known[name] }
-
-func (i *importer) Prepare(paths []string) {
-	if len(paths) > 1 {
-		_ = i.need(paths...) // Import tells which one failed.
-	}
-}
-
-func (i *importer) Import(path string) (*types.Package, error) {
-	if path == "unsafe" {
-		return types.Unsafe, nil
-	}
-	if err := i.need(path); err != nil {
-		return nil, err
-	}
-	return i.Importer.Import(path)
+	return nil
 }

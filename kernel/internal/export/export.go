@@ -1,9 +1,10 @@
-// Package export writes a notebook as a Go module that prints the same.
+// Package export writes notebooks as Go modules. Write gives a program that prints
+// what the notebook does, and WriteApp the notebook's last word, for a build.
 //
 // It runs no cell. Package notebook checks each in turn, and so decides what its
-// names mean. Every distinct meaning of a name becomes a symbol, and the symbols
-// that cells use become the program's declarations; the statements become its
-// main function. What only a live notebook can do is refused.
+// names mean, what it does in which order, and what it displays. A meaning of a
+// name is a symbol. Write keeps each one that a cell used, and refuses what only a
+// live notebook can do. WriteApp keeps the last, and checks the statements again.
 package export
 
 import (
@@ -40,7 +41,7 @@ func Write(ctx context.Context, o Options) (err error) {
 	if len(file.Runnable()) == 0 {
 		return fmt.Errorf("%s has no code to export", o.Path)
 	}
-	steps, err := readSteps(file)
+	steps, err := readSteps(file, exporting)
 	if err != nil {
 		return err
 	}

@@ -147,7 +147,7 @@ func TestRefusals(t *testing.T) {
 		}
 		file, err := nbfile.Parse("book.md", []byte(markdown))
 		must(t, err)
-		steps, err := readSteps(file)
+		steps, err := readSteps(file, exporting)
 		if err == nil {
 			_, err = w.translate(t.Context(), "book.md", steps)
 		}

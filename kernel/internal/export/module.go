@@ -37,8 +37,9 @@ func (w *workshop) module(ctx context.Context, sources map[string]source) (map[s
 	if err := w.stage(ctx, w.modulePath(), files); err != nil {
 		return nil, err
 	}
-	if err := w.verify(ctx, sources); err != nil {
-		return nil, err
+	commands := [][]string{{"build", "-o", os.DevNull, "."}, {"test", "-vet=off", "-c", "-o", os.DevNull, "."}}
+	if err := w.verify(ctx, sources, commands[:len(sources)]...); err != nil { // A second source has the tests.
+		return nil, fmt.Errorf("cannot export the notebook: its cells compile one by one, but not as one program:\n%w", err)
 	}
 	return files, w.relativeReplacements(files)
 }
@@ -142,15 +143,16 @@ func (w *workshop) addLibrary(mod *modfile.File, files map[string][]byte) error 
 	return mod.AddReplace(build.Module, "", "./"+libraryDir, "")
 }
 
-// verify compiles the program and its tests.
-func (w *workshop) verify(ctx context.Context, sources map[string]source) error {
-	stage := w.stageDir()
+// verify runs go commands that compile the staged module. Its error names cells where it can.
+func (w *workshop) verify(ctx context.Context, sources map[string]source, commands ...[]string) error {
 	compile := func() error {
-		if _, err := w.goCommand(ctx, stage, "build", "-mod=readonly", "-buildvcs=false", "-trimpath", "-o", os.DevNull, "."); err != nil || len(sources) == 1 {
-			return err
+		for _, command := range commands {
+			args := slices.Concat(command[:1], []string{"-mod=readonly", "-buildvcs=false", "-trimpath"}, command[1:])
+			if _, err := w.goCommand(ctx, w.stageDir(), args...); err != nil {
+				return err
+			}
 		}
-		_, err := w.goCommand(ctx, stage, "test", "-mod=readonly", "-buildvcs=false", "-trimpath", "-vet=off", "-c", "-o", os.DevNull, ".")
-		return err
+		return nil
 	}
 	err := compile()
 	if err == nil || ctx.Err() != nil {
@@ -160,12 +162,12 @@ func (w *workshop) verify(ctx context.Context, sources map[string]source) error 
 	for name, s := range sources {
 		traced[name] = s.traced
 	}
-	if writeAll(stage, traced) == nil {
+	if writeAll(w.stageDir(), traced) == nil {
 		if placed := compile(); placed != nil {
 			err = placed
 		}
 	}
-	return fmt.Errorf("cannot export the notebook: its cells compile one by one, but not as one program:\n%w", err)
+	return err
 }
 
 // relativeReplacements drops the replacements that nothing needs, and makes the others relative to the module.

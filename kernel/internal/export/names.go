@@ -28,8 +28,11 @@ type names struct {
 }
 
 // chooseNames names what text uses. ownMain, unless it is nil, is the program's main.
-func (p *program) chooseNames(text string, ownMain *symbol) (*names, error) {
+func (p *program) chooseNames(text string, ownMain *symbol, reserved ...string) (*names, error) {
 	n := &names{map[int]string{}, map[string]string{}, set{}, set{"main": true, "init": true}, identifiersOf(text)}
+	for _, name := range reserved {
+		n.taken[name] = true
+	}
 	if ownMain != nil {
 		n.symbols[ownMain.id] = "main"
 	}
@@ -42,7 +45,7 @@ func (p *program) chooseNames(text string, ownMain *symbol) (*names, error) {
 			return nil, s.step.refuse("it declares the type %s, a name that means something else in another cell, and the type's name can show in the output. Use a new name", s)
 		}
 	}
-	if err := n.namePackages(text, p.packages); err != nil {
+	if err := n.namePackages(text, p); err != nil {
 		return nil, err
 	}
 	// The newest declaration keeps its name, and the oldest variable.
@@ -96,7 +99,7 @@ func (n *names) fresh(name, separator string, number int) string {
 	return candidate
 }
 
-func (n *names) namePackages(text string, packages types.Importer) error {
+func (n *names) namePackages(text string, p *program) error {
 	called := map[string][]string{} // what cells call each package
 	var paths []string
 	for _, alias := range mark.Imports(text) {
@@ -108,8 +111,8 @@ func (n *names) namePackages(text string, packages types.Importer) error {
 	}
 	for _, importPath := range paths {
 		own := path.Base(importPath)
-		if importPath != resultPath {
-			pkg, err := packages.Import(importPath)
+		if importPath != resultPath && importPath != p.displayPath { // Those may not be written yet.
+			pkg, err := p.packages.Import(importPath)
 			if err != nil {
 				return err
 			}
@@ -168,7 +171,17 @@ func identifiersOf(text string) set {
 	return found
 }
 
-var symbolMark = regexp.MustCompile(`^` + mark.Prefix(`symbol(\d+)`, "") + `$`)
+var symbolMark = regexp.MustCompile(`^` + mark.Prefix(`symbol(\d+)`, ""))
+
+// symbolID undoes symbol.mark.
+func symbolID(word string) (id int, ok bool) {
+	match := symbolMark.FindStringSubmatch(word)
+	if match == nil {
+		return 0, false
+	}
+	id, err := strconv.Atoi(match[1])
+	return id, err == nil
+}
 
 // apply puts the names in place of the marks.
 func (n *names) apply(text string) string {
@@ -179,8 +192,7 @@ func (n *names) apply(text string) string {
 		if importPath, ok := mark.ImportPath(word); ok {
 			return n.packages[importPath]
 		}
-		if match := symbolMark.FindStringSubmatch(word); match != nil {
-			id, _ := strconv.Atoi(match[1]) // It is digits.
+		if id, ok := symbolID(word); ok {
 			return n.symbols[id]
 		}
 		return mark.Clean(word)

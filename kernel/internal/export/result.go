@@ -19,6 +19,7 @@ const resultPath = widgetsPath + "/result"
 var (
 	fmtDot     = mark.Import("fmt", "fmt") + "."
 	widgetsDot = mark.Import(widgetsPath, "widgets") + "."
+	jsonDot    = mark.Import("encoding/json", "") + "."
 	resultDot  = mark.Import(resultPath, "result") + "."
 )
 
@@ -72,6 +73,8 @@ func (w *bodyWriter) result() string {
 	switch {
 	case len(values) == 0:
 		return w.last.discard(text)
+	case w.program.display != "":
+		return w.last.displayed(w.program.display, text)
 	case w.last.Literal != "":
 		return fmtDot + "Println(" + strconv.Quote(w.last.Literal) + ")"
 	}
@@ -81,7 +84,7 @@ func (w *bodyWriter) result() string {
 	case slices.ContainsFunc(values[:last], notebook.IsError):
 		return w.check("", w.refuse("its last expression has an error before its other results. Assign them to variables, and print those"))
 	case isPlain:
-		return printPlainly(text, values)
+		return unlessNilError(text, values, printCall)
 	case notebook.IsError(values[last]):
 		return resultDot + "PrintOrError(" + text + ")"
 	case last > 0 || isEmptyInterface(values[0]):
@@ -92,6 +95,32 @@ func (w *bodyWriter) result() string {
 
 // isEmptyInterface reports whether t can hold a string, which a result quotes and Show does not.
 func isEmptyInterface(t types.Type) bool { return types.AssignableTo(types.Typ[types.String], t) }
+
+// displayed passes the values to a function, without any error that is nil.
+func (r result) displayed(display, text string) string {
+	if r.Literal != "" { // A string would be shown in quotes.
+		return display + "(" + jsonDot + "Number(" + strconv.Quote(r.Literal) + "))"
+	}
+	switch first := slices.IndexFunc(r.Values, notebook.IsError); first {
+	case -1:
+		return display + "(" + text + ")"
+	case len(r.Values) - 1:
+		return unlessNilError(text, r.Values, func(arguments []string, _ []types.Type) string {
+			return display + "(" + strings.Join(arguments, ", ") + ")"
+		})
+	}
+	var names []string
+	steps := "var values []any\n"
+	for i, t := range r.Values {
+		names = append(names, fmt.Sprint("v", i+1))
+		add := "values = append(values, " + names[i] + ")\n"
+		if notebook.IsError(t) {
+			add = "if " + names[i] + " != nil {\n" + add + "}\n"
+		}
+		steps += add
+	}
+	return "{ " + strings.Join(names, ", ") + " := " + text + "\n" + steps + display + "(values...)\n}"
+}
 
 // discard writes the expression as a statement.
 func (r result) discard(text string) string {
@@ -115,7 +144,8 @@ func (r result) discard(text string) string {
 	return "_ = " + text
 }
 
-func printPlainly(text string, values []types.Type) string {
+// unlessNilError shows the values of an expression, but not a last one that is a nil error.
+func unlessNilError(text string, values []types.Type, show func([]string, []types.Type) string) string {
 	var names []string
 	for i, t := range values {
 		if notebook.IsError(t) {
@@ -127,15 +157,15 @@ func printPlainly(text string, values []types.Type) string {
 	all, last := strings.Join(names, ", "), len(values)-1
 	switch {
 	case names[last] != "err" && last == 0:
-		return printCall([]string{text}, values)
+		return show([]string{text}, values)
 	case names[last] != "err":
-		return "{\n" + all + " := " + text + "\n" + printCall(names, values) + "\n}"
+		return "{\n" + all + " := " + text + "\n" + show(names, values) + "\n}"
 	case strings.Contains(text, "{"): // A literal would be taken for the block of the if.
 		text = "(" + text + ")"
 	}
-	statement := "if " + all + " := " + text + "; err != nil {\n" + printCall(names, values) + "\n}"
+	statement := "if " + all + " := " + text + "; err != nil {\n" + show(names, values) + "\n}"
 	if last > 0 {
-		statement += " else {\n" + printCall(names[:last], values[:last]) + "\n}"
+		statement += " else {\n" + show(names[:last], values[:last]) + "\n}"
 	}
 	return statement
 }

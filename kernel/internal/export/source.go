@@ -83,7 +83,7 @@ func (p *program) write(origin string) (map[string]source, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc := fmt.Sprintf("// This program was exported from the notebook %s.\n", strings.Trim(strconv.Quote(origin), `"`))
+	doc := fmt.Sprintf("// This program was exported from the notebook %s.\n", inComment(origin))
 	files := map[string]source{}
 	files["main.go"], err = names.file(doc+"package main", main, p.importedForEffect())
 	if err != nil || tests == "" {
@@ -92,6 +92,8 @@ func (p *program) write(origin string) (map[string]source, error) {
 	files["main_test.go"], err = names.file("package main", tests, nil)
 	return files, err
 }
+
+func inComment(name string) string { return strings.Trim(strconv.Quote(name), `"`) }
 
 // registers are the standard packages that change a program by being imported.
 var registers = regexp.MustCompile(`^(image/(gif|jpeg|png)|crypto/(md5|sha\d+)|expvar|net/http/pprof|time/tzdata)$`)
@@ -140,7 +142,7 @@ func (n *names) file(head, body string, forEffect []string) (source, error) {
 	formatted, err := format.Source([]byte(untraced(traced)))
 	if err != nil {
 		_, err = format.Source([]byte(traced))
-		return source{}, fmt.Errorf("cannot export the notebook: as one program it does not parse, which is a fault in Gamebook:\n%w", err)
+		return source{}, fmt.Errorf("as one program the notebook does not parse, which is a fault in Gamebook:\n%w", err)
 	}
 	return source{formatted, []byte(traced)}, nil
 }

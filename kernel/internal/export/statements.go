@@ -198,7 +198,11 @@ func (w *bodyWriter) assignment(b notebook.Binding) string {
 }
 
 func (w *bodyWriter) declaration(b notebook.Binding) string {
-	text := "var " + list(w.editor, b.Names)
+	return "var " + list(w.editor, b.Names) + w.typeAndValues(b)
+}
+
+func (w *bodyWriter) typeAndValues(b notebook.Binding) string {
+	text := ""
 	if b.Type != nil {
 		text += " " + w.editor.Node(b.Type)
 	}

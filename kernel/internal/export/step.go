@@ -14,8 +14,23 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/notebook"
 )
 
+// A purpose is what a notebook is read for.
+type purpose struct {
+	verb string
+	tag  string // that leaves a cell out
+}
+
+var (
+	exporting = purpose{"export", "skip-execution"}
+	building  = purpose{"build", "skip-build"}
+)
+
+func (p purpose) leaveItOut() string { return "or tag the cell " + p.tag + " to leave it out" }
+
 // A step is a cell that runs.
 type step struct {
+	purpose
+	cell    *nbfile.Cell
 	number  int
 	place   string // in the notebook's file
 	text    string
@@ -27,6 +42,7 @@ type step struct {
 	gets    []string // the arguments of %get
 
 	*notebook.Update
+	program       *program
 	before, state *state
 	entry         *symbol
 	once          map[*notebook.Decl]*symbol // its init functions and main
@@ -43,7 +59,7 @@ type step struct {
 func (s *step) String() string { return s.parsed.File }
 
 func (s *step) refuse(format string, args ...any) error {
-	return fmt.Errorf("cannot export %s (%s): %s", cell.FileName(s.number), s.place, fmt.Sprintf(format, args...))
+	return fmt.Errorf("cannot %s %s (%s): %s", s.verb, cell.FileName(s.number), s.place, fmt.Sprintf(format, args...))
 }
 
 func (s *step) statements() []ast.Stmt { return s.Entry.Func.Body.List }
@@ -70,15 +86,19 @@ func (s *step) roots() []*symbol {
 	return roots
 }
 
-const leaveItOut = "or tag the cell skip-execution to leave it out"
-
 var headingLine = regexp.MustCompile(`(?m)\A#{1,6} +(.+?)[ #]*$|\n\n#{1,6} +(.+?)[ #]*$`)
 
-// readSteps finds what can be refused without the go command.
-func readSteps(file *nbfile.Notebook) ([]*step, error) {
+// readSteps finds what can be refused without the go command. Cells have the numbers that a run gives them.
+func readSteps(file *nbfile.Notebook, why purpose) ([]*step, error) {
 	var steps []*step
-	heading := ""
+	heading, number := "", 0
 	for _, c := range file.Cells {
+		if c.Runs() {
+			number++
+		}
+		if slices.Contains(c.Tags, why.tag) {
+			continue
+		}
 		if c.Kind == nbfile.Markdown {
 			for _, match := range headingLine.FindAllStringSubmatch(c.Source, -1) {
 				heading = strings.Join(strings.Fields(strings.ReplaceAll(match[1]+match[2], "\uFEFF", "")), " ")
@@ -87,20 +107,30 @@ func readSteps(file *nbfile.Notebook) ([]*step, error) {
 		if !c.Runs() {
 			continue
 		}
-		s := &step{number: len(steps) + 1, place: file.Place(c), text: cell.Normalize(c.Source), heading: heading}
-		if c.MayFail() {
-			return nil, s.refuse("it is tagged raises-exception, and a program would end there. Remove it, %s", leaveItOut)
+		s := &step{purpose: why, cell: c, number: number, place: file.Place(c), text: cell.Normalize(c.Source), heading: heading}
+		parsed, err := cell.Parse(cell.FileName(number), c.Source)
+		switch {
+		case err == nil && why == building && slices.ContainsFunc(parsed.Magics, func(m cell.Magic) bool { return m.Name == "%test" }):
+			continue
+		case c.MayFail():
+			return nil, s.refuse("it is tagged raises-exception, and a program would end there. Remove it, %s", s.leaveItOut())
+		case err != nil:
+			return nil, s.doesNotCompile(err)
 		}
-		var err error
-		if s.parsed, err = cell.Parse(cell.FileName(s.number), c.Source); err != nil {
-			return nil, s.refuse("it does not compile:\n%v", err)
-		}
+		s.parsed = parsed
 		if err := s.readMagics(); err != nil {
 			return nil, err
 		}
 		steps, heading = append(steps, s), ""
 	}
 	return steps, nil
+}
+
+func (s *step) doesNotCompile(err error) error {
+	if s.purpose == building {
+		return s.refuse("it does not compile. A build has no cell with %%test or the tag %s. Mend it, %s:\n%v", s.tag, s.leaveItOut(), err)
+	}
+	return s.refuse("it does not compile:\n%v", err)
 }
 
 func (s *step) readMagics() error {
@@ -116,7 +146,7 @@ func (s *step) readMagics() error {
 		case slices.Contains([]string{"%fmt", "%autoget", "%track", "%untrack", "%goworkfix"}, m.Name): // They change no output.
 		default:
 			line := strings.Split(s.text, "\n")[m.Line-1]
-			return s.refuse("line %d, `%s`, speaks to the notebook, and a program has none. Write it in Go, %s", m.Line, strings.TrimSpace(line), leaveItOut)
+			return s.refuse("line %d, `%s`, speaks to the notebook, and a program has none. Write it in Go, %s", m.Line, strings.TrimSpace(line), s.leaveItOut())
 		}
 	}
 	return nil

@@ -22,6 +22,10 @@ type program struct {
 	symbols   []*symbol // oldest first
 	byMeaning map[string]*symbol
 
+	// isLastWord says that a constant, type or function means its last definition in every cell.
+	isLastWord           bool
+	display, displayPath string // in a build: the function for results, and its package
+
 	tests         []*reach
 	testsNeedMain bool
 }
@@ -57,7 +61,7 @@ type symbol struct {
 }
 
 // mark stands for s in the program's text until names are chosen.
-func (s *symbol) mark() string { return mark.Prefix(fmt.Sprint("symbol", s.id), "") }
+func (s *symbol) mark() string { return mark.Prefix(fmt.Sprint("symbol", s.id), s.name) }
 
 func (s *symbol) String() string { return mark.Clean(s.key) }
 
@@ -134,6 +138,8 @@ func (t *state) symbol(key string) *symbol {
 		return nil
 	case c.decl.Kind == notebook.Var:
 		return t.variables[key]
+	case t.program.isLastWord && t != t.program.last():
+		return t.program.last().symbol(key)
 	case t.known[key] == nil:
 		meaning := t.meaning(key)
 		if t.program.byMeaning[meaning] == nil {
@@ -171,6 +177,7 @@ func (t *state) meaning(key string) string {
 
 // add takes in a cell that has been checked.
 func (p *program) add(s *step) {
+	s.program = p
 	s.before = &state{program: p, variables: map[string]*symbol{}}
 	if len(p.steps) > 0 {
 		s.before = p.last()

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/types/typeutil"
 
+	"github.com/gamebook/gamebook/kernel/internal/gotext"
 	"github.com/gamebook/gamebook/kernel/internal/notebook"
 )
 
@@ -49,7 +50,7 @@ func (p *program) declareVariables(s *step) {
 	trial := &state{p, s.state.codes, s.state.methods, s.before.variables, map[string]*symbol{}}
 	lasting := map[*notebook.Decl]*symbol{}
 	for _, v := range s.Entry.Declared {
-		if older := s.before.variables[v.Name]; older != nil && v.Reassigns() {
+		if older := s.before.variables[v.Name]; older != nil && v.Reassigns() && !p.isLastWord {
 			if moved, _ := older.movedIn(trial); moved == nil {
 				lasting[v.Decl] = older
 			}
@@ -74,6 +75,9 @@ func (p *program) declareVariables(s *step) {
 			s.variables[obj] = v
 		}
 	}
+	if p.isLastWord {
+		return // Their types are not known yet; see mergeVariables.
+	}
 	for _, v := range created {
 		for _, id := range s.state.codes[v.key].refs {
 			if part := s.state.symbol(id.Name); part != nil && part.kind != notebook.Var && part.kind != notebook.Func {
@@ -87,7 +91,7 @@ func (p *program) declareVariables(s *step) {
 func (p *program) placeVariables() {
 	isLast := true
 	for _, s := range slices.Backward(p.steps) {
-		s.isWrapped = !isLast && endsOnItsOwn(s.Entry.Func.Body)
+		s.isWrapped = p.isLastWord || !isLast && endsOnItsOwn(s.Entry.Func.Body)
 		isLast = isLast && !s.runs()
 	}
 	for _, user := range p.symbols {
@@ -131,13 +135,15 @@ func endsOnItsOwn(body *ast.BlockStmt) (found bool) {
 
 // hoist moves a binding to package level if it has no effect and depends on none.
 func (s *step) hoist(b notebook.Binding) {
-	isWanted := s.Entry.ByDependency
+	isWanted, hasNoType := s.Entry.ByDependency, false
 	for _, id := range b.Names {
 		if v := s.variableAt(id); v != nil {
 			if v.first != id {
 				return
 			}
 			isWanted = isWanted || v.isGlobal
+			_, hasName := notebook.Spell(v.typ)
+			hasNoType = hasNoType || !hasName && s.program.isLastWord
 		}
 	}
 	for n := range ast.Preorder(s.Entry.Func.Body) {
@@ -152,7 +158,7 @@ func (s *step) hoist(b notebook.Binding) {
 			}
 		}
 	}
-	isActive := func(expr ast.Expr) bool { return expr != nil && !isInert(s.Entry.Info, expr) }
+	isActive := func(expr ast.Expr) bool { return expr != nil && !s.isInert(expr, hasNoType) }
 	if isWanted && !isActive(b.Type) && !slices.ContainsFunc(b.Values, isActive) {
 		s.hoisted[b.Node] = true
 		for _, id := range b.Names {
@@ -164,19 +170,24 @@ func (s *step) hoist(b notebook.Binding) {
 }
 
 // isInert reports whether expr has the same value and no effect, whenever it is evaluated.
-func isInert(info *types.Info, expr ast.Expr) bool {
+// With mayImport, it takes the variables of packages, such as binary.BigEndian, for fixed.
+func (s *step) isInert(expr ast.Expr, mayImport bool) bool {
+	info := s.Entry.Info
 	for n := range ast.Preorder(expr) {
 		switch n := n.(type) {
 		case *ast.FuncLit, *ast.TypeAssertExpr:
 			return false
 		case *ast.Ident:
+			if own := s.entry.resolve(info.Uses[n]); own != nil && own.kind != notebook.Const && own.kind != notebook.Type {
+				return false
+			}
 			switch obj := info.Uses[n].(type) {
 			case *types.Var:
-				if !obj.IsField() {
+				if !obj.IsField() && (!mayImport || gotext.IsOwn(obj)) {
 					return false
 				}
 			case *types.Func:
-				if obj.Pkg() == nil || obj.Pkg().Path() == "main" {
+				if obj.Pkg() == nil || gotext.IsOwn(obj) {
 					return false
 				}
 			}

@@ -97,7 +97,7 @@ func (w *workshop) replay(ctx context.Context, p *program, steps []*step) error 
 		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil {
-			return s.refuse("it does not compile:\n%v", err)
+			return s.doesNotCompile(err)
 		}
 		for _, notice := range update.Notices {
 			fmt.Fprintf(w.Log, "%s: %s\n", s, notice)

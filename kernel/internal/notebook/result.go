@@ -74,3 +74,8 @@ func ValuesOf(t types.Type) []types.Type {
 	}
 	return []types.Type{t}
 }
+
+// IsUnusedResult reports whether err only says that a last expression stands alone.
+func IsUnusedResult(last ast.Expr, err types.Error) bool {
+	return strings.HasSuffix(err.Msg, " is not used") && last.Pos() <= err.Pos && err.Pos <= ast.Unparen(last).Pos()
+}

@@ -214,7 +214,7 @@ func (w *workshop) translateBooks(ctx context.Context, o AppOptions, books []*bo
 	return app, sources, nil
 }
 
-// appModulePath is by default one that may import the internal packages that cells do.
+// appModulePath is by default one that can import what cells do, internal packages too.
 func (w *workshop) appModulePath(steps []*step) string {
 	if w.Module != "" {
 		return w.Module
@@ -230,5 +230,12 @@ func (w *workshop) appModulePath(steps []*step) string {
 	if parent != "" {
 		return parent + "/gamebook-app"
 	}
-	return w.modulePath()
+	// The folder may have the name of the module around the notebook.
+	name := w.modulePath()
+	for _, s := range steps {
+		if slices.ContainsFunc(s.Imports, func(imported string) bool { return strings.HasPrefix(imported+"/", name+"/") }) {
+			return name + "-app"
+		}
+	}
+	return name
 }

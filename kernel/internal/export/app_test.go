@@ -221,6 +221,32 @@ func TestPanicsNameCellsAndNothingNamesThisMachine(t *testing.T) {
 	}
 }
 
+func TestAFolderNamedLikeTheModuleAround(t *testing.T) {
+	slow(t)
+	o := appOptions(t, optionsFor(t, "```go\nimport \"app/greet\"\ngreet.Hello\n```").Path)
+	must(t, writeAll(filepath.Dir(o.Paths[0]), map[string][]byte{
+		"go.mod": []byte("module app\n\ngo 1.26\n"), "greet/greet.go": []byte("package greet\n\nconst Hello = 1\n"),
+	}))
+	writeApp(t, o)
+	if got := goIn(t, o.Dir, "run", "."); got != "=> 1\n" {
+		t.Errorf("the program prints %q", got)
+	}
+}
+
+func TestAVariableOfAnInternalTypeIsDeclaredByItsAlias(t *testing.T) {
+	slow(t)
+	o := appOptions(t, optionsFor(t, "```go\nimport \"example.com/home\"\nw := home.New()\n```\n```go\nw\n```").Path)
+	must(t, writeAll(filepath.Dir(o.Paths[0]), map[string][]byte{
+		"go.mod":                []byte("module example.com/home\n\ngo 1.26\n"),
+		"home.go":               []byte("package home\n\nimport \"example.com/home/internal/word\"\n\ntype Word = word.T\n\nfunc New() []word.T { return []word.T{1} }\n"),
+		"internal/word/word.go": []byte("package word\n\ntype T int\n"),
+	}))
+	writeApp(t, o)
+	if got, code := goIn(t, o.Dir, "run", "."), read(t, o.Dir, "notebooks/book/notebook.go"); got != "=> [1]\n" || !strings.Contains(code, "var w []home.Word") {
+		t.Errorf("the program prints %q:\n%s", got, code)
+	}
+}
+
 func TestNamedFiles(t *testing.T) {
 	slow(t)
 	dir := t.TempDir()

@@ -2,13 +2,10 @@ package export
 
 import (
 	"go/ast"
-	"go/types"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gamebook/gamebook/kernel/internal/gotext"
-	"github.com/gamebook/gamebook/kernel/internal/mark"
 	"github.com/gamebook/gamebook/kernel/internal/notebook"
 )
 
@@ -35,49 +32,6 @@ func (s *symbol) editor(roots ...ast.Node) *gotext.Editor {
 		}
 	}
 	return editor
-}
-
-var ownType = regexp.MustCompile(ownPackage + `\.([\pL\pN_]+)`)
-
-var ownPackage = mark.Prefix("package", "")
-
-// spell writes the type of a variable.
-func (s *symbol) spell() (string, error) {
-	if _, ok := notebook.Spell(s.typ); !ok {
-		return "", s.step.refuse("the variable %s must be declared apart from its value, and its type, %s, has no name here. Give it a type, as in var %[1]s T = ...",
-			s, mark.Clean(types.TypeString(s.typ, (*types.Package).Name)))
-	}
-	text := types.TypeString(s.typ, func(pkg *types.Package) string {
-		if pkg.Path() == "main" {
-			return ownPackage
-		}
-		return mark.Import(pkg.Path(), pkg.Name())
-	})
-	return ownType.ReplaceAllStringFunc(text, func(match string) string {
-		name := ownType.FindStringSubmatch(match)[1]
-		if t := s.state.symbol(name); t != nil {
-			return t.mark()
-		}
-		return name
-	}), nil
-}
-
-func (s *symbol) zero() (string, error) {
-	switch t := s.typ.Underlying().(type) {
-	case *types.Struct, *types.Array:
-		text, err := s.spell()
-		return text + "{}", err
-	case *types.Basic:
-		switch {
-		case t.Info()&types.IsBoolean != 0:
-			return "false", nil
-		case t.Info()&types.IsString != 0:
-			return `""`, nil
-		case t.Info()&types.IsNumeric != 0:
-			return "0", nil
-		}
-	}
-	return "nil", nil
 }
 
 // A bodyWriter writes what one cell does in main.

@@ -14,7 +14,8 @@ var plainWord = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
 func (n *Notebook) assignIDs() {
 	taken := map[string]bool{}
 	for _, c := range n.Cells {
-		if c.idIsOwn = plainWord.MatchString(c.ID) && !taken[c.ID]; c.idIsOwn {
+		c.idIsOwn = plainWord.MatchString(c.ID) && !taken[c.ID]
+		if c.idIsOwn {
 			c.fileID, taken[c.ID] = c.ID, true
 		}
 	}

@@ -55,7 +55,8 @@ func (n *Notebook) readMarkdown(text []byte) error {
 	lines, done := lineCounter{text: text}, 0
 	prose := func(kind Kind, end int) error {
 		source := bytes.TrimLeft(text[done:end], "\n")
-		if done = end; len(bytes.TrimSpace(source)) == 0 {
+		done = end
+		if len(bytes.TrimSpace(source)) == 0 {
 			return nil
 		}
 		return n.add(newCell(kind, string(source), lines.at(end-len(source)), nil))

@@ -179,7 +179,8 @@ func (n *Notebook) checkText(text []byte) error {
 	}
 	number := 0
 	for line := range bytes.Lines(text) {
-		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+		number++
+		if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
 			return n.errorf(number, "this line is not UTF-8 text: save the file as UTF-8")
 		}
 	}

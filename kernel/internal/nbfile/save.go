@@ -127,7 +127,8 @@ func (c *Cell) saved(withID bool) fields {
 		for i, output := range c.result.outputs {
 			outputs[i] = output.saved(c.result.count)
 		}
-		if saved["outputs"] = encode(outputs); c.result.count > 0 {
+		saved["outputs"] = encode(outputs)
+		if c.result.count > 0 {
 			saved["execution_count"] = encode(c.result.count)
 		}
 	}

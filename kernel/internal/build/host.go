@@ -83,7 +83,8 @@ func (b *Builder) Host(ctx context.Context, progress Progress) (string, error) {
 	// Kernels that start together would each compile the same packages.
 	waiting := time.AfterFunc(time.Second, func() { progress("Waiting for another kernel, which is building Go packages") })
 	unlock, err := toolchain.Lock(ctx, filepath.Join(b.cache, "host.lock"))
-	if waiting.Stop(); err != nil {
+	waiting.Stop()
+	if err != nil {
 		return "", err
 	}
 	defer unlock()
@@ -129,4 +130,14 @@ func checksum(path string) string {
 		return ""
 	}
 	return "gamebook-host-" + mark.Hash(string(data))
+}
+
+// Launcher returns the file to execute in order to run program.
+func (b *Builder) Launcher(program string) (string, error) {
+	if b.tools.Emulator == "" {
+		return program, nil
+	}
+	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+	script := fmt.Sprintf("#!/bin/sh\nexec %s %s\n", quote(b.tools.Emulator), quote(program))
+	return b.path("launch.sh"), os.WriteFile(b.path("launch.sh"), []byte(script), 0o700)
 }

@@ -102,6 +102,9 @@ func (p *printer) call(n *ast.CallExpr) string {
 	if builtin, ok := p.info.Uses[functionName(n.Fun)].(*types.Builtin); ok && (builtin.Name() == "delete" || builtin.Name() == "clear") {
 		p.pollBeforeUse(n.Args[0])
 	}
+	if text, ok := p.linkedMethodCall(n); ok {
+		return text
+	}
 	signature, isFunc := p.info.TypeOf(n.Fun).(*types.Signature)
 	if name := p.libraryName(n.Fun); name != "" && isFunc {
 		for i, argument := range n.Args[:min(len(n.Args), signature.Params().Len())] {

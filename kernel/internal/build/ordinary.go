@@ -2,6 +2,7 @@ package build
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"go/types"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -44,6 +46,26 @@ func (o *Ordinary) Known(name string) string { return o.known[name] }
 // Has reports whether a package has been asked for, or is imported by one that has.
 func (o *Ordinary) Has(path string) bool { return o.listed[path] != nil }
 
+// Get is go get, for use before any package is built.
+func (o *Ordinary) Get(modules []string) error { return o.builder.Get(o.ctx, modules, o.progress) }
+
+// OverlayFlag lets the go command see the go.mod that a vendored module lacks.
+func (o *Ordinary) OverlayFlag() string { return "-overlay=" + o.builder.path(overlayFile) }
+
+// GoMod returns the go.mod of a module on disk, which may be vendored.
+func (o *Ordinary) GoMod(dir string) ([]byte, error) {
+	text, err := os.ReadFile(o.builder.path(overlayFile))
+	if err != nil {
+		return nil, err
+	}
+	var overlay struct{ Replace map[string]string }
+	if err := json.Unmarshal(text, &overlay); err != nil {
+		return nil, err
+	}
+	name := filepath.Join(dir, "go.mod")
+	return os.ReadFile(cmp.Or(overlay.Replace[name], name))
+}
+
 // Prepare builds several packages at once.
 func (o *Ordinary) Prepare(paths []string) {
 	_ = o.list(paths) // Import tells which one failed.
@@ -68,10 +90,15 @@ func (o *Ordinary) list(paths []string) error {
 	if len(paths) == 0 {
 		return nil
 	}
+	if i := slices.IndexFunc(paths, func(path string) bool { return !o.builder.needsNoModule(path) }); i >= 0 {
+		if err := o.builder.checkSurroundings(o.ctx); err != nil {
+			return &ImportError{paths[i], err.Error()}
+		}
+	}
 	if err := o.builder.pinGonb(o.ctx, paths, o.progress); err != nil {
 		return err
 	}
-	args := []string{"list", "-e", "-deps", "-export", "-v", "-mod=mod", "-trimpath", "-buildvcs=false", "-json=ImportPath,Name,Export,Error,DepsErrors", "--"}
+	args := []string{"list", "-e", "-deps", "-export", "-v", "-mod=mod", overlayFlag, "-trimpath", "-buildvcs=false", "-json=ImportPath,Name,Export,Error,DepsErrors", "--"}
 	output, err := o.builder.goCommand(o.ctx, append(args, paths...), func(line string) {
 		if module, ok := strings.CutPrefix(line, "go: downloading "); ok {
 			o.progress("Fetching " + module)

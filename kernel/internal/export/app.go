@@ -101,7 +101,7 @@ func WriteApp(ctx context.Context, o AppOptions) (app *App, err error) {
 	if err := w.stage(ctx, app.Module, files); err != nil {
 		return nil, err
 	}
-	if err := w.copyLocalModules(ctx, files); err != nil {
+	if err := w.copyLocalModules(ctx, files, filepath.IsAbs); err != nil {
 		return nil, err
 	}
 	// This compiles and does not link, so the caller's build repeats no work.
@@ -183,7 +183,7 @@ func (w *workshop) translateBooks(ctx context.Context, o AppOptions, books []*bo
 	for _, b := range books {
 		steps = append(steps, b.steps...)
 	}
-	if err := w.fetch(ctx, steps); err != nil {
+	if err := w.fetch(steps); err != nil {
 		return nil, nil, err
 	}
 	for _, b := range books {

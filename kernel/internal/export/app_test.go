@@ -247,6 +247,22 @@ func TestAVariableOfAnInternalTypeIsDeclaredByItsAlias(t *testing.T) {
 	}
 }
 
+func TestVendoredModulesAreCopied(t *testing.T) {
+	slow(t)
+	o := optionsFor(t, "```go\nimport \"example.com/lib\"\nlib.N\n```")
+	must(t, writeAll(filepath.Dir(o.Path), map[string][]byte{
+		"go.mod":                        []byte("module example.com/home\n\ngo 1.26\n\nrequire example.com/lib v1.0.0\n"),
+		"vendor/modules.txt":            []byte("# example.com/lib v1.0.0\n## explicit; go 1.26\nexample.com/lib\n"),
+		"vendor/example.com/lib/lib.go": []byte("package lib\n\nconst N = 7\n"),
+	}))
+	must(t, Write(t.Context(), o))
+	app := appOptions(t, o.Path)
+	writeApp(t, app)
+	if got := goIn(t, o.Dir, "run", ".") + goIn(t, app.Dir, "run", "."); got != "7\n=> 7\n" {
+		t.Errorf("the programs print %q", got)
+	}
+}
+
 func TestNamedFiles(t *testing.T) {
 	slow(t)
 	dir := t.TempDir()

@@ -66,7 +66,7 @@ func Write(ctx context.Context, o Options) (err error) {
 
 // translate returns the Go files of the module, by name.
 func (w *workshop) translate(ctx context.Context, origin string, steps []*step) (map[string]source, error) {
-	if err := w.fetch(ctx, steps); err != nil {
+	if err := w.fetch(steps); err != nil {
 		return nil, err
 	}
 	p := newProgram(w.packages)

@@ -17,10 +17,10 @@ import (
 
 // copyLocalModules puts what the staged module uses of modules on this machine into
 // it. A replacement that led outside would leave its path in the program.
-func (w *workshop) copyLocalModules(ctx context.Context, files map[string][]byte) error {
+func (w *workshop) copyLocalModules(ctx context.Context, files map[string][]byte, isCopied func(dir string) bool) error {
 	copies := map[string]string{} // the folder of each module's copy, by its path
 	err := editModFile(files, func(mod *modfile.File) (err error) {
-		isLocal := func(r *modfile.Replace) bool { return filepath.IsAbs(r.New.Path) }
+		isLocal := func(r *modfile.Replace) bool { return isCopied(r.New.Path) }
 		for queue := slices.Clone(mod.Require); len(queue) > 0; queue = queue[1:] {
 			wanted := queue[0].Mod
 			for _, r := range mod.Replace {
@@ -28,7 +28,7 @@ func (w *workshop) copyLocalModules(ctx context.Context, files map[string][]byte
 					continue
 				}
 				copies[wanted.Path] = path.Join("third_party", wanted.Path)
-				requires, copyErr := copyModFile(r.New.Path, copies[wanted.Path], files)
+				requires, copyErr := w.copyModFile(r.New.Path, copies[wanted.Path], files)
 				queue = append(queue, requires...)
 				err = errors.Join(err, copyErr, mod.AddReplace(r.Old.Path, r.Old.Version, "./"+copies[wanted.Path], ""))
 			}
@@ -49,9 +49,14 @@ func (w *workshop) copyLocalModules(ctx context.Context, files map[string][]byte
 	return writeAll(w.stageDir(), files)
 }
 
+// isVendored reports whether dir is in a vendor folder, where no replacement can lead.
+func isVendored(dir string) bool {
+	return filepath.IsAbs(dir) && slices.Contains(strings.Split(filepath.ToSlash(dir), "/"), "vendor")
+}
+
 // copyModFile leaves out the replacements, which count only in a main module and may hold paths.
-func copyModFile(from, to string, files map[string][]byte) (requires []*modfile.Require, err error) {
-	content, err := os.ReadFile(filepath.Join(from, "go.mod"))
+func (w *workshop) copyModFile(from, to string, files map[string][]byte) (requires []*modfile.Require, err error) {
+	content, err := w.packages.GoMod(from)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +75,7 @@ func copyModFile(from, to string, files map[string][]byte) (requires []*modfile.
 // copyPackages copies only source files and what they embed.
 func (w *workshop) copyPackages(ctx context.Context, copies map[string]string, files map[string][]byte) error {
 	fields := "-json=ImportPath,Dir,Module,GoFiles,IgnoredGoFiles,IgnoredOtherFiles,SFiles,HFiles,SysoFiles,EmbedFiles"
-	listing, err := w.goCommand(ctx, w.stageDir(), "list", "-e", "-deps", "-buildvcs=false", fields, "./...")
+	listing, err := w.goCommand(ctx, w.stageDir(), "list", "-e", "-deps", "-buildvcs=false", w.packages.OverlayFlag(), fields, "./...")
 	if err != nil {
 		return err
 	}

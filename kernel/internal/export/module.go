@@ -37,6 +37,9 @@ func (w *workshop) module(ctx context.Context, sources map[string]source) (map[s
 	if err := w.stage(ctx, w.modulePath(), files); err != nil {
 		return nil, err
 	}
+	if err := w.copyLocalModules(ctx, files, isVendored); err != nil {
+		return nil, err
+	}
 	commands := [][]string{{"build", "-o", os.DevNull, "."}, {"test", "-vet=off", "-c", "-o", os.DevNull, "."}}
 	if err := w.verify(ctx, sources, commands[:len(sources)]...); err != nil { // A second source has the tests.
 		return nil, fmt.Errorf("cannot export the notebook: its cells compile one by one, but not as one program:\n%w", err)
@@ -62,7 +65,7 @@ func (w *workshop) stage(ctx context.Context, modulePath string, files map[strin
 		return err
 	}
 	// With -e, a dependency of some dependency's tests that cannot be fetched does no harm.
-	if _, err := w.goCommand(ctx, w.stageDir(), "mod", "tidy", "-e"); err != nil {
+	if _, err := w.goCommand(ctx, w.stageDir(), "mod", "tidy", "-e", w.packages.OverlayFlag()); err != nil {
 		return fmt.Errorf("cannot work out the module's requirements: %w", err)
 	}
 	return readRequirements(w.stageDir(), files)

@@ -78,10 +78,10 @@ func (w *workshop) goCommand(ctx context.Context, dir string, args ...string) ([
 }
 
 // fetch carries out each %get. They come before any cell, since a module has one version of each dependency.
-func (w *workshop) fetch(ctx context.Context, steps []*step) error {
+func (w *workshop) fetch(steps []*step) error {
 	for _, s := range steps {
 		if len(s.gets) > 0 {
-			if _, err := w.goCommand(ctx, w.scratch, append([]string{"get", "--"}, s.gets...)...); err != nil {
+			if err := w.packages.Get(s.gets); err != nil {
 				return s.refuse("%v", err)
 			}
 		}

@@ -2,8 +2,7 @@ package toolchain
 
 import (
 	"context"
-	"runtime"
-	"strings"
+	"slices"
 )
 
 // FindGoAlone locates the go command for ordinary builds, which need no C compiler
@@ -13,14 +12,14 @@ func FindGoAlone(ctx context.Context, settings ...string) (*Toolchain, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &Toolchain{Go: goCommand}
-	t.Version, _, _ = strings.Cut(strings.Fields(runtime.Version())[0], "-")
-	// Export data is only read by the version that wrote it.
-	t.settings = append([]string{"GOTOOLCHAIN=" + t.Version, "GOOS=" + runtime.GOOS, "GOARCH=" + runtime.GOARCH}, settings...)
-	env, err := t.goEnv(ctx)
+	t := &Toolchain{Go: goCommand, Version: Running()}
+	env, err := t.selectGo(ctx)
 	if err != nil {
 		return nil, err
 	}
+	// Left to itself, Go uses cgo if there is a C compiler.
+	t.settings = slices.DeleteFunc(t.settings, func(setting string) bool { return setting == "CGO_ENABLED=1" })
+	t.settings = append(t.settings, settings...)
 	t.Root, t.ToolDir = env["GOROOT"], env["GOTOOLDIR"]
 	return t, nil
 }

@@ -88,6 +88,9 @@ func (p *program) needAll(r *reach) error {
 				at, what := change(old, now, r.step)
 				return at.refuse("it %s, so the variable %s moves to a new type before %s uses it. %s", what, s, r.step, keepOne)
 			}
+			if err := p.checkNumbering(s, r.step); err != nil {
+				return err
+			}
 		}
 		s.nameIsSeen = s.nameIsSeen || r.boxed[s] && r.effects&showsTypeNames != 0
 		if err := p.need(s, r.step); err != nil {
@@ -97,6 +100,22 @@ func (p *program) needAll(r *reach) error {
 	for _, v := range r.step.variables {
 		if err := p.need(v, r.step); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// checkNumbering refuses a variable whose value a kernel has changed to follow the constants of its type.
+func (p *program) checkNumbering(v *symbol, user *step) error {
+	if user.state.variables[v.key] != v || user.state.codes[v.key] == nil {
+		return nil
+	}
+	declared := user.state.codes[v.key].step
+	for _, t := range closure(v) {
+		for _, s := range p.steps[declared.number:user.number] {
+			if s.Next.Numbering(t.key) != declared.Next.Numbering(t.key) {
+				return s.refuse("it renumbers the constants of %s, so the variable %s gets a new value before %s uses it. %s", t, v, user, keepOne)
+			}
 		}
 	}
 	return nil

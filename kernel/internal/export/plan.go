@@ -17,8 +17,9 @@ import (
 func (p *program) plan() error {
 	var reaches []*reach
 	for _, s := range p.steps {
-		s.reach = p.reachOf(s, append([]*symbol{s.entry, s.main}, s.inits...))
-		if reaches = append(reaches, s.reach); s.isTest {
+		s.reach = p.reachOf(s, s.roots())
+		reaches = append(reaches, s.reach)
+		if s.isTest {
 			p.tests = append(p.tests, p.reachOf(s, s.tests()))
 			reaches = append(reaches, p.tests[len(p.tests)-1])
 		}
@@ -87,6 +88,9 @@ func (p *program) needAll(r *reach) error {
 				at, what := change(old, now, r.step)
 				return at.refuse("it %s, so the variable %s moves to a new type before %s uses it. %s", what, s, r.step, keepOne)
 			}
+			if err := p.checkNumbering(s, r.step); err != nil {
+				return err
+			}
 		}
 		s.nameIsSeen = s.nameIsSeen || r.boxed[s] && r.effects&showsTypeNames != 0
 		if err := p.need(s, r.step); err != nil {
@@ -101,11 +105,28 @@ func (p *program) needAll(r *reach) error {
 	return nil
 }
 
+// checkNumbering refuses a variable whose value a kernel has changed to follow the constants of its type.
+func (p *program) checkNumbering(v *symbol, user *step) error {
+	if user.state.variables[v.key] != v || user.state.codes[v.key] == nil {
+		return nil
+	}
+	declared := user.state.codes[v.key].step
+	for _, t := range closure(v) {
+		for _, s := range p.steps[declared.number:user.number] {
+			if s.Next.Numbering(t.key) != declared.Next.Numbering(t.key) {
+				return s.refuse("it renumbers the constants of %s, so the variable %s gets a new value before %s uses it. %s", t, v, user, keepOne)
+			}
+		}
+	}
+	return nil
+}
+
 func (p *program) need(s *symbol, by *step) error {
 	if s == nil || s.isNeeded {
 		return nil
 	}
-	if s.isNeeded = true; s.kind == notebook.Method {
+	s.isNeeded = true
+	if s.kind == notebook.Method {
 		owner := s.state.symbol(s.decl.Receiver)
 		if old := owner.methods[s.name]; old != nil {
 			at, what := change(old, s, by)

@@ -14,16 +14,24 @@ func Write(path string, content []byte, mode fs.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	return replace(path, content, mode, func(*os.File) error { return nil })
+	return replace(path, content, mode, newTemp, func(*os.File) error { return nil })
 }
 
 // Save is for what cannot be made again, and so waits for the disk. The folder must exist.
 func Save(path string, content []byte, mode fs.FileMode) error {
-	return replace(path, content, mode, (*os.File).Sync)
+	return replace(path, content, mode, newTemp, (*os.File).Sync)
 }
 
-func replace(path string, content []byte, mode fs.FileMode, flush func(*os.File) error) error {
-	temp, err := os.CreateTemp(filepath.Dir(path), ".partial-")
+// SaveLocked is Save for a caller that keeps other writers out. Crashes then leave one partial file at most.
+func SaveLocked(path, partial string, content []byte, mode fs.FileMode) error {
+	open := func(string) (*os.File, error) { return os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600) }
+	return replace(path, content, mode, open, (*os.File).Sync)
+}
+
+func newTemp(path string) (*os.File, error) { return os.CreateTemp(filepath.Dir(path), ".partial-") }
+
+func replace(path string, content []byte, mode fs.FileMode, open func(string) (*os.File, error), flush func(*os.File) error) error {
+	temp, err := open(path)
 	if err != nil {
 		return err
 	}

@@ -118,5 +118,5 @@ func (f file) write(tree any) error {
 	if len(data) > maxSize {
 		return fmt.Errorf("the value takes %d bytes, which is past the limit of %d MiB", len(data), maxSize>>20)
 	}
-	return atomicfile.Save(f.path(), data, 0o600)
+	return atomicfile.SaveLocked(f.path(), f.hidden(".partial"), data, 0o600)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gamebook/gamebook/kernel/internal/gotext"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
+	"github.com/gamebook/gamebook/kernel/internal/notebook"
 )
 
 // access returns what the host can do with no plugin, if that is all of the
@@ -25,7 +26,7 @@ func (g *generation) access(entry *unit) *protocol.Access {
 		if variable = statement.X; g.Silenced {
 			return nil
 		}
-		access.IsError = isError(info.TypeOf(variable))
+		access.IsError = notebook.IsError(info.TypeOf(variable))
 	case *ast.AssignStmt:
 		if variable = statement.Lhs[0]; statement.Tok != token.ASSIGN || len(statement.Lhs) != 1 {
 			return nil

@@ -3,15 +3,10 @@ package codegen
 import (
 	"fmt"
 	"go/ast"
-	"go/constant"
 	"go/token"
-	"go/types"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/gamebook/gamebook/kernel/internal/cell"
-	"github.com/gamebook/gamebook/kernel/internal/gotext"
 	"github.com/gamebook/gamebook/kernel/internal/notebook"
 )
 
@@ -22,7 +17,6 @@ type entryWriter struct {
 	indexes  map[*notebook.Decl]int // of the cell's variables
 	canSplit bool
 	steps    int
-	inits    []*notebook.Decl // that have yet to run
 	released bool
 }
 
@@ -42,25 +36,16 @@ func (g *generation) lowerEntry() (*unit, error) {
 	for i, v := range entry.Declared {
 		w.indexes[v.Decl] = i
 	}
-	w.inits = slices.DeleteFunc(slices.Clone(g.Declared), func(d *notebook.Decl) bool { return !g.isInit(d) })
-	if entry.ByDependency {
-		w.byDependency()
-	} else {
-		for _, stmt := range entry.Func.Body.List {
-			w.split()
-			w.statement(stmt)
+	for _, a := range g.Actions() {
+		w.split()
+		if a.Call != nil {
+			w.call(a.Call)
+		} else {
+			w.statement(a)
 		}
 	}
 	if w.steps >= partLength {
 		w.line(token.NoPos, "})")
-	}
-	w.runInits(token.Position{Line: cell.MaxBytes})
-	if slices.ContainsFunc(g.Declared, func(d *notebook.Decl) bool { return d.Key() == "main" }) {
-		w.release()
-		if g.ParsesFlags {
-			w.line(token.NoPos, host+"ParseFlags()")
-		}
-		w.line(token.NoPos, ref("main")+"()")
 	}
 	if g.Test != nil {
 		if err := w.tests(); err != nil {
@@ -69,12 +54,6 @@ func (g *generation) lowerEntry() (*unit, error) {
 	}
 	w.unit.body = w.out.String()
 	return w.finish(), nil
-}
-
-// isInit also accepts gonb's init_name, except in a program, which means what it does to Go.
-func (g *generation) isInit(d *notebook.Decl) bool {
-	return d.Kind == notebook.Func && (d.Name == "init" ||
-		strings.HasPrefix(d.Name, "init_") && !g.IsProgram && g.next.units.Get(d.Key()).signature == "func() ()")
 }
 
 // partLength is how many statements a long cell has in one function. The compiler's time
@@ -133,59 +112,64 @@ func (w *entryWriter) release() {
 	}
 }
 
-func (w *entryWriter) runInits(before token.Position) {
-	for len(w.inits) > 0 && w.inits[0].Position().Line <= before.Line {
-		w.line(token.NoPos, ref(w.inits[0].Key())+"()")
-		w.inits = w.inits[1:]
+func (w *entryWriter) call(d *notebook.Decl) {
+	if d.Name == "main" {
+		w.release()
+		if w.ParsesFlags {
+			w.line(token.NoPos, host+"ParseFlags()")
+		}
 	}
+	w.line(token.NoPos, ref(d.Key())+"()")
 }
 
-func (w *entryWriter) statement(stmt ast.Stmt) {
-	inner := notebook.Unlabel(stmt)
-	group, isVar := inner.(*ast.DeclStmt)
-	assignment, _ := inner.(*ast.AssignStmt)
-	isShort := assignment != nil && assignment.Tok == token.DEFINE
-	if !isVar {
-		w.runInits(w.source.Position(stmt.Pos()))
-	}
-	if !isVar && !isShort {
+func (w *entryWriter) statement(a notebook.Action) {
+	inner := notebook.Unlabel(a.Statement)
+	if _, isVar := inner.(*ast.DeclStmt); !isVar && len(a.Bindings) == 0 {
 		w.release()
 	}
-	w.line(token.NoPos, host+"Step()")
-	if labels := w.source.Between(stmt.Pos(), inner.Pos()); labels != "" {
-		w.line(stmt.Pos(), labels)
+	if !w.Entry.ByDependency {
+		w.line(token.NoPos, host+"Step()")
 	}
-	switch last := w.Entry.LastExpression(); {
-	case isVar && group.Decl.(*ast.GenDecl).Tok == token.VAR:
-		for _, spec := range group.Decl.(*ast.GenDecl).Specs {
-			w.varSpec(spec.(*ast.ValueSpec))
-		}
-	case isShort:
-		var names []*ast.Ident
-		for _, left := range assignment.Lhs {
-			names = append(names, left.(*ast.Ident))
-		}
-		w.declare(inner.Pos(), names, func() string { return w.node(inner) })
-	case last != nil && last.Pos() == stmt.Pos():
-		w.line(last.Pos(), w.result(last))
-	default:
+	if labels := w.source.Between(a.Statement.Pos(), inner.Pos()); labels != "" {
+		w.line(a.Statement.Pos(), labels)
+	}
+	for _, b := range a.Bindings {
+		w.binding(b)
+	}
+	if a.IsResult {
+		w.line(inner.Pos(), w.result(w.Entry.LastExpression()))
+	} else if len(a.Bindings) == 0 {
 		w.line(inner.Pos(), w.node(inner)+";")
 	}
 }
 
-func (w *entryWriter) varSpec(spec *ast.ValueSpec) {
-	if len(spec.Values) > 0 {
-		w.declare(spec.Pos(), spec.Names, func() string { return "var " + w.node(spec) })
+func (w *entryWriter) binding(b notebook.Binding) {
+	if len(b.Values) > 0 {
+		w.declare(b.Names[0].Pos(), b.Names, func() string { return w.declaration(b) })
 		return
 	}
-	for _, id := range spec.Names {
+	for _, id := range b.Names {
 		// In place: a variable can be too large to copy.
 		if d := w.Entry.Variables[w.info.Defs[id]]; d != nil {
 			w.assign([]*notebook.Decl{d}, cellrt+"Clear(&"+ref(d.Key())+")")
 		} else if id.Name != "_" {
-			w.declare(id.Pos(), []*ast.Ident{id}, func() string { return "var " + w.node(id) + " " + w.node(spec.Type) })
+			w.declare(id.Pos(), []*ast.Ident{id}, func() string { return "var " + w.node(id) + " " + w.node(b.Type) })
 		}
 	}
+}
+
+func (w *entryWriter) declaration(b notebook.Binding) string {
+	spec, isVar := b.Node.(*ast.ValueSpec)
+	if !isVar {
+		return w.node(b.Node)
+	} else if len(b.Names) == len(spec.Names) {
+		return "var " + w.node(spec)
+	}
+	text := "var " + w.node(b.Names[0])
+	if b.Type != nil {
+		text += " " + w.node(b.Type)
+	}
+	return text + " = " + w.source.LineComment(b.Values[0].Pos()) + w.node(b.Values[0])
 }
 
 // declare runs a declaration with temporaries for its names, and then gives
@@ -228,96 +212,23 @@ func (w *entryWriter) assign(variables []*notebook.Decl, statements string) {
 	w.line(token.NoPos, fmt.Sprintf("%sDeclare(func() { %s }%s)", host, statements, indexes))
 }
 
-// byDependency initialises variables in Go's order.
-func (w *entryWriter) byDependency() {
-	specs := map[ast.Expr]*ast.ValueSpec{}
-	for _, stmt := range w.Entry.Func.Body.List {
-		for _, spec := range stmt.(*ast.DeclStmt).Decl.(*ast.GenDecl).Specs {
-			spec := spec.(*ast.ValueSpec)
-			for _, value := range spec.Values {
-				specs[value] = spec
-			}
-			if len(spec.Values) == 0 {
-				w.varSpec(spec)
-			}
-		}
-	}
-	for _, initializer := range w.info.InitOrder {
-		spec := specs[initializer.Rhs]
-		if spec == nil {
-			continue // It only gives an older variable its type.
-		}
-		w.split()
-		names := spec.Names
-		if len(spec.Values) == len(names) {
-			names = names[slices.Index(spec.Values, initializer.Rhs):][:1]
-		}
-		w.declare(initializer.Rhs.Pos(), names, func() string {
-			var spelled []string
-			for _, id := range names {
-				spelled = append(spelled, w.node(id))
-			}
-			text := "var " + strings.Join(spelled, ", ")
-			if spec.Type != nil {
-				text += " " + w.node(spec.Type)
-			}
-			return text + " = " + w.source.LineComment(initializer.Rhs.Pos()) + w.node(initializer.Rhs)
-		})
-	}
-}
-
 // result writes the last expression so that it is displayed.
 func (w *entryWriter) result(expr ast.Expr) string {
-	recorded, text := w.info.Types[expr], w.node(expr)
-	values := []types.Type{recorded.Type}
-	if several, ok := recorded.Type.(*types.Tuple); ok {
-		values = nil
-		for v := range several.Variables() {
-			values = append(values, v.Type())
-		}
-	}
-	if recorded.IsVoid() || len(values) == 0 || w.isQuiet(expr) {
+	result, text := notebook.ResultOf(w.info, expr), w.node(expr)
+	if len(result.Values) == 0 {
 		return text
 	}
-	if isUntyped(recorded.Type) && !fitsDefault(recorded) {
-		text = cellrt + "Literal(" + strconv.Quote(exactly(recorded.Value)) + ")"
+	if result.Literal != "" {
+		text = cellrt + "Literal(" + strconv.Quote(result.Literal) + ")"
 	}
 	if w.Silenced {
 		return "func(...any) {}(" + text + ")"
 	}
 	var errors uint64
-	for i, t := range values {
-		if isError(t) {
+	for i, t := range result.Values {
+		if notebook.IsError(t) {
 			errors |= 1 << i
 		}
 	}
 	return fmt.Sprintf("%sResult(%d)(%s)", host, errors, text)
-}
-
-func isError(t types.Type) bool { return types.Identical(t, types.Universe.Lookup("error").Type()) }
-
-// isQuiet reports whether a call's results are of no interest.
-func (w *entryWriter) isQuiet(expr ast.Expr) bool {
-	call, ok := ast.Unparen(expr).(*ast.CallExpr)
-	if !ok {
-		return false
-	}
-	name := w.libraryName(call.Fun)
-	return strings.HasPrefix(name, "fmt.Print") || strings.HasPrefix(name, "fmt.Fprint")
-}
-
-// fitsDefault reports whether an untyped value can be given its default type.
-func fitsDefault(recorded types.TypeAndValue) bool {
-	if recorded.Value == nil || recorded.Value.Kind() < constant.Int {
-		return true
-	}
-	_, err := types.Eval(token.NewFileSet(), nil, token.NoPos, "any("+gotext.Constant(recorded.Value, recorded.Type)+")")
-	return err == nil
-}
-
-func exactly(value constant.Value) string {
-	if value.Kind() == constant.Int {
-		return value.ExactString()
-	}
-	return value.String()
 }

@@ -155,10 +155,12 @@ func (b *bindings) function(receiver *ast.FieldList, signature *ast.FuncType, bo
 	b.inBlock(func() {
 		b.declareFields(signature.TypeParams)
 		if receiver != nil && len(receiver.List) > 0 {
-			base := baseName(receiver.List[0].Type)
 			for n := range ast.Preorder(receiver.List[0].Type) {
-				if id, ok := n.(*ast.Ident); ok && id.Name != base {
-					b.declare(id, id) // a type parameter
+				switch generic := n.(type) {
+				case *ast.IndexExpr:
+					b.assign(n, token.DEFINE, generic.Index)
+				case *ast.IndexListExpr:
+					b.assign(n, token.DEFINE, generic.Indices...)
 				}
 			}
 			b.walk(receiver)

@@ -173,7 +173,7 @@ func (e *Entry) allows(err types.Error) bool {
 		return e.isName[err.Pos]
 	}
 	last := e.LastExpression()
-	return last != nil && strings.HasSuffix(err.Msg, " is not used") && last.Pos() <= err.Pos && err.Pos <= ast.Unparen(last).Pos()
+	return last != nil && IsUnusedResult(last, err)
 }
 
 // LastExpression returns the expression that ends the cell's statements, or nil.

@@ -113,7 +113,8 @@ func trimModule(files fs.FS, contents map[string][]byte) ([]byte, []*modfile.Req
 	var kept []*modfile.Require
 	for _, require := range whole.Require {
 		for _, content := range contents {
-			if bytes.Contains(content, []byte(`"`+require.Mod.Path)) {
+			// Package flock imports x/sys, and the version that built this program is at hand.
+			if bytes.Contains(content, []byte(`"`+require.Mod.Path)) || require.Mod.Path == "golang.org/x/sys" {
 				kept = append(kept, require)
 				text = fmt.Appendf(text, "require %s %s\n", require.Mod.Path, require.Mod.Version)
 				break

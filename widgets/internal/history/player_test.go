@@ -24,6 +24,9 @@ func (f *fuse) Handle(c *actor.Context, msg any) {
 
 func TestTimersFireAsTheCodeOfTodaySetsThem(t *testing.T) {
 	recorded := []*entry{{message: "lit"}, {message: "step", at: time.Second}, {at: 2 * time.Second, rare: &rare{timer: 1}}, {message: "step", at: 3 * time.Second}}
+	for _, e := range recorded {
+		e.backdrop = &backdrop{}
+	}
 	for length, want := range map[time.Duration][]any{
 		2 * time.Second: {"lit", "step", "bang", "step"},
 		time.Second / 2: {"lit", "bang", "step", "step"},

@@ -8,9 +8,9 @@ import (
 	"os"
 	"strconv"
 
+	"github.com/gamebook/gamebook/internal/play"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/lab"
-	"github.com/gamebook/gamebook/kernel/internal/play"
 	"github.com/gamebook/gamebook/kernel/internal/play/book"
 	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )

@@ -1,15 +1,16 @@
 package scene
 
 import (
-	"bytes"
 	"encoding/xml"
 	"errors"
 	"fmt"
-	"io"
+	"math"
 	"reflect"
 	"sync"
 
 	svg "github.com/ajstarks/svgo/float"
+
+	"github.com/gamebook/gamebook/internal/drawing"
 )
 
 const (
@@ -18,24 +19,27 @@ const (
 	maxBytes   = 16 << 20
 )
 
-// standaloneStyle applies only where the picture is a document of its own, as
-// in an img element, which inherits no colour. It sets the background too, so
-// the picture is readable even if the page's theme is not the system's.
-const standaloneStyle = `<style>svg:root{color:#1f2328;background:#f4f5f7}` +
-	`@media(prefers-color-scheme:dark){svg:root{color:#e6e8eb;background:#1d1f23}}</style>` + "\n"
-
 var errTooLarge = fmt.Errorf("scene: the picture is past the limit of %d MiB", maxBytes>>20)
 
-var buffers = sync.Pool{New: func() any { return new([]byte) }}
+var canvases = sync.Pool{New: func() any { return new(Canvas) }}
 
 // A Canvas collects one picture. It is not safe for concurrent use.
 type Canvas struct {
-	out            []byte
+	recorder drawing.Recorder
+	bytes    int // about as many as its SVG has
+
+	// The shape that is being drawn.
+	markup  []byte
+	numbers []drawing.Number
+
 	depth, objects int
 	inherited      inheritance
-	free           *svg.SVG               // set once free drawing has been asked for
 	gradients      map[gradientUse]string // references to the definitions
-	definitions    []byte
+	definitions    []string
+
+	free       *svg.SVG   // set once free drawing has been asked for
+	freeMarkup []byte     // since the last shape
+	open       []xml.Name // the elements around the next shape
 }
 
 // inheritance says what the enclosing groups have set.
@@ -50,7 +54,11 @@ type inheritance struct {
 // It panics with an error that names the cause if s is nil, if its size is
 // negative or not finite, if a gradient or free drawing is malformed, or past
 // a limit: 200,000 objects, nested 1,000 deep, in 16 MiB.
-func SVG(s Scene) string {
+func SVG(s Scene) string { return record(s).SVG() }
+
+func init() { drawing.Of = func(s any) *drawing.List { return record(s.(Scene)) } }
+
+func record(s Scene) *drawing.List {
 	if isNil(s) {
 		panic(errors.New("scene: SVG needs a Scene, got nil"))
 	}
@@ -58,25 +66,28 @@ func SVG(s Scene) string {
 	if !finite(w, h) || w < 0 || h < 0 {
 		panic(fmt.Errorf("scene: a size must be finite and not negative, got %v by %v", w, h))
 	}
-	buffer := buffers.Get().(*[]byte)
-	c := &Canvas{out: (*buffer)[:0]}
-	defer func() {
-		*buffer, c.out = c.out, nil
-		buffers.Put(buffer)
-	}()
-	document := svg.New(canvasWriter{c})
-	viewBox := fmt.Sprintf(`viewBox="0 0 %s %s"`, appendNumber(nil, w), appendNumber(nil, h))
-	document.Start(w, h, viewBox, `fill="currentColor" font-family="system-ui,sans-serif"`)
-	c.raw(standaloneStyle)
+	c := canvases.Get().(*Canvas)
 	c.Draw(s)
-	c.writeDefinitions()
-	document.End()
-	if c.free != nil {
-		if err := checkXML(c.out); err != nil {
-			panic(fmt.Errorf("scene: free drawing left the picture malformed: %w", err))
-		}
+	c.recordDefinitions()
+	c.recordFree()
+	if len(c.open) > 0 {
+		malformed(fmt.Errorf("element <%s> closed by </svg>", c.open[len(c.open)-1].Local))
 	}
-	return string(c.out)
+	list := c.recorder.Finish(w, h)
+	*c = Canvas{recorder: c.recorder, markup: c.markup, numbers: c.numbers, open: c.open}
+	canvases.Put(c)
+	return list
+}
+
+// end records the shape that is being drawn, which ends in that markup.
+func (c *Canvas) end(role drawing.Role, markup string) {
+	if len(c.freeMarkup) > 0 {
+		c.recordFree()
+	}
+	c.raw(markup)
+	c.reserve(len(c.markup) + 4*len(c.numbers))
+	c.recorder.Add(role, c.markup, c.numbers)
+	c.markup, c.numbers = c.markup[:0], c.numbers[:0]
 }
 
 // Draw draws the objects in order, on top of what is there. It skips nil
@@ -107,22 +118,14 @@ func draw[T Renderer](c *Canvas, object T) {
 // the shapes, it does not escape attributes.
 func (c *Canvas) SVG() *svg.SVG {
 	if c.free == nil {
-		c.free = svg.New(canvasWriter{c})
+		c.free = svg.New(freeWriter{c})
 	}
 	return c.free
 }
 
-// canvasWriter keeps Write out of the methods of Canvas.
-type canvasWriter struct{ c *Canvas }
-
-func (w canvasWriter) Write(p []byte) (int, error) {
-	w.c.reserve(len(p))
-	w.c.out = append(w.c.out, p...)
-	return len(p), nil
-}
-
 func (c *Canvas) reserve(n int) {
-	if len(c.out)+n > maxBytes {
+	c.bytes += n
+	if c.bytes > maxBytes {
 		panic(errTooLarge)
 	}
 }
@@ -133,24 +136,12 @@ func isNil(object Renderer) bool {
 	return kind == reflect.Invalid || (kind == reflect.Pointer || kind == reflect.Func) && v.IsNil()
 }
 
-func checkXML(document []byte) error {
-	decoder := xml.NewDecoder(bytes.NewReader(document))
-	for {
-		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		// The decoder accepts a repeated attribute, but browsers do not.
-		element, _ := token.(xml.StartElement)
-		for i, attr := range element.Attr {
-			for _, earlier := range element.Attr[:i] {
-				if earlier.Name == attr.Name {
-					return fmt.Errorf("<%s> has two %s attributes", element.Name.Local, attr.Name.Local)
-				}
-			}
+// finite reports whether the numbers fit the float32 in which browsers draw.
+func finite(numbers ...float64) bool {
+	for _, n := range numbers {
+		if !(math.Abs(n) <= math.MaxFloat32) { // true for NaN
+			return false
 		}
 	}
+	return true
 }

@@ -7,6 +7,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/gamebook/gamebook/internal/drawing"
 )
 
 // A gradientUse is a gradient in CSS's syntax, and the box that it spans if
@@ -63,9 +65,9 @@ func (c *Canvas) define(use gradientUse) string {
 	hash := fnv.New64a()
 	fmt.Fprint(hash, use)
 	id := "g" + strconv.FormatUint(hash.Sum64(), 36)
-	definitions := Canvas{out: c.definitions}
-	g.write(&definitions, id, use)
-	c.definitions = definitions.out
+	var definition Canvas
+	g.write(&definition, id, use)
+	c.definitions = append(c.definitions, drawing.Fill(string(definition.markup), definition.numbers))
 	if c.gradients == nil {
 		c.gradients = map[gradientUse]string{}
 	}
@@ -73,13 +75,15 @@ func (c *Canvas) define(use gradientUse) string {
 	return c.gradients[use]
 }
 
-func (c *Canvas) writeDefinitions() {
-	if len(c.definitions) > 0 {
-		c.raw("<defs>\n")
-		c.reserve(len(c.definitions))
-		c.out = append(c.out, c.definitions...)
-		c.raw("</defs>\n")
+func (c *Canvas) recordDefinitions() {
+	if len(c.definitions) == 0 {
+		return
 	}
+	c.end(drawing.Open, "<defs>\n")
+	for _, definition := range c.definitions {
+		c.end(drawing.FreeLeaf, definition)
+	}
+	c.end(drawing.Close, "</defs>\n")
 }
 
 func (g gradient) write(c *Canvas, id string, use gradientUse) {
@@ -90,8 +94,8 @@ func (g gradient) write(c *Canvas, id string, use gradientUse) {
 	c.raw("<" + element)
 	c.attr("id", id)
 	if use.w > 0 {
-		c.raw(` gradientUnits="userSpaceOnUse" gradientTransform="`)
-		c.out = append(appendCall(c.out, "matrix", use.w, 0, 0, use.h, use.x, use.y), '"')
+		c.raw(` gradientUnits="userSpaceOnUse"`)
+		c.transform("gradientTransform", "matrix", use.w, 0, 0, use.h, use.x, use.y)
 	}
 	if g.radial {
 		c.raw(` cx="0.5" cy="0.5" r="0.5"`)

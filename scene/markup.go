@@ -3,25 +3,25 @@ package scene
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/gamebook/gamebook/internal/drawing"
 )
 
-func (c *Canvas) raw(markup string) {
-	c.reserve(len(markup))
-	c.out = append(c.out, markup...)
-}
+func (c *Canvas) raw(markup string) { c.markup = append(c.markup, markup...) }
 
 // escaped writes s so that it stays text in an element or an attribute. What
 // XML cannot hold becomes U+FFFD.
 func (c *Canvas) escaped(s string) {
-	c.reserve(len(s))
+	if len(s) > maxBytes {
+		panic(errTooLarge)
+	}
 	plain := 0
 	for plain < len(s) && isPlain(s[plain]) {
 		plain++
 	}
-	c.out = append(c.out, s[:plain]...)
+	c.markup = append(c.markup, s[:plain]...)
 	for _, r := range s[plain:] {
 		switch {
 		case r == '&':
@@ -37,7 +37,7 @@ func (c *Canvas) escaped(s string) {
 		case r < ' ' || r == 0xFFFE || r == 0xFFFF:
 			c.raw(string(utf8.RuneError))
 		default:
-			c.out = utf8.AppendRune(c.out, r)
+			c.markup = utf8.AppendRune(c.markup, r)
 		}
 	}
 }
@@ -47,9 +47,9 @@ func isPlain(b byte) bool {
 }
 
 func (c *Canvas) beginAttr(name string) {
-	c.out = append(c.out, ' ')
-	c.out = append(c.out, name...)
-	c.out = append(c.out, '=', '"')
+	c.markup = append(c.markup, ' ')
+	c.markup = append(c.markup, name...)
+	c.markup = append(c.markup, '=', '"')
 }
 
 // attr writes an attribute unless its value is empty.
@@ -61,22 +61,27 @@ func (c *Canvas) attr(name, value string) {
 	}
 }
 
-// number is small enough to be inlined, which turns copying the name into a store.
+// number writes an attribute. It is small enough to be inlined, which turns copying the name into a store.
 func (c *Canvas) number(name string, value float64) {
-	c.out = append(c.out, ' ')
-	c.out = append(c.out, name...)
+	c.markup = append(c.markup, ' ')
+	c.markup = append(c.markup, name...)
 	c.value(value)
 }
 
-// value changes only the length of the buffer, as storing a pointer is slow
-// while the garbage collector runs.
 func (c *Canvas) value(n float64) {
-	const longest = 32
-	if cap(c.out)-len(c.out) < longest {
-		c.out = slices.Grow(c.out, longest)
+	c.markup = append(c.markup, '=', '"', drawing.Slot, '"')
+	c.numbers = append(c.numbers, drawing.NumberOf(n))
+}
+
+// slots writes the numbers with a separator between them.
+func (c *Canvas) slots(separator string, numbers ...float64) {
+	for i, n := range numbers {
+		if i > 0 {
+			c.raw(separator)
+		}
+		c.markup = append(c.markup, drawing.Slot)
+		c.numbers = append(c.numbers, drawing.NumberOf(n))
 	}
-	end := len(append(appendNumber(append(c.out, '=', '"'), n), '"'))
-	c.out = c.out[:end]
 }
 
 // box writes a rectangle's bounds; a negative side extends the other way.

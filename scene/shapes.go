@@ -3,6 +3,8 @@ package scene
 import (
 	"cmp"
 	"math"
+
+	"github.com/gamebook/gamebook/internal/drawing"
 )
 
 // A Rect is a rectangle with its top left corner at X, Y. A negative W or H
@@ -29,7 +31,7 @@ func (r Rect) Render(c *Canvas) {
 		c.number("rx", radius)
 	}
 	c.dashedPaint(r.Fill, r.Stroke, r.StrokeWidth, r.Dash, r.Transparency)
-	c.raw("/>\n")
+	c.end(drawing.Leaf, "/>\n")
 }
 
 func (r Rect) isFinite() bool { return finite(r.X, r.Y, r.W, r.H, r.X+r.W, r.Y+r.H) }
@@ -61,7 +63,7 @@ func (o Circle) Render(c *Canvas) {
 	c.number("cy", o.Y)
 	c.number("r", o.R)
 	c.dashedPaint(o.Fill, o.Stroke, o.StrokeWidth, o.Dash, o.Transparency)
-	c.raw("/>\n")
+	c.end(drawing.Leaf, "/>\n")
 }
 
 // A Line runs from X1, Y1 to X2, Y2. With no Stroke it has the colour of the
@@ -86,7 +88,7 @@ func (l Line) Render(c *Canvas) {
 	c.number("y2", l.Y2)
 	c.dashedPaint("", l.stroke(c), l.StrokeWidth, l.Dash, l.Transparency)
 	c.roundEnds(l.StrokeWidth, l.Dash)
-	c.raw("/>\n")
+	c.end(drawing.Leaf, "/>\n")
 }
 
 // stroke gives a gradient a box that includes the line's width. The box of a
@@ -130,13 +132,12 @@ func (p Polygon) Render(c *Canvas) {
 		if i > 0 {
 			c.raw(" ")
 		}
-		c.out = append(appendNumber(c.out, point.X), ',')
-		c.out = appendNumber(c.out, point.Y)
+		c.slots(",", point.X, point.Y)
 	}
 	c.raw(`"`)
 	c.dashedPaint(p.Fill, p.Stroke, p.StrokeWidth, p.Dash, p.Transparency)
 	c.roundCorners(p.StrokeWidth)
-	c.raw("/>\n")
+	c.end(drawing.Leaf, "/>\n")
 }
 
 // A Path follows the SVG path data in D, such as "M0 0 Q50 80 100 0". With no
@@ -160,7 +161,7 @@ func (p Path) Render(c *Canvas) {
 	c.dashedPaint(p.Fill, p.Stroke, p.StrokeWidth, p.Dash, p.Transparency)
 	c.roundCorners(p.StrokeWidth)
 	c.roundEnds(p.StrokeWidth, p.Dash)
-	c.raw("/>\n")
+	c.end(drawing.Leaf, "/>\n")
 }
 
 // An Image is the picture at URL, fitted into a box that is placed like a
@@ -186,7 +187,7 @@ func (m Image) Render(c *Canvas) {
 	}
 	c.attr("href", m.URL)
 	c.paint("", "", 0, m.Transparency)
-	c.raw("/>\n")
+	c.end(drawing.Leaf, "/>\n")
 }
 
 // A Group draws its Objects moved by X, Y. They take its paint where they have
@@ -207,7 +208,7 @@ func (g Group) Render(c *Canvas) {
 	}
 	c.raw("<g")
 	if g.X != 0 || g.Y != 0 {
-		c.transform("translate", g.X, g.Y)
+		c.transform("transform", "translate", g.X, g.Y)
 	}
 	c.paint(g.Fill, g.Stroke, g.StrokeWidth, g.Transparency)
 	outer := c.inherited

@@ -1,6 +1,10 @@
 package scene
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/gamebook/gamebook/internal/drawing"
+)
 
 const (
 	defaultTextSize = 16
@@ -99,5 +103,5 @@ func (t Text) renderLine(c *Canvas, line string, y float64) {
 	}
 	c.raw(">")
 	c.escaped(line)
-	c.raw("</text>\n")
+	c.end(drawing.Leaf, "</text>\n")
 }

@@ -1,6 +1,11 @@
 package scene
 
-import "math"
+import (
+	"encoding/xml"
+	"math"
+
+	"github.com/gamebook/gamebook/internal/drawing"
+)
 
 // Translate returns the objects moved by x, y.
 func Translate(x, y float64, objects ...Renderer) Renderer {
@@ -27,7 +32,7 @@ type rotated struct {
 func (r rotated) Render(c *Canvas) {
 	if finite(r.radians) {
 		c.raw("<g")
-		c.transform("rotate", math.Mod(r.radians, 2*math.Pi)*180/math.Pi)
+		c.transform("transform", "rotate", math.Mod(r.radians, 2*math.Pi)*180/math.Pi)
 		c.children(r.objects...)
 	}
 }
@@ -40,30 +45,25 @@ type scaled struct {
 func (s scaled) Render(c *Canvas) {
 	if finite(s.x, s.y) {
 		c.raw("<g")
-		c.transform("scale", s.x, s.y)
+		c.transform("transform", "scale", s.x, s.y)
 		c.children(s.objects...)
 	}
 }
 
-func (c *Canvas) transform(function string, arguments ...float64) {
-	c.beginAttr("transform")
-	c.out = append(appendCall(c.out, function, arguments...), '"')
+func (c *Canvas) transform(attribute, function string, arguments ...float64) {
+	c.beginAttr(attribute)
+	c.raw(function)
+	c.raw("(")
+	c.slots(" ", arguments...)
+	c.raw(`)"`)
 }
 
-func appendCall(out []byte, function string, arguments ...float64) []byte {
-	out = append(append(out, function...), '(')
-	for i, argument := range arguments {
-		if i > 0 {
-			out = append(out, ' ')
-		}
-		out = appendNumber(out, argument)
-	}
-	return append(out, ')')
-}
-
-// children ends the start tag of a g element, and writes the rest of it.
+// children ends the start tag of a g element, and draws the rest of it.
 func (c *Canvas) children(objects ...Renderer) {
-	c.raw(">\n")
+	group := xml.Name{Local: "g"}
+	c.end(drawing.Open, ">\n")
+	c.open = append(c.open, group)
 	c.Draw(objects...)
-	c.raw("</g>\n")
+	c.end(drawing.Close, "</g>\n")
+	c.leave(group)
 }

@@ -159,8 +159,8 @@ func TestChartKeepsTheLastSamples(t *testing.T) {
 	frame.Render(widgets.Row(scene.New(1, 1), chart))
 	widgets.NewPointer(frame)
 	for _, p := range live.Of(frame).Pictures() {
-		if takes := p.Surface != nil; takes != (p.Text == "[scene 1×1]") {
-			t.Errorf("%s takes pointers: %v", p.Text, takes)
+		if takes := p.Surface != nil; takes != (p.Plain() == "[scene 1×1]") {
+			t.Errorf("%s takes pointers: %v", p.Plain(), takes)
 		}
 	}
 }

@@ -57,8 +57,9 @@ type Initializer interface {
 	Init(c *Context)
 }
 
-// A Viewer is a Handler with something to show. View is called after Init, each
-// message, each [Call] or [Do], each redefinition of code and each turn of a knob. Its result is drawn
+// A Viewer is a Handler with something to show. View is called after Init, a
+// message, each [Call] or [Do], each redefinition of code and each turn of a knob.
+// Messages that come within a few milliseconds share one call. Its result is drawn
 // at once, as by [widgets.Frame.Render], so it may share memory with the state.
 type Viewer = widgets.Viewer
 

@@ -277,3 +277,30 @@ func TestTimersAreLimited(t *testing.T) {
 		expectOne(t, host.Record().Panics, "limit of 65536 waiting timers")
 	})
 }
+
+// A census counts its messages and its pictures.
+type census struct{ messages, pictures int }
+
+func (c *census) Handle(*actor.Context, any) { c.messages++ }
+
+func (c *census) View() any {
+	c.pictures++
+	return fmt.Sprint(c.messages, " in ", c.pictures)
+}
+
+func TestMessagesThatComeTogetherShareAPicture(t *testing.T) {
+	inNotebook(t, func(t *testing.T, _ *fakehost.Host) {
+		a := actor.Start(&census{})
+		for range 2000 {
+			a.Send(nil)
+			synctest.Wait() // Even an actor that keeps up.
+		}
+		time.Sleep(5 * time.Millisecond)
+		expectView(t, a, "2000 in 5")
+		for range 60 {
+			time.Sleep(time.Second / 60)
+			a.Send(nil)
+		}
+		expectView(t, a, "2060 in 65")
+	})
+}

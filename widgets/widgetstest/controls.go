@@ -21,7 +21,7 @@ func (tab *Tab) Click(widget any, label string) {
 		case isButton && p.Plain() == "["+label+"]":
 			tab.send(p.Widget, live.Input{Action: live.Click})
 			return
-		case p.Format == live.SVG && slices.ContainsFunc(View{SVG: p.Data}.Elements("g"), hasLabel):
+		case p.Format == live.Scene && slices.ContainsFunc(View{SVG: p.Scene.SVG()}.Elements("g"), hasLabel):
 			if p.Surface == nil {
 				tab.t.Fatalf("widgetstest: the shape %q reports no clicks, as no widgets.Pointer is over its scene", label)
 			}

@@ -92,11 +92,11 @@ func viewOf(pictures []live.Picture) View {
 		if p.Format == live.Open || p.Format == live.Close {
 			continue
 		}
-		if p.Format != live.SVG {
+		if p.Format != live.Scene {
 			lines = append(lines, p.Plain())
 			continue
 		}
-		view.SVG = p.Data
+		view.SVG = p.Scene.SVG()
 		for _, text := range view.Elements("text") {
 			lines = append(lines, text.Text)
 		}

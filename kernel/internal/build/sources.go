@@ -24,6 +24,9 @@ const Module = "github.com/gamebook/gamebook"
 // libraryDirs hold what cells and the host import.
 var libraryDirs = []string{"internal", "scene", "widgets", "kernel/internal/host"}
 
+// playServer is left out, as cells do not link it and would have to fetch what it requires.
+const playServer = "internal/play"
+
 // library is Gamebook's packages for cells, as a module on disk.
 type library struct {
 	dir      string
@@ -82,7 +85,7 @@ func readLibrary(files fs.FS) (map[string][]byte, error) {
 			switch {
 			case err != nil:
 				return err
-			case entry.IsDir() && path.Base(name) == "testdata":
+			case entry.IsDir() && (path.Base(name) == "testdata" || name == playServer):
 				return fs.SkipDir
 			case !entry.IsDir() && !strings.HasSuffix(name, "_test.go"):
 				contents[name], err = fs.ReadFile(files, name)

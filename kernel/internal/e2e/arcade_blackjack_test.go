@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"regexp"
@@ -12,8 +13,8 @@ import (
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/proto"
 
+	"github.com/gamebook/gamebook/internal/tabs/tabstest"
 	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
-	"github.com/gamebook/gamebook/kernel/internal/patch/patchtest"
 )
 
 // A cardPlayer keeps the WebSocket frames that its browser receives, with patches
@@ -30,18 +31,22 @@ func newCardPlayer(p player) *cardPlayer {
 	lastCell := `document.querySelector(".gamebook-share")`
 	p.await("the last cell", lastCell)
 	p.MustNavigate("about:blank")
-	held := patchtest.Guest{}
+	held := tabstest.Guest{}
 	go p.EachEvent(func(e *proto.NetworkWebSocketFrameReceived) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		known := len(held)
-		text, err := held.Decode([]byte(e.Response.PayloadData))
+		if e.Response.Opcode != 2 { // Pictures are binary.
+			return
+		}
+		data, _ := base64.StdEncoding.DecodeString(e.Response.PayloadData)
+		text, err := held.Text(data, true)
 		// The sections, and each widget's first picture, have the lesson's own cards.
 		if c.err = errors.Join(c.err, err); known > 0 && len(held) == known {
-			c.frames = append(c.frames, string(text))
+			c.frames = append(c.frames, text)
 		}
 	})()
-	p.MustNavigate(link) // Patches can be followed only from the start of a connection.
+	p.MustNavigate(link) // Differences can be followed only from the start of a connection.
 	p.await("the game", gamePicture+" && "+lastCell)
 	p.MustEval(`() => ` + gamePicture + `.scrollIntoView({block: "center"})`)
 	p.MustEval(`() => {

@@ -18,9 +18,9 @@ import (
 	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/proto"
 
+	"github.com/gamebook/gamebook/internal/tabs/tabstest"
 	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 	"github.com/gamebook/gamebook/kernel/internal/nbfile"
-	"github.com/gamebook/gamebook/kernel/internal/patch/patchtest"
 )
 
 const tug = "testdata/tug.md"
@@ -104,8 +104,8 @@ func (b *tab) screenshotInBothThemes(name string) {
 type socket struct {
 	*websocket.Conn
 	t    testing.TB
-	read strings.Builder // all so far, with patches applied
-	held patchtest.Guest
+	read strings.Builder // all so far, as text
+	held tabstest.Guest
 }
 
 func dial(t testing.TB, link, secret string) *socket {
@@ -114,7 +114,7 @@ func dial(t testing.TB, link, secret string) *socket {
 	must(t, err)
 	conn.SetReadLimit(-1)
 	t.Cleanup(func() { _ = conn.CloseNow() })
-	return &socket{Conn: conn, t: t, held: patchtest.Guest{}}
+	return &socket{Conn: conn, t: t, held: tabstest.Guest{}}
 }
 
 // find reads until what has come holds the pattern, and returns the match.
@@ -126,13 +126,13 @@ func (s *socket) find(pattern string) string {
 		if match := wanted.FindString(s.read.String()); match != "" {
 			return match
 		}
-		_, data, err := s.Read(ctx)
+		kind, data, err := s.Read(ctx)
 		if err != nil {
 			s.t.Fatalf("waiting for %s: %v\n%.5000s", pattern, err, s.read.String())
 		}
-		data, err = s.held.Decode(data)
+		text, err := s.held.Text(data, kind == websocket.MessageBinary)
 		must(s.t, err)
-		s.read.Write(data)
+		s.read.WriteString(text)
 	}
 }
 

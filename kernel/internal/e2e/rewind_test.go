@@ -44,8 +44,8 @@ func (b *tab) rewind(within string, paused func()) {
 	b.t.Helper()
 	in := func(selector string) string { return fmt.Sprintf("%s.querySelector(%q)", within, selector) }
 	balls := fmt.Sprintf(`[...%s.querySelectorAll(".gamebook svg circle")].map((c) => Number(c.getAttribute("cx")))`, within)
-	markup, caption, code := in(picture)+".innerHTML", in(".gamebook-caption")+".textContent", in(".gamebook-code")+".textContent"
-	b.clickInSight("the court", in(picture))
+	markup, caption, code := in(anySVG)+".innerHTML", in(".gamebook-caption")+".textContent", in(".gamebook-code")+".textContent"
+	b.clickInSight("the court", in(anySVG))
 	b.await("a miss", score(within)+" === 1")
 	b.choose(within, "Pause")
 	b.await("the pause", caption+`.includes("0.00 s back")`)

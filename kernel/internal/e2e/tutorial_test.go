@@ -103,7 +103,7 @@ func (w *walk) scenesAndFrames() {
 	for _, id := range []string{"empty-scene", "court", "ball"} {
 		w.runAndSee(id, "img")
 	}
-	w.runAndSee("twenty-frames", picture)
+	w.runAndSee("twenty-frames", anySVG)
 }
 
 func (w *walk) keyboardAndPaddle() {
@@ -125,7 +125,7 @@ func (w *walk) keyboardAndPaddle() {
 
 	w.runAndSee("paddle-render", "img")
 	w.says("practice-text", "hold **↑** or **↓**")
-	w.runAndSee("practice", keyboardButton, picture)
+	w.runAndSee("practice", keyboardButton, anySVG)
 	w.choose(w.cell("practice"), "Keyboard")
 	w.holdUntil(input.ArrowUp, "the paddle to rise", paddleY(w.cell("practice"), 0)+" === 0")
 	w.Keyboard.MustType(input.Escape)
@@ -147,17 +147,17 @@ func (w *walk) collisions() {
 	w.replaceIn("collisions", "b.R >= p.Y", "b.R > p.Y")
 	w.runWith(input.ShiftLeft, "collisions")
 	w.through("collision-tests")
-	w.runAndSee("round", picture)
+	w.runAndSee("round", anySVG)
 }
 
 func (w *walk) twoPlayers() {
 	link := labelled(w.cell("second-tab-text"), "open a second tab")
-	w.runAndSee("play", keyboardButton, picture)
+	w.runAndSee("play", keyboardButton, anySVG)
 	w.choose(w.cell("play"), "Keyboard")
 	w.awaitOutput("play", "The right seat is open")
 	w.second = w.lab.opened(w.tab, w.notebook, func() { w.clickInSight("the link", link) })
 	right := w.second
-	right.see("the game, in the second tab", right.in("play", keyboardButton), right.in("play", picture))
+	right.see("the game, in the second tab", right.in("play", keyboardButton), right.in("play", anySVG))
 	right.screenshot("walk-second-tab")
 	right.choose(right.cell("play"), "Keyboard")
 	right.awaitOutput("play", "Press any key")
@@ -166,7 +166,7 @@ func (w *walk) twoPlayers() {
 
 	// A reload comes back to the game.
 	right.MustReload()
-	right.see("the game, after a reload", right.in("play", keyboardButton), right.in("play", picture))
+	right.see("the game, after a reload", right.in("play", keyboardButton), right.in("play", anySVG))
 	right.choose(right.cell("play"), "Keyboard")
 	right.await("a new match", score(right.cell("play"))+" === 0")
 
@@ -181,7 +181,7 @@ func (w *walk) twoPlayers() {
 }
 
 func (w *walk) livePhysics() {
-	w.runAndSee("rally", picture)
+	w.runAndSee("rally", anySVG)
 	w.says("tune-text", "Click **Pin**", "set `speed` to `2.5`", "**Go to cell**", "put the first ones back", "**Unpin**")
 	w.choose(w.cell("rally"), "Pin")
 	rally := pinned + `?.querySelector(".gamebook svg")`
@@ -213,7 +213,7 @@ func (w *walk) livePhysics() {
 
 func (w *walk) windBack() {
 	w.says("rewind-text", "click **Pin**")
-	w.runAndSee("rewind", picture, "input[aria-label=Time]", "input[aria-label=gravity]")
+	w.runAndSee("rewind", anySVG, "input[aria-label=Time]", "input[aria-label=gravity]")
 	w.choose(w.cell("rewind"), "Pin")
 	w.see("the steps beside the game", w.in("rewind-steps-text", "ol"), pinned+`?.querySelector("input[aria-label=gravity]")`)
 	w.rewind(pinned, func() {
@@ -251,8 +251,8 @@ func (w *walk) thingsToTry() {
 
 	follow("the game")
 	w.change("game", "either := func", "if max(g.Score[Left], g.Score[Right]) >= 3 { return }; either := func")
-	w.wheelTo(w.in("play", picture))
-	w.clickInSight("the court", w.in("play", picture))
+	w.wheelTo(w.in("play", anySVG))
+	w.clickInSight("the court", w.in("play", anySVG))
 	points := `Math.max(...[...` + w.cell("play") + `.querySelectorAll(".gamebook svg text")].slice(0, 2).map((t) => Number(t.textContent)))`
 	for w.number(points) < 3 {
 		before := w.number(score(w.cell("play")))
@@ -260,7 +260,7 @@ func (w *walk) thingsToTry() {
 		w.await("a point", fmt.Sprint(score(w.cell("play")), " > ", before))
 	}
 	w.holdUntil(input.ArrowDown, "the paddle to sink", paddleY(w.cell("play"), 0)+" > 100")
-	w.expect("no serve after three points", fmt.Sprintf(`%s.textContent.includes("Press any key") && %s === 3`, w.in("play", picture), points))
+	w.expect("no serve after three points", fmt.Sprintf(`%s.textContent.includes("Press any key") && %s === 3`, w.in("play", anySVG), points))
 
 	w.says("next-text", "play one in step 9, and press **Pause**")
 	w.clickInSight("the court", pinned+`.querySelector(".gamebook svg")`)

@@ -2,25 +2,24 @@ package e2e
 
 import (
 	"bytes"
+	"context"
 	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"math"
 	"os"
-	"path/filepath"
-	"regexp"
 	"runtime"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	svg "github.com/ajstarks/svgo/float"
+	"github.com/coder/websocket"
 	"github.com/go-rod/rod/lib/proto"
 
+	"github.com/gamebook/gamebook/internal/picture"
+	"github.com/gamebook/gamebook/internal/tabs"
+	"github.com/gamebook/gamebook/internal/tabs/tabstest"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
-	"github.com/gamebook/gamebook/kernel/internal/patch"
-	"github.com/gamebook/gamebook/kernel/internal/patch/patchtest"
 	"github.com/gamebook/gamebook/scene"
 )
 
@@ -47,41 +46,46 @@ func costOf(pictures int, work func()) cost {
 	return cost{took.Seconds() * 1e6 / float64(pictures), float64(after.Mallocs-before.Mallocs) / float64(pictures)}
 }
 
-// hostCost runs from Render to the host's message. No package may import both the
-// host's widgets and the kernel, so this part is a benchmark of its own.
-func hostCost(b *testing.B, program string, shapes, pictures int) cost {
-	printed := run(b, "", nil, program, "-test.run=^$", fmt.Sprintf("-test.bench=SceneToMessage/^%d$", shapes), fmt.Sprintf("-test.benchtime=%dx", pictures))
-	match := regexp.MustCompile(`([\d.]+) ns/op.*\s(\d+) allocs/op`).FindStringSubmatch(printed)
-	if match == nil {
-		b.Fatalf("no result in:\n%s", printed)
-	}
-	nanos, err := strconv.ParseFloat(match[1], 64)
-	must(b, err)
-	allocations, err := strconv.ParseFloat(match[2], 64)
-	must(b, err)
-	return cost{nanos / 1000, allocations}
+// A counter is a tabs.Transport that passes on the size of each message.
+type counter chan int
+
+func (c counter) Send(m tabs.Message) error {
+	c <- len(m.Data)
+	return nil
 }
 
-// kernelCost runs from the host's message to the patch, with a buffer for the pipe between them.
-func kernelCost(b *testing.B, messages [2][]byte, pictures int) (c cost, patchBytes int) {
+func (counter) Close(string) {}
+
+// wireCost runs from a scene in the host to a tab's message in the kernel, with a buffer for the pipe between them.
+func wireCost(b *testing.B, steps [2][]scene.Circle, pictures int) (c cost, messageBytes int) {
+	page, sizes := tabs.NewPage(nil), make(counter)
+	page.SetWidgets([]string{"frame"})
+	ctx, stop := context.WithCancel(b.Context())
+	defer stop()
+	go page.Join(tabs.Notebook, sizes).Serve(ctx)
+
 	var pipe bytes.Buffer
+	var marshalled []byte
 	marker := protocol.NewMarker()
 	encoder, left := protocol.NewEncoder(&pipe, marker), pictures
 	sendNext := func() {
-		if left--; left >= 0 {
-			must(b, encoder.Encode(&protocol.Event{Picture: &protocol.Picture{Shared: messages[left%2]}}))
+		left--
+		if left >= 0 {
+			marshalled = picture.Marshal(marshalled[:0], pictureOf("frame", scene.New(400, 200, scene.All(steps[left%2]))))
+			must(b, encoder.Encode(&protocol.Event{Pictures: marshalled}))
 		}
 	}
-	var stream patch.Stream
-	stream.Next(messages[pictures%2])
 	c = costOf(pictures, func() {
 		sendNext()
 		must(b, protocol.Decode(&pipe, marker, func([]byte) {}, func(e *protocol.Event) {
-			patchBytes = len(stream.Next(e.Picture.Shared))
+			received, err := picture.Unmarshal(e.Pictures)
+			must(b, err)
+			page.Publish(received)
+			messageBytes = <-sizes
 			sendNext()
 		}))
 	})
-	return c, patchBytes
+	return c, messageBytes
 }
 
 func svgoCost(steps [2][]scene.Circle, pictures int) cost {
@@ -101,31 +105,24 @@ func svgoCost(steps [2][]scene.Circle, pictures int) cost {
 
 // BenchmarkVersusSceneToWire leaves out system calls on both sides.
 func BenchmarkVersusSceneToWire(b *testing.B) {
-	program := filepath.Join(b.TempDir(), "hosted")
-	run(b, moduleRoot, nil, "go", "test", "-c", "-o", program, "./widgets/internal/hosted")
 	for _, shapes := range []int{1000, 10_000} {
 		pictures := 100_000 / shapes
 		steps := [2][]scene.Circle{orbit(shapes, 0), orbit(shapes, 1)}
-		var messages [2][]byte
-		for i, circles := range steps {
-			messages[i] = pictureMessage(b, scene.New(400, 200, scene.All(circles)))
-		}
 		var ours, theirs, drawing, allocations, sizes []float64
 		for range 21 {
-			host := hostCost(b, program, shapes, pictures)
-			kernel, size := kernelCost(b, messages, pictures)
-			ours, theirs = append(ours, host.micros+kernel.micros), append(theirs, svgoCost(steps, pictures).micros)
+			wire, size := wireCost(b, steps, pictures)
+			ours, theirs = append(ours, wire.micros), append(theirs, svgoCost(steps, pictures).micros)
 			drawing = append(drawing, costOf(pictures, func() {
 				for i := range pictures {
 					scene.SVG(scene.New(400, 200, scene.All(steps[i%2])))
 				}
 			}).micros)
-			allocations, sizes = append(allocations, host.allocations+kernel.allocations), append(sizes, float64(size)/1000)
+			allocations, sizes = append(allocations, wire.allocations), append(sizes, float64(size)/float64(shapes))
 		}
 		work := fmt.Sprintf("%d,000 moving shapes", shapes/1000)
-		versus(b, comparison{work: "Scene to wire, " + work, peer: "svgo", unit: "µs", ours: ours, theirs: theirs, limit: 0.5})
-		versus(b, comparison{work: "  only as far as the SVG", peer: "svgo", unit: "µs", ours: drawing, theirs: theirs, limit: 0.5})
-		figure(b, "A patch of "+work, median(sizes), "kB")
+		versus(b, comparison{work: "Scene to wire, " + work, peer: "svgo", unit: "µs", ours: ours, theirs: theirs, limit: 0.3})
+		versus(b, comparison{work: "  to an SVG document instead", peer: "svgo", unit: "µs", ours: drawing, theirs: theirs, limit: 0.5})
+		versus(b, comparison{work: "  bytes for each shape", peer: "the limit", unit: "B", ours: sizes, theirs: []float64{6}, limit: 1})
 		figure(b, "Allocations for a picture of "+work, median(allocations), "")
 	}
 }
@@ -136,18 +133,20 @@ func BenchmarkVersusPongBytes(b *testing.B) {
 	play, _ := startPlay(b, nil, tutorial)
 	guest := dial(b, play.URL().String(), "guest")
 	var sent, whole []float64
-	for held := (patchtest.Guest{}); len(sent) < frames; {
-		_, data, err := guest.Read(b.Context())
+	for held := (tabstest.Guest{}); len(sent) < frames; {
+		kind, data, err := guest.Read(b.Context())
 		must(b, err)
-		text, err := held.Decode(data)
-		must(b, err)
-		var message struct {
-			Message struct{ Parts []struct{ Data string } }
+		if kind != websocket.MessageBinary {
+			continue
 		}
-		must(b, json.Unmarshal(text, &message))
+		pictures, err := held.Pictures(data)
+		must(b, err)
+		if len(pictures) != 1 || len(pictures[0].Views[0].Parts) != 1 || pictures[0].Views[0].Parts[0].Scene == nil {
+			continue
+		}
 		// Of the pictures with a ball and a score, only the rally's has no caption.
-		if parts := message.Message.Parts; len(parts) == 1 && strings.Count(parts[0].Data, "<text") == 2 && !strings.Contains(parts[0].Data, `y="80" width="2"`) {
-			sent, whole = append(sent, float64(len(data))), append(whole, float64(len(parts[0].Data)))
+		if document := pictures[0].Views[0].Parts[0].Scene.SVG(); strings.Count(document, "<text") == 2 && !strings.Contains(document, `y="80" width="2"`) {
+			sent, whole = append(sent, float64(len(data))), append(whole, float64(len(document)))
 		}
 	}
 	versus(b, comparison{work: "Bytes per Pong frame on a play link", peer: "the whole SVG", unit: "B", ours: sent, theirs: whole, limit: 0.2})
@@ -177,23 +176,40 @@ func BenchmarkVersusScreen(b *testing.B) {
 	page.await("the keyboard", fmt.Sprintf("document.querySelector(%q)", keyboardButton))
 	page.MustElement(keyboardButton).MustClick()
 	page.await("the picture", `document.querySelector(".gamebook svg")`)
-	page.MustEval(`() => {
-		const picture = document.querySelector(".gamebook svg");
-		picture.scrollIntoView({block: "center"});
-		window.drawn = 0;
-		new MutationObserver(() => drawn++).observe(picture, {subtree: true, attributes: true, childList: true});
-	}`)
+	page.MustEval(countFrames)
 	for _, what := range []string{"a snake with 150 sparks", "60 turning rocks and 40 shots", "1,000 moving shapes"} {
-		page.await(what, fmt.Sprintf(`document.querySelector(".gamebook svg text").textContent === %q`, what))
+		page.await(what, fmt.Sprintf(`document.querySelector('[data-kind="svg"]').textContent === %q`, what))
 		var rates []float64
 		for range 9 {
-			rates = append(rates, page.MustEval(`async () => {
-				const [before, start] = [drawn, performance.now()];
-				await new Promise((resolve) => setTimeout(resolve, 1000));
-				return (drawn - before) * 1000 / (performance.now() - start);
-			}`).Num())
+			rates = append(rates, page.framesInASecond())
 		}
 		figure(b, "Frames drawn of "+what, median(rates), "a second")
 		page.Keyboard.MustType(' ')
 	}
+}
+
+// countFrames counts the animation frames in which a picture has changed, as elements or on a canvas.
+const countFrames = `() => {
+	const picture = document.querySelector('[data-kind="svg"]');
+	picture.scrollIntoView({block: "center"});
+	window.drawn = 0;
+	let hasChanged = false;
+	const count = () => { hasChanged = true };
+	const frame = () => {
+		if (hasChanged) drawn++;
+		hasChanged = false;
+		requestAnimationFrame(frame);
+	};
+	frame();
+	new MutationObserver(count).observe(picture, {subtree: true, attributes: true, childList: true});
+	const { clearRect } = CanvasRenderingContext2D.prototype;
+	CanvasRenderingContext2D.prototype.clearRect = function (...box) { count(); clearRect.apply(this, box) };
+}`
+
+func (b *tab) framesInASecond() float64 {
+	return b.MustEval(`async () => {
+		const [before, start] = [drawn, performance.now()];
+		await new Promise((resolve) => setTimeout(resolve, 1000));
+		return (drawn - before) * 1000 / (performance.now() - start);
+	}`).Num()
 }

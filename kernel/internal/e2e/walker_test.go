@@ -17,7 +17,7 @@ const (
 
 	pinned   = `document.querySelector(".gamebook-pin")`
 	scroller = `document.querySelector(".jp-NotebookPanel:not(.lm-mod-hidden) .jp-WindowedPanel-outer")`
-	picture  = ".gamebook svg"
+	anySVG   = ".gamebook svg"
 )
 
 // inSight is JavaScript that tells whether all of an element is in the window, with nothing over it.

@@ -2,14 +2,8 @@ package engine
 
 import (
 	"fmt"
-	"html"
-	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/util"
-
+	"github.com/gamebook/gamebook/internal/picture"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/hostproc"
 )
@@ -20,6 +14,8 @@ type hostEvents struct {
 	tabs    Tabs
 	guests  Guests
 	number  int
+
+	markdown converter
 }
 
 func (h *hostEvents) Raw(isStderr bool, data []byte) { h.console.print("", isStderr, data) }
@@ -42,14 +38,26 @@ func (h *hostEvents) Event(host *hostproc.Process, event *protocol.Event) {
 	case h.tabs == nil:
 	case event.Hello != nil:
 		h.tabs.Begin(event.Hello.Module)
-	case event.Picture != nil:
-		h.tabs.Publish(event.Picture.Widget, forTabs(event.Picture))
-		h.guests.Publish(*event.Picture)
+	case event.Pictures != nil:
+		h.publish(host, event.Pictures)
 	case event.Share != nil && event.Share.Update:
 		h.guests.Update(*event.Share)
 	case event.Share != nil:
 		h.share(event.Cell, *event.Share)
 	}
+}
+
+func (h *hostEvents) publish(host *hostproc.Process, data []byte) {
+	pictures, err := picture.Unmarshal(data)
+	if err != nil {
+		host.Kill(err.Error())
+		return
+	}
+	for _, p := range pictures {
+		h.markdown.convert(p)
+	}
+	h.tabs.Publish(pictures)
+	h.guests.Publish(pictures)
 }
 
 func (h *hostEvents) share(cell string, share Share) {
@@ -72,33 +80,4 @@ func (h *hostEvents) Ended(death *hostproc.Death) {
 	if !death.Ordered {
 		h.console.died(death)
 	}
-}
-
-// markdown has no parser for raw HTML, which therefore stays text.
-var markdown = goldmark.New(
-	goldmark.WithParser(parser.NewParser(
-		parser.WithBlockParsers(without(parser.DefaultBlockParsers(), parser.NewHTMLBlockParser())...),
-		parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
-		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
-	)),
-	goldmark.WithExtensions(extension.GFM),
-)
-
-func without(parsers []util.PrioritizedValue, unwanted any) []util.PrioritizedValue {
-	var kept []util.PrioritizedValue
-	for _, p := range parsers {
-		if fmt.Sprintf("%T", p.Value) != fmt.Sprintf("%T", unwanted) {
-			kept = append(kept, p)
-		}
-	}
-	return kept
-}
-
-// MarkdownToHTML converts what a cell shows as Markdown.
-func MarkdownToHTML(source string) string {
-	var out strings.Builder
-	if err := markdown.Convert([]byte(source), &out); err != nil {
-		return "<pre>" + html.EscapeString(source) + "</pre>"
-	}
-	return out.String()
 }

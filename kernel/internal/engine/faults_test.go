@@ -17,6 +17,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/gamebook/gamebook/internal/picture"
 	"github.com/gamebook/gamebook/kernel/internal/cell"
 )
 
@@ -60,9 +61,9 @@ func await(t testing.TB, what string, done func() bool) {
 // openTabs stands for a front end with tabs, where output has limits.
 type openTabs struct{ Tabs }
 
-func (openTabs) Begin(string)           {}
-func (openTabs) Publish(string, []byte) {}
-func (openTabs) End(string)             {}
+func (openTabs) Begin(string)              {}
+func (openTabs) Publish([]picture.Picture) {}
+func (openTabs) End(string)                {}
 
 // interruptWhen runs a cell, and interrupts it once its output satisfies ready.
 func (s *session) interruptWhen(code string, ready func(*recording) bool) *recording {

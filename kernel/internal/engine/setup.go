@@ -116,7 +116,7 @@ func (e *Engine) startHost(ctx context.Context, progress func(string)) (err erro
 		return err
 	}
 	e.hosts++
-	host, err := e.workspace.Start(program, e.options.Dir, e.options.Tabs != nil, &streams{Handler: &hostEvents{e.console, e.options.Tabs, e.options.Guests, e.hosts}, engine: e})
+	host, err := e.workspace.Start(program, e.options.Dir, e.options.Tabs != nil, &streams{Handler: &hostEvents{console: e.console, tabs: e.options.Tabs, guests: e.options.Guests, number: e.hosts}, engine: e})
 	if err != nil {
 		return err
 	}

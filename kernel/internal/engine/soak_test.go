@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/picture"
 	"github.com/gamebook/gamebook/kernel/internal/nbfile"
 )
 
@@ -23,7 +24,7 @@ type watchingTabs struct {
 	longest time.Duration
 }
 
-func (w *watchingTabs) Publish(string, []byte) {
+func (w *watchingTabs) Publish([]picture.Picture) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if !w.last.IsZero() {
@@ -111,7 +112,7 @@ func BenchmarkSoak(b *testing.B) {
 			slowest = max(slowest, time.Since(readyAt))
 		}
 	}
-	tabs.Publish("", nil)
+	tabs.Publish(nil)
 	if s.host.Load().PID() != host || points == 0 {
 		b.Errorf("the game has %d points, and the host went from %d to %d", points, host, s.host.Load().PID())
 	}

@@ -1,12 +1,9 @@
 package engine
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 
+	"github.com/gamebook/gamebook/internal/picture"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 )
 
@@ -15,8 +12,8 @@ import (
 type Tabs interface {
 	// Begin gives the widgets' browser code, before any is displayed.
 	Begin(module string)
-	// Publish sends JSON to every view of a widget.
-	Publish(widget string, message []byte)
+	// Publish gives all that some widgets now show.
+	Publish([]picture.Picture)
 	// End says that all widgets so far are gone.
 	End(reason string)
 }
@@ -24,8 +21,8 @@ type Tabs interface {
 // Guests carries messages to the tabs that came by a link. Its methods must not
 // wait for any of them.
 type Guests interface {
-	// Publish gives all that a widget now shows.
-	Publish(Picture)
+	// Publish gives all that some widgets now show.
+	Publish([]picture.Picture)
 	// Share gives a cell a link, which is one that it has on hold if that fits.
 	Share(cell string, share Share) (Link, error)
 	// Update changes what a link shows, if it has not ended.
@@ -49,7 +46,7 @@ type Link struct {
 // noGuests stands in where there can be no links.
 type noGuests struct{}
 
-func (noGuests) Publish(Picture) {}
+func (noGuests) Publish([]picture.Picture) {}
 func (noGuests) Share(string, Share) (Link, error) {
 	return Link{}, errors.New("there is no server for guests")
 }
@@ -58,14 +55,8 @@ func (noGuests) Hold(string) bool { return false }
 func (noGuests) EndHeld(string)   {}
 func (noGuests) End(string)       {}
 
-// What a host tells Guests.
-type (
-	Picture = protocol.Picture
-	Share   = protocol.Share
-)
-
-// GuestPrefix starts the origin of every guest.
-const GuestPrefix = "guest-"
+// Share is how a host asks for a link.
+type Share = protocol.Share
 
 // Receive passes on JSON from a view of a widget in a notebook's tab. Neither it
 // nor the methods for guests block.
@@ -90,21 +81,4 @@ func (e *Engine) offer(message protocol.WidgetMessage) {
 	if host := e.host.Load(); host != nil {
 		host.Offer(&protocol.Request{Widget: &message})
 	}
-}
-
-// forTabs returns one message from which each of the notebook's tabs picks its
-// view. It holds no view of a guest.
-func forTabs(picture *Picture) []byte {
-	var private []string
-	for message, origins := range picture.Private {
-		origins = slices.DeleteFunc(slices.Clone(origins), func(origin string) bool { return strings.HasPrefix(origin, GuestPrefix) })
-		if len(origins) > 0 {
-			list, _ := json.Marshal(origins) // Strings always encode.
-			private = append(private, fmt.Sprintf(`{"origins":%s,"message":%s}`, list, message))
-		}
-	}
-	if len(private) == 0 {
-		return picture.Shared
-	}
-	return fmt.Appendf(nil, `{"type":"views","shared":%s,"private":[%s]}`, picture.Shared, strings.Join(private, ","))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 
+	"github.com/gamebook/gamebook/internal/picture"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/host/task"
 )
@@ -61,9 +62,12 @@ func (h *Host) Display(bundle map[string]string, result bool) (update func(map[s
 	}
 }
 
-// Publish sends messages to the views of a widget.
-func (h *Host) Publish(widget string, message []byte, private map[string][]string) {
-	h.send(&protocol.Event{Picture: &protocol.Picture{Widget: widget, Shared: message, Private: private}})
+// Publish passes the pictures to the kernel, which knows what each tab has.
+func (h *Host) Publish(pictures []picture.Picture) {
+	h.publishing.Lock()
+	defer h.publishing.Unlock()
+	h.published = picture.Marshal(h.published[:0], pictures)
+	h.send(&protocol.Event{Pictures: h.published})
 }
 
 // Share has the kernel show a link in the calling goroutine's cell.

@@ -39,6 +39,9 @@ type Host struct {
 
 	values *migrate.Values
 
+	publishing sync.Mutex
+	published  []byte // kept for its room
+
 	mu         sync.Mutex
 	executions map[string]*execution // the last of each cell
 	tracked    map[*tracked]bool

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"sync"
 
+	"github.com/gamebook/gamebook/internal/picture"
 	"github.com/gamebook/gamebook/kernel/internal/engine"
 )
 
@@ -39,15 +40,14 @@ func (l *link) receive(content []byte) {
 	case said.Type != "hello":
 		return
 	}
-	parts := []object{
-		{"kind": "html", "data": l.display.Bundle["text/html"]},
-		{"kind": "control", "data": newLinkButton, "state": object{"label": "New link"}},
+	parts := []picture.Part{
+		{Kind: picture.HTML, Data: l.display.Bundle["text/html"]},
+		{Kind: picture.Control, Data: newLinkButton, State: `{"label":"New link"}`},
 	}
 	if l.trouble != "" {
-		parts = append(parts, object{"kind": "text", "data": l.trouble})
+		parts = append(parts, picture.Part{Kind: picture.Text, Data: l.trouble})
 	}
-	picture, _ := json.Marshal(object{"type": "picture", "parts": parts}) // Strings always encode.
-	l.out.server.widgets.Publish(l.widget, picture)
+	l.out.server.widgets.Publish([]picture.Picture{{Widget: l.widget, Views: []picture.View{{Parts: parts}}}})
 }
 
 func (l *link) renew() {

@@ -19,7 +19,7 @@ import (
 
 	"github.com/gamebook/gamebook/kernel/internal/cell"
 	"github.com/gamebook/gamebook/kernel/internal/engine"
-	"github.com/gamebook/gamebook/kernel/internal/play"
+	"github.com/gamebook/gamebook/kernel/internal/share"
 	"github.com/gamebook/gamebook/kernel/internal/wire"
 )
 
@@ -47,7 +47,7 @@ func Serve(ctx context.Context, connectionFile string, files fs.FS) error {
 	s := &server{files: files, sockets: sockets, log: log, queue: make(chan *wire.Message, maxQueued), shutDown: stop, outputs: map[string]*output{}}
 	s.lookups, s.answers = make(chan *wire.Message, maxQueued), make(chan *wire.Message, 1)
 	s.widgets = newWidgets(s, os.Getenv("JPY_SESSION_NAME"))
-	guests := play.NewServer(files)
+	guests := share.NewServer(files)
 	defer guests.Close()
 	s.engine = engine.New(engine.Options{Files: files, Dir: dir, Tabs: s.widgets, Guests: guests, Generated: generated})
 	guests.Game = s.engine
@@ -81,6 +81,7 @@ func (s *server) run(ctx context.Context) {
 	for _, messages := range []<-chan *wire.Message{s.sockets.Shell(), s.sockets.Control()} {
 		workers.Go(func() { each(ctx, messages, func(m *wire.Message) { s.route(ctx, m) }) })
 	}
+	workers.Go(func() { s.widgets.tab.Serve(ctx) })
 	workers.Go(func() { each(ctx, s.sockets.Stdin(), s.answered) })
 	workers.Go(func() { each(ctx, s.lookups, func(m *wire.Message) { s.handle(ctx, m) }) })
 	workers.Go(func() { each(ctx, s.queue, func(m *wire.Message) { s.execute(ctx, m) }) })

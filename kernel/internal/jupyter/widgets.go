@@ -8,8 +8,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gamebook/gamebook/internal/picture"
+	"github.com/gamebook/gamebook/internal/tabs"
 	"github.com/gamebook/gamebook/kernel/internal/engine"
-	"github.com/gamebook/gamebook/kernel/internal/patch"
 	"github.com/gamebook/gamebook/kernel/internal/wire"
 )
 
@@ -29,6 +30,8 @@ const (
 type widgets struct {
 	server       *server
 	notebookPath string
+	page         *tabs.Page
+	tab          *tabs.Tab // all of the notebook's
 
 	mu     sync.Mutex
 	module string
@@ -41,14 +44,15 @@ type model struct {
 	ended                string
 	displays             map[place]bool
 	receive              func(content []byte) // nil for a widget of the host's
-	stream               patch.Stream
 }
 
 // A place is one display of a cell.
 type place struct{ cell, display string }
 
 func newWidgets(s *server, notebookPath string) *widgets {
-	return &widgets{server: s, notebookPath: notebookPath, live: map[string]*model{}}
+	w := &widgets{server: s, notebookPath: notebookPath, page: tabs.NewPage(nil), live: map[string]*model{}}
+	w.tab = w.page.Join(tabs.Notebook, comms{w})
+	return w
 }
 
 func anywidgetState(module string, fields object) object {
@@ -75,23 +79,20 @@ func (w *widgets) Begin(module string) {
 	w.module = module
 }
 
-func (w *widgets) Publish(widget string, message []byte) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if m := w.live[widget]; m != nil {
-		w.send(nil, m.comm, object{"method": "custom", "content": json.RawMessage(m.stream.Next(message))})
-	}
-}
+func (w *widgets) Publish(pictures []picture.Picture) { w.page.Publish(pictures) }
 
 func (w *widgets) End(reason string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, m := range w.live {
-		m.ended, m.stream = reason, patch.Stream{}
+		m.ended = reason
 		w.send(nil, m.comm, object{"method": "update", "state": object{"ended": reason}, "buffer_paths": []any{}})
 	}
 	clear(w.live)
+	w.showLive()
 }
+
+func (w *widgets) showLive() { w.page.SetWidgets(slices.Collect(maps.Keys(w.live))) }
 
 // displayed notes that a cell shows a widget, and returns its comm. That is ""
 // for an update to a display that has been cleared. isMoved says that the display showed another.
@@ -118,6 +119,7 @@ func (w *widgets) displayed(d engine.Display, cell string, receive func([]byte))
 func (w *widgets) open(widget string, receive func([]byte)) *model {
 	m := &model{comm: commPrefix + rand.Text(), widget: widget, module: w.module, displays: map[place]bool{}, receive: receive}
 	w.models, w.live[widget] = append(w.models, m), m
+	w.showLive()
 	if len(w.models) > maxModels {
 		w.close(w.models[0])
 	}
@@ -143,6 +145,7 @@ func (w *widgets) close(m *model) {
 	w.models = slices.DeleteFunc(w.models, func(other *model) bool { return other == m })
 	if w.live[m.widget] == m {
 		delete(w.live, m.widget)
+		w.showLive()
 	}
 	w.server.publish(nil, "comm_close", object{"comm_id": m.comm, "data": object{}})
 }
@@ -210,7 +213,7 @@ func (w *widgets) handle(message *wire.Message) {
 }
 
 // heardFrom returns the live model of a comm, or nil. A view says hello when it
-// has nothing to apply a patch to, so the host's answer must go out whole.
+// has nothing to apply a difference to.
 func (w *widgets) heardFrom(comm string, content []byte) *model {
 	var said struct{ Type string }
 	isHello := json.Unmarshal(content, &said) == nil && said.Type == "hello"
@@ -219,7 +222,7 @@ func (w *widgets) heardFrom(comm string, content []byte) *model {
 	for _, m := range w.live {
 		if m.comm == comm {
 			if isHello {
-				m.stream.Restart()
+				w.tab.Resend(m.widget)
 			}
 			return m
 		}

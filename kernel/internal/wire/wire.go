@@ -176,8 +176,8 @@ func (s *Sockets) sendTo(socket *socket, to *Message, msgType string, content an
 
 // Publish queues a message for every IOPub subscriber, and waits for none. All see the same
 // order. Metadata and content must encode as JSON objects, or be nil. A nil parent gives an empty
-// parent header.
-func (s *Sockets) Publish(parent *Message, msgType string, metadata, content any) error {
+// parent header. The buffers must not change afterwards.
+func (s *Sockets) Publish(parent *Message, msgType string, metadata, content any, buffers ...[]byte) error {
 	if s.closed() {
 		return ErrClosed
 	}
@@ -185,7 +185,7 @@ func (s *Sockets) Publish(parent *Message, msgType string, metadata, content any
 	if err != nil {
 		return err
 	}
-	s.iopub.publish(frames, time.Now())
+	s.iopub.publish(append(frames, buffers...), time.Now())
 	return nil
 }
 

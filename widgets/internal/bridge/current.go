@@ -6,6 +6,8 @@ import (
 	"os"
 	"runtime/debug"
 	"sync/atomic"
+
+	"github.com/gamebook/gamebook/internal/picture"
 )
 
 var attached atomic.Pointer[Host]
@@ -67,7 +69,7 @@ func (Standalone) Display(bundle map[string]string, _ bool) (update func(map[str
 }
 
 // Publish does nothing, as there are no tabs.
-func (Standalone) Publish(string, []byte, map[string][]string) {}
+func (Standalone) Publish([]picture.Picture) {}
 
 // Share does nothing, as there are no tabs.
 func (Standalone) Share([]string, func()) (update func([]string)) { return func([]string) {} }

@@ -4,15 +4,16 @@ package bridge
 
 import (
 	"context"
+
+	"github.com/gamebook/gamebook/internal/picture"
 )
 
 // WidgetMIME is the key of a bundle whose value is the id of a live widget.
 // The bundle's other entries are that widget's still form.
 const WidgetMIME = "application/vnd.gamebook.widget"
 
-// Host is what widgets need from whatever runs them. Its signatures use
-// standard types alone, so that the kernel can satisfy it without importing
-// this package. "The cell" is the one that owns the calling goroutine. Every
+// Host is what widgets need from whatever runs them. The kernel satisfies it
+// without importing this package. "The cell" is the one that owns the calling goroutine. Every
 // method is safe for concurrent use.
 type Host interface {
 	// Context is done when the calling goroutine's work must stop: its cell
@@ -67,16 +68,15 @@ type Host interface {
 	// update replaces what was shown; a front end may rebuild its view for that.
 	Display(bundle map[string]string, result bool) (update func(bundle map[string]string))
 
-	// Publish sends a JSON message to the views of a widget. private maps other
-	// messages to the origins that get them instead. It may block while the
-	// front end is busy, so never call it from a turn.
-	Publish(widget string, message []byte, private map[string][]string)
+	// Publish sends the newest pictures of some widgets to their views. It may block
+	// while the front end is busy, so never call it from a turn.
+	Publish(pictures []picture.Picture)
 
 	// Share displays a link to a page of the widgets in the cell, and calls ended
 	// when the cell is run again or deleted. update puts other widgets on the page.
 	Share(widgets []string, ended func()) (update func(widgets []string))
 
-	// Markdown converts Markdown to HTML in which raw HTML stays text.
+	// Markdown converts Markdown to HTML in which raw HTML stays text, for a still form.
 	Markdown(source string) string
 
 	// HasTabs reports whether a browser tab can ever come.

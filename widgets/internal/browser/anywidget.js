@@ -1,7 +1,7 @@
 // The entry for anywidget, which runs a widget over a Jupyter comm.
 
 /** @import { FromHost, Transport } from "./transport.js" */
-import { follow } from "./edits.js";
+import { follow, messageOf } from "./difference.js";
 import { shareKeysWithNotebook } from "./keys.js";
 import { origin } from "./origin.js";
 import { mount } from "./widget.js";
@@ -11,16 +11,15 @@ import { mount } from "./widget.js";
  * @typedef {object} Model
  * @property {(field: "widget" | "ended" | "comm") => string | undefined} get
  * @property {(content: object) => void} send
- * @property {(event: string, callback: (content: any) => void) => void} on
- * @property {(event: string, callback: (content: any) => void) => void} off
+ * @property {(event: string, callback: (content: any, buffers: Buffers) => void) => void} on
+ * @property {(event: string, callback: (content: any, buffers: Buffers) => void) => void} off
  * @property {{get_model: (comm: string | undefined) => Promise<JupyterModel>}} widget_manager
  */
 
 /**
  * What is used of the ipywidgets model behind it.
  * @typedef {object} JupyterModel
- * @property {{on_msg: (handle: (message: {content: {data: any}}) => void) => void}} comm
- * @property {(event: string, content: object) => void} trigger
+ * @property {{on_msg: (handle: (message: {content: {data: any}, buffers?: Buffers}) => void) => void}} comm
  * @property {(state: object) => void} set_state
  * @property {{kernel?: Kernel}} widget_manager
  */
@@ -30,6 +29,27 @@ import { mount } from "./widget.js";
  * @typedef {{status: string, connectionStatus: string, isDisposed: boolean, statusChanged: Signal, connectionStatusChanged: Signal, disposed: Signal}} Kernel
  */
 
+/** @typedef {(ArrayBuffer | ArrayBufferView)[]} Buffers */
+
+/** The answer to a hello may be lost, as any message may. */
+const askAgainMs = 1000;
+
+/** The views in this page. Each is told of its widget's pictures, or with none that one was missed.
+ * @type {Set<{widget: string, receive: (message?: FromHost) => void}>} */
+const views = new Set();
+
+const receivePictures = follow(
+  (widget, picture) => {
+    for (const view of views) if (view.widget === widget) view.receive(picture && messageOf(picture, origin));
+  },
+  (widget) => [...views].some((view) => view.widget === widget),
+);
+
+/** Any widget's comm may bring the pictures of all. @param {unknown} _ @param {Buffers} buffers */
+function receive(_, [buffer] = []) {
+  if (buffer) receivePictures(ArrayBuffer.isView(buffer) ? new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.byteLength) : new Uint8Array(buffer));
+}
+
 shareKeysWithNotebook();
 
 /**
@@ -38,24 +58,16 @@ shareKeysWithNotebook();
  * @param {{model: Model}} context
  */
 async function initialize({ model }) {
+  model.on("msg:custom", receive);
   try {
     const behind = await model.widget_manager.get_model(model.get("comm"));
-    behind.comm.on_msg(({ content: { data } }) => {
-      if (data.method === "custom") behind.trigger("msg:custom", data.content);
+    behind.comm.on_msg(({ content: { data }, buffers = [] }) => {
+      if (data.method === "custom") receive(data.content, buffers);
       if (data.method === "update") behind.set_state(data.state);
     });
   } catch (error) {
     console.debug("gamebook: this front end keeps its models to itself", error);
   }
-}
-
-/**
- * A comm reaches every tab, so it carries the private views of them all.
- * @param {FromHost | {type: "views", shared: FromHost, private: {origins: string[], message: FromHost}[]}} content
- */
-function ownView(content) {
-  if (content.type !== "views") return content;
-  return content.private.find((view) => view.origins.includes(origin))?.message ?? content.shared;
 }
 
 /**
@@ -94,28 +106,35 @@ function render({ model, el }) {
   };
   /** @type {((message: FromHost) => void)[]} */
   const listeners = [];
+  let asking = 0;
   /** @type {Transport} */
   const transport = {
     send(message) {
       if (model.get("ended")) return;
+      if (message.type === "hello") asking ||= setInterval(() => transport.send(message), askAgainMs);
       try {
         model.send({ ...message, origin });
       } catch (error) {
         console.debug("gamebook: the kernel is out of reach", error);
       }
     },
-    listen: (receive) => listeners.push(receive),
+    listen: (listener) => listeners.push(listener),
   };
-  const stream = follow(
-    (content) => {
-      for (const receive of listeners) receive(ownView(content));
+  const view = {
+    widget: model.get("widget") ?? "",
+    /** @param {FromHost} [message] */
+    receive(message) {
+      if (!message && !asking) transport.send({ type: "hello" });
+      if (!message) return;
+      clearInterval(asking);
+      asking = 0;
+      for (const listener of listeners) listener(message);
     },
-    () => transport.send({ type: "hello" }),
-  );
-  on("msg:custom", stream.receive);
-  cleanups.push(stream.stop);
+  };
+  views.add(view);
+  cleanups.push(() => views.delete(view), () => clearInterval(asking));
 
-  const widget = mount(el, model.get("widget") ?? "", transport);
+  const widget = mount(el, view.widget, transport);
   const showIfEnded = () => {
     const reason = model.get("ended");
     if (reason) widget.end(reason);

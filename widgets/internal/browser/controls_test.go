@@ -9,8 +9,10 @@ import (
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/proto"
 
+	"github.com/gamebook/gamebook/internal/picture"
 	"github.com/gamebook/gamebook/scene"
 	"github.com/gamebook/gamebook/widgets"
+	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/sound"
 )
 
@@ -42,7 +44,7 @@ func TestControlsWorkByKeysAndAgreeAcrossTabs(t *testing.T) {
 		chart.Add(float64(i%17), 8+4*math.Sin(float64(i)/5))
 	}
 	heard := listen(t, button, slider, theme, walls, name)
-	n := newNotebook(t, button, widgets.Column(widgets.Row(slider, theme), widgets.Grid(2, walls, name, "text", widgets.Markdown("more")), chart))
+	n := newNotebook(t, button, widgets.Column(widgets.Row(slider, theme), widgets.Grid(2, walls, name, "text", widgets.HTML("more")), chart))
 	other, page := n.open(), n.open()
 	page.await(`document.querySelector("button") && document.querySelector("svg")`)
 	page.expectSpoken("button <b>Go</b>", "slider Speed", "combobox Theme", "checkbox Walls", "textbox Name")
@@ -78,16 +80,17 @@ func TestAnOldEchoDoesNotUndoTyping(t *testing.T) {
 	name := widgets.NewTextInput("Name", "")
 	page := newNotebook(t, name).open()
 	page.await(`document.querySelector("input")`)
+	id := live.Of(name).ID()
+	earlier := picture.Part{Kind: picture.Control, Data: id, State: `{"label":"Name","value":"ab","edit":"earlier"}`}
 	// In one task, so that the host's own answers cannot come in between.
 	page.expect(fmt.Sprintf(`(() => {
 		const field = document.querySelector("input");
 		field.value = "abc";
 		field.dispatchEvent(new Event("input", {bubbles: true}));
-		const state = {label: "Name", value: "ab", edit: "earlier"};
 		window.requestAnimationFrame = (draw) => void draw();
-		views[0].deliver(JSON.stringify({type: "picture", parts: [{kind: "control", data: %s, state}]}));
+		deliver(%q);
 		return field.value;
-	})()`, `views[0].state.widget`), "abc")
+	})()`, whole(id, earlier)), "abc")
 }
 
 func TestAControlKeepsItsFocusWhileALayoutChanges(t *testing.T) {

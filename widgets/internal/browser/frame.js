@@ -5,9 +5,9 @@
 import { arrange, match, treeOf } from "./layout.js";
 import { patchChildren } from "./patch.js";
 import { watchPointers } from "./pointer.js";
+import { sceneView } from "./scene.js";
 import { showHalt } from "./signs.js";
 import { hear } from "./speaker.js";
-import { svgDrawer } from "./svg.js";
 import { nested } from "./transport.js";
 
 /**
@@ -17,8 +17,8 @@ import { nested } from "./transport.js";
  * @property {Branch} branch
  * @property {Slot[]} children
  * @property {string} scope
- * @property {string} [drawn] the data that element shows
- * @property {(source: string) => void} [drawSVG]
+ * @property {Part["scene"] | string} [drawn] what element shows
+ * @property {ReturnType<typeof sceneView>} [sceneView]
  * @property {View} [control]
  * @property {() => void} [cancelPointers]
  * @property {{reason: string, remove: () => void}} [halt]
@@ -48,11 +48,10 @@ let slotCount = 0;
  * @param {Slot} slot
  * @param {Part} part
  */
-function drawPart(slot, { kind, data }) {
+function drawPart(slot, { kind, data, scene }) {
   const { element } = slot;
-  if (kind === "svg") {
-    slot.drawSVG ??= svgDrawer(element, slot.scope);
-    slot.drawSVG(data);
+  if (slot.sceneView) {
+    slot.sceneView.draw(scene ?? data);
   } else if (kind === "html") {
     const parsed = parser.parseFromString(data, "text/html");
     patchChildren(element, parsed.body, slot.scope);
@@ -122,7 +121,8 @@ export function mountFrame(parent, id, transport, mountControl) {
     element.dataset.kind = kind;
     /** @type {Slot} */
     const slot = { element, branch, children: [], scope: `gamebook${++slotCount}-` };
-    if (kind === "svg" || kind === "png") slot.cancelPointers = watchPointers(element, transport);
+    if (kind === "svg") slot.sceneView = sceneView(element, slot.scope);
+    if (kind === "svg" || kind === "png") slot.cancelPointers = watchPointers(element, transport, slot.sceneView?.labelAt);
     if (kind === "control") slot.control = mountControl(element, data, nested(transport, data));
     if (ended) slot.control?.end();
     return slot;
@@ -135,17 +135,18 @@ export function mountFrame(parent, id, transport, mountControl) {
    */
   function fill(slot, branch, dropped) {
     const { part } = branch;
+    const content = part.scene ?? part.data;
     const surface = ended ? undefined : part.surface;
     if (!surface) delete slot.element.dataset.surface;
     else if (surface !== slot.element.dataset.surface) slot.element.dataset.surface = surface;
     slot.branch = branch;
-    if (slot.halt && (slot.halt.reason !== part.halt || slot.drawn !== part.data)) {
+    if (slot.halt && (slot.halt.reason !== part.halt || slot.drawn !== content)) {
       slot.halt.remove();
       slot.halt = undefined;
     }
     if (slot.control) slot.control.show?.(part.state);
-    else if (slot.drawn !== part.data) drawPart(slot, part);
-    slot.drawn = part.data;
+    else if (slot.drawn !== content) drawPart(slot, part);
+    slot.drawn = content;
     if (part.halt) slot.halt ??= { reason: part.halt, remove: showHalt(slot.element, part.halt) };
     if (part.kind === "open") slot.children = fillAll(slot.element, slot.children, branch.children, dropped);
   }

@@ -38,7 +38,7 @@ func TestFrameIsPatchedInPlace(t *testing.T) {
 	page.expect(`(views[0].render(), `+ball+`.getAttribute("cx"))`, "30")
 
 	frame.Render("<i>plain</i>")
-	frame.Append(widgets.Markdown("<em>rich</em>"))
+	frame.Append(widgets.HTML("<em>rich</em>"))
 	frame.Append(image.NewGray(image.Rect(0, 0, 3, 2)))
 	page.await(`document.querySelector("img")?.naturalWidth === 3`)
 	page.expect(`document.querySelector(".gamebook").textContent`, "<i>plain</i>rich")
@@ -50,7 +50,6 @@ func TestFrameIsPatchedInPlace(t *testing.T) {
 func TestTextKeepsItsSpaces(t *testing.T) {
 	frame := widgets.NewFrame()
 	page := newNotebook(t, frame).open()
-	// The first picture is parsed, and the others are patched in.
 	for _, text := range []string{"a   b", "a b", " a  b "} {
 		frame.Render(scene.New(200, 100, scene.Text{X: 100, Y: 50, Text: text}))
 		page.await(fmt.Sprintf(`document.querySelector("text")?.textContent === %q`, text))
@@ -62,7 +61,7 @@ func TestFrameFitsItsOutputAndTheme(t *testing.T) {
 	frame := widgets.NewFrame()
 	frame.Render(court(120))
 	frame.Append("A line of text")
-	frame.Append(widgets.Markdown(`<p>Some <strong>Markdown</strong> with a <a href="/">link</a></p>`))
+	frame.Append(widgets.HTML(`<p>Some <strong>Markdown</strong> with a <a href="/">link</a></p>`))
 	page := newNotebook(t, widgets.NewKeyboard(), frame).open()
 	const size = `(({width, height}) => [width, height])(document.querySelector("svg").getBoundingClientRect())`
 	const paddle = `getComputedStyle(document.querySelector("rect")).fill`
@@ -115,7 +114,7 @@ func TestMarkupRunsNothing(t *testing.T) {
 		<a href="javascript:window.ran = true"><rect width="9" height="9"/></a>
 		<image href="missing" onerror="window.ran = true"><set attributeName="onclick" to="window.ran = true"/></image>
 		<linearGradient id="sky"/><circle r="5" fill="url(#sky)" onclick="window.ran = true"/>`)))
-	frame.Append(widgets.Markdown(`<script>window.ran = true</script><a href=" javascript:1" onclick="1">link</a>`))
+	frame.Append(widgets.HTML(`<script>window.ran = true</script><a href=" javascript:1" onclick="1">link</a>`))
 	page := newNotebook(t, frame).open()
 	page.await(ball)
 	page.expect(`/script|onclick|onerror|foreignObject|display/.test(document.querySelector(".gamebook").innerHTML)`, "false")
@@ -135,29 +134,23 @@ func TestEndedWidgetsKeepTheirPicture(t *testing.T) {
 	page.keep("ended")
 }
 
-func TestAViewThatMissesAPatchAsksUntilItHasAWholePicture(t *testing.T) {
+func TestAViewThatMissesAnUpdateAsksUntilItHasAWholePicture(t *testing.T) {
 	frame := widgets.NewFrame()
-	frame.Render("current")
-	n := newNotebook(t, frame)
-	page := n.open()
+	frame.Render("one apple")
+	page := newNotebook(t, frame).open()
 	const text = `document.querySelector(".gamebook").textContent`
-	page.await(text + ` === "current"`)
+	page.await(text + ` === "one apple"`)
 	page.MustEval(`() => {
-		const start = '{"type":"picture","parts":[{"kind":"text","data":"';
-		window.patch = (n, word) => views[0].emit("msg:custom", {type: "patch", n, edits: [start.length, 0, word + '"}]}']});
-		views[0].deliver(start + 'whole"}]}');
-		patch(2, "patched");
-	}`)
-	page.await(text + ` === "patched"`)
-	page.MustEval(`() => {
-		const { send } = XMLHttpRequest.prototype;
+		const [{ deliver }, { send }] = [window, XMLHttpRequest.prototype];
+		window.deliver = () => { window.deliver = deliver; window.wasLost = true };
 		window.asked = 0;
-		XMLHttpRequest.prototype.send = function (body) { if (++asked > 1) send.call(this, body) }; // The first is lost.
-		patch(4, "wrong");
-		patch(5, "wrong");
-		window.askedAtOnce = asked;
-		new MutationObserver(() => { window.sawWrong ||= ` + text + ` === "wrong" }).observe(document.body, {subtree: true, childList: true});
+		XMLHttpRequest.prototype.send = function (body) { if (++asked > 1) send.call(this, body) }; // The first is lost too.
+		window.seen = [];
+		new MutationObserver(() => seen.push(` + text + `)).observe(document.body, {subtree: true, childList: true});
 	}`)
-	page.await(text + ` === "current"`)
-	page.expect(`[askedAtOnce, window.sawWrong]`, "1,false")
+	frame.Render("two apples")
+	page.await("window.wasLost")
+	frame.Render("two pears")
+	page.await(text + ` === "two pears"`)
+	page.expect(`[asked, seen]`, "2,two pears")
 }

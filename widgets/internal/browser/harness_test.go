@@ -1,6 +1,8 @@
 package browser_test
 
 import (
+	"bytes"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"net/http"
@@ -16,6 +18,7 @@ import (
 	"github.com/go-rod/rod/lib/launcher"
 	"github.com/go-rod/rod/lib/proto"
 
+	"github.com/gamebook/gamebook/internal/tabs"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/fakehost"
@@ -56,15 +59,11 @@ func startChromium(t *testing.T) {
 	chromium = rod.New().ControlURL(address).NoDefaultDevice().MustConnect()
 }
 
-// markdownIsHTML lets a test put any HTML into a frame.
-type markdownIsHTML struct{ *fakehost.Host }
-
-func (markdownIsHTML) Markdown(source string) string { return source }
-
 // A notebook serves the displayed widgets to pages with stand-in models.
 type notebook struct {
 	t      *testing.T
 	host   *fakehost.Host
+	page   *tabs.Page
 	server *httptest.Server
 	pages  sync.Map // of chan string
 }
@@ -73,18 +72,21 @@ func newNotebook(t *testing.T, displayed ...any) *notebook {
 	t.Helper()
 	startChromium(t)
 	n := &notebook{t: t, host: fakehost.New()}
-	n.host.OnPublish = func(id string, message []byte) {
-		for page := range n.pages.Range {
-			page.(chan string) <- fmt.Sprintf("event: %s\ndata: %s\n\n", id, message)
-		}
-	}
-	w := hosted.Attach(markdownIsHTML{n.host})
+	n.page = tabs.NewPage(nil)
+	all := n.page.Join(tabs.Notebook, n)
+	go all.Serve(t.Context())
+	n.host.OnPublish = n.page.Publish
+	w := hosted.Attach(n.host)
 	mux := http.NewServeMux()
 	mux.Handle("/", http.FileServer(http.Dir("testdata")))
+	mux.Handle("/js/", http.StripPrefix("/js", http.FileServer(http.Dir("."))))
 	mux.HandleFunc("/module", func(out http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(out, w.Module()) })
 	mux.HandleFunc("/events", n.serveEvents)
 	mux.HandleFunc("/send", func(_ http.ResponseWriter, r *http.Request) {
 		message, _ := io.ReadAll(r.Body)
+		if bytes.Contains(message, []byte(`"hello"`)) {
+			all.Resend(r.URL.Query().Get("id"))
+		}
 		w.Receive(r.URL.Query().Get("id"), message)
 	})
 	n.server = httptest.NewServer(mux)
@@ -94,8 +96,19 @@ func newNotebook(t *testing.T, displayed ...any) *notebook {
 		n.host.Close()
 	})
 	widgets.Show(displayed...)
+	n.page.SetWidgets(n.ids())
 	return n
 }
+
+// Send makes the notebook a tabs.Transport.
+func (n *notebook) Send(m tabs.Message) error {
+	for page := range n.pages.Range {
+		page.(chan string) <- fmt.Sprintf("data: %s\n\n", base64.StdEncoding.EncodeToString(m.Data))
+	}
+	return nil
+}
+
+func (*notebook) Close(string) {}
 
 func (n *notebook) serveEvents(out http.ResponseWriter, r *http.Request) {
 	page := make(chan string, 1000)
@@ -113,12 +126,15 @@ func (n *notebook) serveEvents(out http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (n *notebook) url() string {
-	query := url.Values{}
+func (n *notebook) ids() (ids []string) {
 	for _, d := range n.host.Record().Displays {
-		query.Add("id", d.Bundle[bridge.WidgetMIME])
+		ids = append(ids, d.Bundle[bridge.WidgetMIME])
 	}
-	return n.server.URL + "/page.html?" + query.Encode()
+	return ids
+}
+
+func (n *notebook) url() string {
+	return n.server.URL + "/page.html?" + url.Values{"id": n.ids()}.Encode()
 }
 
 type tab struct {

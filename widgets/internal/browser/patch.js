@@ -25,14 +25,14 @@ const textElements = new Set(["text", "tspan", "textPath", "title", "desc"]);
 /** @typedef {Pick<Attr, "name" | "localName" | "namespaceURI" | "value">} Attribute */
 
 /** @param {string} name of an element */
-export const isAllowedInSVG = (name) => svgElements.has(name) || /^fe[A-Z]/.test(name);
+const isAllowedInSVG = (name) => svgElements.has(name) || /^fe[A-Z]/.test(name);
 
 /**
  * White space between shapes is left out, as it would double the nodes of a picture.
  * @param {string} text
  * @param {string} parent the name of an SVG element
  */
-export const isPadding = (text, parent) => !textElements.has(parent) && text.trim() === "";
+const isPadding = (text, parent) => !textElements.has(parent) && text.trim() === "";
 
 /** @param {Node} node */
 function isAllowed(node) {

@@ -2,6 +2,7 @@
 
 /** @import { ToHost, Transport } from "./transport.js" */
 import { keepAlive } from "./heartbeat.js";
+import { labelOf } from "./scene.js";
 
 /** A swipe covers this many CSS pixels in this time, whatever the picture's scale. */
 const swipePixels = 24;
@@ -50,11 +51,6 @@ function swipeOf(contact, event) {
   return Math.abs(dx) > Math.abs(dy) ? { x: Math.sign(dx), y: 0 } : { x: 0, y: Math.sign(dy) };
 }
 
-/** @param {EventTarget | null} target */
-function labelOf(target) {
-  return (target instanceof Element && target.closest("svg [data-label]")?.getAttribute("data-label")) || undefined;
-}
-
 /**
  * Calls f once, when the person next turns away from the page, unless signal aborts.
  * @param {() => void} f
@@ -73,9 +69,10 @@ function onceAway(f, watch) {
  * Listens on the picture within element, whenever that has a `data-surface`.
  * @param {HTMLElement} element
  * @param {Transport} transport
+ * @param {import("./scene.js").SceneView["labelAt"]} labelAt
  * @returns {() => void} cancels the pointers that are down
  */
-export function watchPointers(element, transport) {
+export function watchPointers(element, transport, labelAt = labelOf) {
   /** @type {Map<number, Contact>} */
   const contacts = new Map();
   /** @type {Map<number, ToHost>} */
@@ -134,7 +131,7 @@ export function watchPointers(element, transport) {
     untilAway.abort();
     untilAway = new AbortController();
     onceAway(() => send({ type: "blur", to: message.to }), untilAway);
-    const label = labelOf(event.target);
+    const label = labelAt(event.target, event);
     contacts.set(event.pointerId, { last: message, from: event, label: event.button > 0 ? undefined : label });
     element.setPointerCapture(event.pointerId);
     send({ ...message, button: Math.max(0, event.button), name: label });
@@ -156,7 +153,7 @@ export function watchPointers(element, transport) {
     lift(event.pointerId, messageOf("release", event));
     // A captured pointer's target is no longer the shape.
     const under = label && from ? document.elementFromPoint(event.clientX, event.clientY) : null;
-    if (element.contains(under) && labelOf(under) === label) send({ type: "click", to: last?.to, name: label });
+    if (element.contains(under) && labelAt(under, event) === label) send({ type: "click", to: last?.to, name: label });
   });
   element.addEventListener("keydown", (event) => {
     const name = labelOf(event.target);

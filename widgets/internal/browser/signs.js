@@ -15,7 +15,7 @@ sheet.replaceSync(`
 .gamebook-halt { box-sizing: border-box; margin-block: 3px; max-width: calc(100% - 16px); min-width: min-content; overflow-wrap: normal; text-align: center; }
 .gamebook-halted:is([data-kind="svg"], [data-kind="png"]) { max-width: 100%; min-width: 12em; position: relative; width: fit-content; }
 .gamebook-halted:is([data-kind="svg"], [data-kind="png"]) > .gamebook-halt { inset: auto 0 5px; margin-inline: auto; position: absolute; }
-.gamebook-halted > :is(svg, img) { filter: saturate(0.3); opacity: 0.7; }
+.gamebook-halted > :is(svg, canvas, img) { filter: saturate(0.3); opacity: 0.7; }
 .shared .gamebook-halted, .shared .gamebook-halt { justify-self: center; margin-inline: auto; }
 .gamebook-keys-sign { background: #1565c0; inset: auto 0 36px; margin-inline: auto; position: fixed; z-index: 10000; }
 `);

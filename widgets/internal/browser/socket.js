@@ -1,8 +1,7 @@
 // A play page's connection, which comes back by itself.
 
-/** @import { Edits } from "./edits.js" */
 /** @import { ToHost } from "./transport.js" */
-import { edited } from "./edits.js";
+import { follow, messageOf } from "./difference.js";
 import { reconnected } from "./heartbeat.js";
 import { origin } from "./origin.js";
 
@@ -34,22 +33,6 @@ const finalClose = 4000;
  * @property {(trouble: string) => void} status told "" when all is well
  * @property {(reason: string) => void} end
  */
-
-/** Returns a parser for one connection, on which a patch is to the last message about its widget. */
-function newDecoder() {
-  /** @type {Map<string, string>} */
-  const texts = new Map();
-  return (/** @type {string} */ data) => {
-    /** @type {{type: string, id: string, edits: Edits}} */
-    const message = JSON.parse(data);
-    if (message.type === "section") texts.clear(); // as the server does, to forget widgets that have left
-    if (message.type === "widget") texts.set(message.id, data);
-    if (message.type !== "patch") return message;
-    const text = edited(texts.get(message.id) ?? "", message.edits);
-    texts.set(message.id, text);
-    return JSON.parse(text);
-  };
-}
 
 /** Asks why there is no connection, which a socket does not tell. */
 async function diagnose() {
@@ -105,16 +88,18 @@ export function connect(listener) {
 
   function open() {
     socket = new WebSocket(url);
+    socket.binaryType = "arraybuffer";
     expect();
     socket.onopen = () => {
       retryMs = firstRetryMs;
       dispatchEvent(new Event(reconnected));
     };
-    const decode = newDecoder();
+    const receivePictures = follow((id, picture) => picture && listener.receive({ type: "widget", id, message: messageOf(picture) }));
     socket.onmessage = ({ data }) => {
       expect();
       report("");
-      const message = decode(data);
+      if (typeof data !== "string") return receivePictures(new Uint8Array(data));
+      const message = JSON.parse(data);
       if (message.type === "again") dispatchEvent(new Event(reconnected));
       else listener.receive(message);
     };

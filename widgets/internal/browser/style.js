@@ -19,7 +19,7 @@ const css = `
   overflow-wrap: anywhere;
   white-space: pre-wrap;
 }
-.gamebook-frame [data-kind="svg"] > svg {
+.gamebook-frame [data-kind="svg"] > :is(svg, canvas) {
   will-change: transform; /* a layer of its own, so that the page around it is not painted again */
   background: var(--faint);
   border-radius: 4px;
@@ -29,6 +29,11 @@ const css = `
   max-width: 100%;
   width: min(max(var(--width) * 2px, 400px), var(--width) / var(--height) * 80vh);
 }
+.gamebook-frame [data-layered] { display: grid; grid-template-columns: minmax(0, 1fr); }
+.gamebook-frame [data-layered] > :is(svg, canvas) { grid-area: 1 / 1; }
+.gamebook-frame [data-layered] > :is(svg, canvas):not(:first-child) { background: none; box-shadow: none; pointer-events: none; }
+.gamebook-frame [data-layered] > svg > :not([pointer-events]) { pointer-events: visiblePainted; }
+.gamebook-frame [data-layered] > canvas { aspect-ratio: var(--width) / var(--height); transition: color 1ms; }
 .gamebook-row { align-items: center; display: flex; flex-wrap: wrap; gap: 6px 12px; }
 .gamebook-row > * { max-width: 100%; }
 .gamebook-row:has(> [data-kind="svg"], > .gamebook-column) { align-items: start; }

@@ -1,175 +1,154 @@
-// Draws a series of SVG documents in one place. Only the first is parsed. After
-// that, the text shows which elements differ, and only those are read and touched.
+// Paints scenes as SVG elements, and touches only those that differ from the last.
 
-/** @import { Outline } from "./outline.js" */
-import { outlineOf, Unusual, unescaped } from "./outline.js";
+/** @import { Form, Scene } from "./form.js" */
+import { isFree, numberOf, opens, roles, slot, tagOf } from "./form.js";
 import { patchAttribute, patchChildren, svgNamespace } from "./patch.js";
 
-/** @type {Record<string, string | undefined>} */
-const namespaces = {
-  xlink: "http://www.w3.org/1999/xlink",
-  xml: "http://www.w3.org/XML/1998/namespace",
-};
-
-// The pieces of a start tag that lie outside its quotes.
-const beforeValue = /^(?:<[a-zA-Z]+)?\s+((?:(xlink|xml):)?([a-zA-Z][\w-]*))=$/;
-const afterValues = /^(?:<[a-zA-Z]+)?\s*\/?>$/;
-
-const labelled = /^<g data-label="[^"]*"/;
-
-/** @param {string} piece */
-function attributeNamed(piece) {
-  const match = beforeValue.exec(piece);
-  if (!match) throw new Unusual();
-  return { name: match[1], localName: match[3], namespaceURI: namespaces[match[2]] ?? null, value: "" };
-}
-
 /**
- * @param {Element} live
- * @param {string} oldTag
- * @param {string} tag
- * @param {string} scope
+ * A shape, and what it has on the page. Free drawing may have any number of nodes.
+ * @typedef {{form: Form, at: number, children: Shape[], nodes: ChildNode[]}} Shape
  */
-function updateAttributes(live, oldTag, tag, scope) {
-  const old = oldTag.split('"');
-  const pieces = tag.split('"');
-  const sameNames = old.length === pieces.length && pieces.every((piece, i) => i % 2 === 1 || piece === old[i]);
-  if (!sameNames && (pieces.length % 2 === 0 || !afterValues.test(pieces[pieces.length - 1]))) throw new Unusual();
-  const names = [];
-  for (let i = 1; i < pieces.length; i += 2) {
-    if (sameNames && pieces[i] === old[i]) continue;
-    const attribute = attributeNamed(pieces[i - 1]);
-    attribute.value = unescaped(pieces[i].replace(/[\t\n]/g, " "));
-    patchAttribute(live, attribute, scope);
-    names.push(attribute.name);
-  }
-  if (sameNames || !oldTag) return;
-  for (const name of live.getAttributeNames()) if (!names.includes(name)) live.removeAttribute(name);
-}
 
-/**
- * @param {Outline} outline
- * @param {string} scope
- * @returns {Node}
- */
-function create({ name, tag, source, children }, scope) {
-  if (name === "#text") return document.createTextNode(source);
-  const element = document.createElementNS(svgNamespace, name);
-  updateAttributes(element, "", tag, scope);
-  for (const child of children) element.append(create(child, scope));
-  return element;
-}
+const xmlNamespace = "http://www.w3.org/XML/1998/namespace";
 
-/**
- * @param {Node} live shows old
- * @param {Outline} old
- * @param {Outline} next has the same name
- * @param {string} scope
- */
-function update(live, old, next, scope) {
-  if (old.source === next.source) return;
-  if (!(live instanceof Element)) {
-    live.nodeValue = next.source;
-    return;
-  }
-  if (old.tag !== next.tag) updateAttributes(live, old.tag, next.tag, scope);
-  if (old.children.length + next.children.length > 0) updateChildren(live, old.children, next.children, scope);
-}
-
-/** A node is the same as another if it looks the same, or is the same button. @param {Outline} outline */
-const keyOf = ({ name, tag, source }) => (name === "g" && labelled.exec(tag)?.[0]) || source;
-
-/** Returns the last place of each key. @param {Outline[]} outlines */
-function lastPlaces(outlines) {
-  /** @type {Map<string, number>} */
-  const places = new Map();
-  for (let i = 0; i < outlines.length; i++) places.set(keyOf(outlines[i]), i);
-  return places;
-}
-
-/**
- * Leaves alone the nodes that stay, whatever comes or goes between them, and changes the others in place.
- * @param {Element} parent
- * @param {Outline[]} old
- * @param {Outline[]} next
- * @param {string} scope
- */
-function updateChildren(parent, old, next, scope) {
-  /** @type {Map<string, number> | undefined} */
-  let inOld;
-  /** @type {Map<string, number> | undefined} */
-  let inNext;
-
-  /** @param {number} i @param {number} j @param {Node} live @returns {"update" | "remove" | "insert"} */
-  function choose(i, j, live) {
-    if (j === next.length) return "remove";
-    const alike = old[i].name === next[j].name;
-    const surplus = old.length - i - (next.length - j);
-    if (alike && (keyOf(old[i]) === keyOf(next[j]) || (surplus === 0 && j === next.length - 1))) return "update";
-    inOld ??= lastPlaces(old);
-    inNext ??= lastPlaces(next);
-    const stays = (inNext.get(keyOf(old[i])) ?? -1) > j;
-    const comesLater = (inOld.get(keyOf(next[j])) ?? -1) > i;
-    if (stays !== comesLater) return stays ? "insert" : "remove";
-    if (stays && live.contains(document.activeElement)) return "insert";
-    if (alike && (!stays || surplus === 0)) return "update";
-    return surplus < 0 ? "insert" : "remove";
-  }
-
-  let live = parent.firstChild;
-  let j = 0;
-  for (let i = 0; i < old.length; ) {
-    if (!live || live.nodeName !== old[i].name) throw new Unusual(); // an extension of the browser may have been here
-    const step = choose(i, j, live);
-    if (step === "insert") {
-      live.before(create(next[j++], scope));
+/** Returns the outermost shapes. `at` is the place of each one's first code. @param {Scene} scene */
+function treeOf({ shapes }) {
+  /** @type {Shape[][]} */
+  const open = [[]];
+  let at = 0;
+  for (const form of shapes) {
+    if (form.role === roles.close) {
+      open.pop();
       continue;
     }
-    const current = live;
-    live = live.nextSibling;
-    if (step === "update") update(current, old[i], next[j++], scope);
-    else current.remove();
-    i++;
+    /** @type {Shape} */
+    const shape = { form, at, children: [], nodes: [] };
+    open[open.length - 1].push(shape);
+    if (opens(form)) open.push(shape.children);
+    at += form.slots;
   }
-  while (j < next.length) parent.append(create(next[j++], scope));
+  return open[0];
 }
 
 /**
- * @param {HTMLElement} element
+ * Returns what is allowed of free drawing, which needs the browser's parser.
+ * @param {Form} form
  * @param {string} scope
- * @returns {(source: string) => void} draws a document in element, which nothing else may fill
  */
-export function svgDrawer(element, scope) {
-  /** What element shows, unless that is unusual. @type {Outline | undefined} */
-  let shown;
+function freeNodes(form, scope) {
+  const markup = opens(form) ? form.markup.replace(/>\s*$/, "/>") : form.markup;
+  const source = `<svg xmlns="${svgNamespace}" xmlns:xlink="http://www.w3.org/1999/xlink">${markup}</svg>`;
+  const holder = document.createElementNS(svgNamespace, "g");
+  patchChildren(holder, new DOMParser().parseFromString(source, "image/svg+xml").documentElement, scope);
+  return [...holder.childNodes];
+}
 
-  /** @param {string} source @returns {boolean} whether it has been drawn */
-  function drawChanges(source) {
-    const old = shown;
-    shown = undefined;
-    try {
-      shown = outlineOf(source);
-      if (old) updateChildren(element, [old], [shown], scope);
-      return Boolean(old);
-    } catch (error) {
-      if (error instanceof Unusual) return false;
-      throw error;
+/** Returns the last place of each form. @param {Shape[]} shapes */
+const lastPlaces = (shapes) => new Map(shapes.map(({ form }, i) => [form.markup, i]));
+
+/**
+ * @param {string} scope goes before each id, so that pictures cannot clash
+ * @returns {{element: SVGSVGElement, paint: (scene: Scene) => void}}
+ */
+export function svgPainter(scope) {
+  const root = document.createElementNS(svgNamespace, "svg");
+  root.setAttribute("fill", "currentColor");
+  root.setAttribute("font-family", "system-ui,sans-serif");
+  /** @type {Shape[]} */
+  let shown = [];
+  /** @type {Uint32Array} */
+  let oldCodes = new Uint32Array();
+  let codes = oldCodes;
+
+  /** Sets the attributes that differ from those of old. @param {Element} element @param {Shape} shape @param {Shape} [old] */
+  function dress(element, { form, at }, old) {
+    const { values, first, text } = tagOf(form);
+    const before = old && tagOf(old.form);
+    if (old?.form.markup !== form.markup) {
+      for (const name in before?.values) if (!(name in values)) element.removeAttribute(name);
+      for (const [name, value = ""] of Object.entries(values)) {
+        if (name in first || value === before?.values[name]) continue;
+        patchAttribute(element, { name, localName: name, namespaceURI: name === "xml:space" ? xmlNamespace : null, value }, scope);
+      }
+      if (text !== (before?.text ?? "")) element.textContent = text;
+    }
+    for (const name in first) {
+      const template = values[name] ?? "";
+      const [start, oldStart] = [at + first[name], (old?.at ?? 0) + (before?.first[name] ?? 0)];
+      let isSame = before?.values[name] === template;
+      if (template === slot) {
+        if (!isSame || codes[start] !== oldCodes[oldStart]) element.setAttribute(name, String(numberOf(codes[start])));
+        continue;
+      }
+      const pieces = template.split(slot);
+      for (let i = 0; isSame && i < pieces.length - 1; i++) isSame = codes[start + i] === oldCodes[oldStart + i];
+      if (!isSame) element.setAttribute(name, pieces.reduce((value, piece, i) => value + numberOf(codes[start + i - 1]) + piece));
     }
   }
 
-  /** @param {string} source */
-  function drawParsed(source) {
-    const parsed = new DOMParser().parseFromString(source, "image/svg+xml");
-    const error = parsed.querySelector("parsererror");
-    if (error) element.textContent = `The picture is malformed. ${error.textContent}`;
-    else patchChildren(element, parsed, scope);
+  /** Gives a shape nodes, which are those of old if there is one. @param {Shape} shape @param {Shape} [old] */
+  function update(shape, old) {
+    const { form } = shape;
+    if (old) {
+      shape.nodes = old.nodes;
+    } else if (isFree(form)) {
+      shape.nodes = freeNodes(form, scope);
+    } else {
+      shape.nodes = [document.createElementNS(svgNamespace, tagOf(form).name)];
+    }
+    const element = /** @type {Element | undefined} */ (shape.nodes[0]);
+    if (element && !isFree(form)) dress(element, shape, old);
+    if (element && opens(form)) updateChildren(element, old?.children ?? [], shape.children);
+    return shape.nodes;
   }
 
-  return (source) => {
-    if (!drawChanges(source)) drawParsed(source);
-    const viewBox = element.firstElementChild?.getAttribute("viewBox") ?? "";
-    const [, , width = "0", height = "0"] = viewBox.split(" ");
-    element.style.setProperty("--width", width);
-    element.style.setProperty("--height", height);
-  };
+  /**
+   * Leaves alone the shapes that stay, whatever comes or goes between them, and changes the others in place.
+   * @param {Element} parent
+   * @param {Shape[]} old
+   * @param {Shape[]} next
+   */
+  function updateChildren(parent, old, next) {
+    /** @type {Map<string, number> | undefined} */
+    let inOld;
+    /** @type {Map<string, number> | undefined} */
+    let inNext;
+
+    /** @param {number} i @param {number} j @returns {"update" | "remove" | "insert"} */
+    function choose(i, j) {
+      if (j === next.length || !old[i].nodes[0]?.parentNode) return "remove"; // An extension of the browser may have been here.
+      const [a, b] = [old[i].form, next[j].form];
+      if (a.markup === b.markup) return "update";
+      inOld ??= lastPlaces(old);
+      inNext ??= lastPlaces(next);
+      const stays = (inNext.get(a.markup) ?? -1) > j;
+      const comesLater = (inOld.get(b.markup) ?? -1) > i;
+      if (stays !== comesLater) return stays ? "insert" : "remove";
+      const surplus = old.length - i - (next.length - j);
+      if (!isFree(a) && !isFree(b) && tagOf(a).name === tagOf(b).name && (!stays || surplus === 0)) return "update";
+      return surplus < 0 ? "insert" : "remove";
+    }
+
+    let j = 0;
+    for (let i = 0; i < old.length; ) {
+      const step = choose(i, j);
+      if (step === "insert") old[i].nodes[0].before(...update(next[j++]));
+      else if (step === "update") update(next[j++], old[i++]);
+      else for (const node of old[i++].nodes) node.remove();
+    }
+    while (j < next.length) parent.append(...update(next[j++]));
+  }
+
+  /** @param {Scene} scene */
+  function paint(scene) {
+    const { width, height } = scene;
+    for (const [name, value] of Object.entries({ width: `${width}`, height: `${height}`, viewBox: `0 0 ${width} ${height}` })) {
+      if (root.getAttribute(name) !== value) root.setAttribute(name, value);
+    }
+    const next = treeOf(scene);
+    [oldCodes, codes] = [codes, scene.codes];
+    updateChildren(root, shown, next);
+    shown = next;
+  }
+  return { element: root, paint };
 }

@@ -3,13 +3,14 @@
 /**
  * One picture of a frame. The data of a control is its widget's id, and its state what it shows.
  * The parts of a layout lie between an "open", whose data is "row", "column" or a number of columns, and a "close".
- * A picture with a surface takes pointers, which go to the frame with that id. `halt` says why it no longer moves.
- * @typedef {{kind: "text" | "html" | "svg" | "png" | "control" | "open" | "close", data: string, surface?: string, state?: any, halt?: string}} Part
+ * An "svg" has a scene, or else a document as its data. A picture with a surface takes pointers, which go to the frame with that id.
+ * `halt` says why it no longer moves.
+ * @typedef {{kind: "text" | "html" | "svg" | "png" | "control" | "open" | "close", data: string, scene?: import("./form.js").Scene, surface?: string, state?: any, halt?: string}} Part
  */
 
 /**
  * A message from the host: all that a frame shows, or that it no longer exists.
- * @typedef {{type: "picture", parts: Part[]} | {type: "gone", reason?: string}} FromHost
+ * @typedef {{type: "picture", parts: Part[]} | {type: "gone", reason: string}} FromHost
  */
 
 /**

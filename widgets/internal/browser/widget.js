@@ -66,7 +66,7 @@ export function mount(parent, id, transport) {
     else if (reason) showHalt(root, `Ended: ${reason}`);
   }
   transport.listen((message) => {
-    if (message.type === "gone") end(message.reason ?? "run the cell again to bring it back");
+    if (message.type === "gone") end(message.reason);
   });
 
   return {

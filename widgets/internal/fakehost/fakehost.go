@@ -8,12 +8,14 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"github.com/gamebook/gamebook/internal/picture"
 )
 
 // Host is a bridge.Host with one cell, which records what it is asked to do.
 type Host struct {
-	// OnPublish, if set before use, gets each published message.
-	OnPublish func(widget string, message []byte)
+	// OnPublish, if set before use, gets what is published.
+	OnPublish func([]picture.Picture)
 
 	mu       sync.Mutex
 	ctx      context.Context
@@ -28,8 +30,8 @@ type Host struct {
 type Record struct {
 	Panics, Notices []string
 	Displays        []Display
-	Published       []string
-	Private         map[string][]string // of the last that was published
+	Published       []picture.Picture
+	Rounds          int // calls of Publish
 	Shared          [][]string
 	Tracked         int // services that are tracked now
 }
@@ -172,11 +174,13 @@ func (h *Host) Display(bundle map[string]string, result bool) (update func(map[s
 	}
 }
 
-// Publish records the message and passes it to OnPublish.
-func (h *Host) Publish(widget string, message []byte, private map[string][]string) {
-	h.locked(func() { h.record.Published, h.record.Private = append(h.record.Published, string(message)), private })
+// Publish records the pictures and passes them to OnPublish.
+func (h *Host) Publish(pictures []picture.Picture) {
+	h.locked(func() {
+		h.record.Published, h.record.Rounds = append(h.record.Published, pictures...), h.record.Rounds+1
+	})
 	if h.OnPublish != nil {
-		h.OnPublish(widget, message)
+		h.OnPublish(pictures)
 	}
 }
 

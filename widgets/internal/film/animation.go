@@ -1,10 +1,13 @@
 package film
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gamebook/gamebook/internal/drawing"
 )
 
 // animatable are the attributes that every browser's <animate> can set.
@@ -13,11 +16,12 @@ var animatable = strings.Fields("x y width height cx cy r rx ry x1 y1 x2 y2 poin
 // An Animation collects pictures. An element that keeps its place from one to the
 // next is written once, with the changes to its attributes.
 type Animation struct {
-	root    part
-	times   []time.Duration
-	defined map[string]bool
-	shared  strings.Builder // definitions and styles
-	size    int
+	width, height float64
+	root          part
+	times         []time.Duration
+	defined       map[string]bool
+	shared        strings.Builder // definitions and styles
+	size          int
 }
 
 // A part is an element through time.
@@ -46,14 +50,12 @@ type change struct {
 }
 
 // Add appends a picture that shows from that time on. Times must grow.
-func (a *Animation) Add(at time.Duration, picture string) {
-	root := parse(picture)
+func (a *Animation) Add(at time.Duration, scene *drawing.List) {
 	if a.times == nil {
-		a.root = part{name: root.name, attributes: root.attributes()}
-		a.defined = map[string]bool{}
+		a.width, a.height, a.defined = scene.W, scene.H, map[string]bool{}
 	}
 	a.times = append(a.times, at)
-	a.addChildren(&a.root, &root)
+	a.addChildren(&a.root, shapesOf(scene))
 }
 
 // Size returns about how many bytes the SVG would have.
@@ -66,25 +68,25 @@ func (a *Animation) set(t *track, frame int, value string) {
 	}
 }
 
-func (a *Animation) share(e *element, before, after string) {
-	if !a.defined[e.whole] {
-		a.defined[e.whole] = true
-		a.shared.WriteString(before + e.whole + after + "\n")
+func (a *Animation) share(markup string) {
+	if !a.defined[markup] {
+		a.defined[markup] = true
+		a.shared.WriteString(markup)
 	}
 }
 
-func (a *Animation) addChildren(parent *part, e *element) {
-	for i := range e.children {
-		switch child := &e.children[i]; child.name {
-		case "script":
-		case "style":
-			a.share(child, "", "")
-		case "defs":
-			for j := range child.children {
-				a.share(&child.children[j], "<defs>", "</defs>")
+func (a *Animation) addChildren(parent *part, shapes []*shape) {
+	for i, s := range shapes {
+		switch e := parse(s.markup()); {
+		case e.name == "", e.name == "script":
+		case e.name == "defs" && s.form.Role.Opens():
+			for _, child := range s.children {
+				a.share("<defs>" + child.whole() + "</defs>\n")
 			}
+		case e.name == "defs", e.name == "style":
+			a.share(s.whole())
 		default:
-			a.addChild(parent, i, child)
+			a.addChild(parent, i, e, s.children)
 		}
 	}
 }
@@ -93,15 +95,12 @@ func isAnimatable(a attribute) bool {
 	return slices.Contains(animatable, a.name) && a.value != "" && a.value != "currentColor" && !strings.ContainsAny(a.value, ";(")
 }
 
-func (a *Animation) addChild(parent *part, index int, e *element) {
-	attributes := slices.DeleteFunc(e.attributes(), isInteractive)
+func (a *Animation) addChild(parent *part, index int, e element, children []*shape) {
+	attributes, content := e.attributes, e.content
 	if slices.Contains(attributes, attribute{"display", "none"}) {
 		return
 	}
-	content, fixed := "", slices.Clone(attributes)
-	if !e.isContainer() {
-		content = e.content
-	}
+	fixed := slices.Clone(attributes)
 	for i := range fixed {
 		if isAnimatable(fixed[i]) {
 			fixed[i].value = ";"
@@ -124,7 +123,7 @@ func (a *Animation) addChild(parent *part, index int, e *element) {
 			a.set(&p.tracks[i], frame, attr.value)
 		}
 	}
-	a.addChildren(p, e)
+	a.addChildren(p, children)
 }
 
 func (p *part) adopt(key variant, child *part) {
@@ -141,14 +140,13 @@ func (p *part) adopt(key variant, child *part) {
 // Where animation is not supported, it shows the first.
 func (a *Animation) SVG(end time.Duration) string {
 	w := writer{times: a.times, length: end - a.times[0]}
-	w.WriteString(startTag(a.root.name, a.root.attributes) + ">\n" + a.shared.String())
+	w.WriteString(a.shared.String())
 	w.children(&a.root, 0, len(a.times)-1)
-	w.WriteString("</svg>\n")
-	return w.String()
+	return drawing.Document(a.width, a.height, w.Bytes())
 }
 
 type writer struct {
-	strings.Builder
+	bytes.Buffer
 	times  []time.Duration
 	length time.Duration
 }

@@ -1,52 +1,77 @@
 package film
 
 import (
-	"fmt"
-	"slices"
-	"strings"
+	"github.com/gamebook/gamebook/internal/drawing"
 )
 
 // The opacity of the nearest and the farthest picture of a trail.
 const nearOpacity, farOpacity = 0.45, 0.15
 
-// A drawn element is known by the start tags around it, and its own text.
-type drawn struct{ within, whole string }
-
-// Trail returns the picture with those to come drawn faintly over it. Of each it
-// takes only what no earlier one has, so that backdrops do not pile up.
-func Trail(picture string, toCome []string) string {
-	seen := map[drawn]bool{}
-	root := parse(picture)
-	fresh(&root, "", seen)
-	var trail strings.Builder
-	for i, next := range toCome {
-		root := parse(next)
-		if markup := fresh(&root, "", seen); markup != "" {
-			opacity := nearOpacity + (farOpacity-nearOpacity)*float64(i)/float64(len(toCome))
-			fmt.Fprintf(&trail, "<g opacity=\"%.2f\">\n%s</g>\n", opacity, markup)
-		}
-	}
-	end := strings.LastIndex(picture, "</svg>")
-	if trail.Len() == 0 || end < 0 {
-		return picture
-	}
-	return picture[:end] + `<g data-trail="" pointer-events="none" aria-hidden="true">` + "\n" + trail.String() + "</g>\n" + picture[end:]
+// A place is a shape within the groups around it.
+type place struct {
+	within *place
+	form   drawing.Form
+	values string // its numbers
 }
 
-// fresh returns the markup of the children that have not been seen, and notes them.
-func fresh(parent *element, within string, seen map[drawn]bool) string {
-	var markup strings.Builder
-	for i := range parent.children {
-		e := &parent.children[i]
-		if seen[drawn{within, e.whole}] {
-			continue
-		}
-		seen[drawn{within, e.whole}] = true
-		if !e.isContainer() {
-			markup.WriteString(e.whole)
-		} else if content := fresh(e, within+e.open, seen); content != "" {
-			markup.WriteString(startTag(e.name, slices.DeleteFunc(e.attributes(), isInteractive)) + ">" + content + "</" + e.name + ">")
+// Trail returns the scene with those to come drawn faintly over it. Of each it
+// takes only what no earlier one has, so that backdrops do not pile up.
+func Trail(scene *drawing.List, toCome []*drawing.List) *drawing.List {
+	shapes, seen := shapesOf(scene), map[place]*place{}
+	unseen(shapes, nil, seen)
+	var steps []*shape
+	for i, next := range toCome {
+		if news := unseen(shapesOf(next), nil, seen); news != nil {
+			opacity := nearOpacity + (farOpacity-nearOpacity)*float64(i)/float64(len(toCome))
+			steps = append(steps, group("<g opacity=\"\x00\">\n", news, drawing.NumberOf(opacity)))
 		}
 	}
-	return markup.String()
+	if steps == nil {
+		return scene
+	}
+	var recorder drawing.Recorder
+	record(&recorder, append(shapes, group(`<g data-trail="" pointer-events="none" aria-hidden="true">`+"\n", steps)))
+	return recorder.Finish(scene.W, scene.H)
+}
+
+func group(tag string, children []*shape, numbers ...drawing.Number) *shape {
+	return &shape{drawing.NewForm(drawing.Open, tag), numbers, "</g>\n", children}
+}
+
+// unseen returns the shapes that have not been seen in their places, and notes them.
+func unseen(shapes []*shape, within *place, seen map[place]*place) (news []*shape) {
+	for _, s := range shapes {
+		at := place{within, s.form, s.values()}
+		isNew := seen[at] == nil
+		if isNew {
+			seen[at] = &at
+		}
+		if !s.form.Role.Opens() {
+			if isNew {
+				news = append(news, s)
+			}
+		} else if children := unseen(s.children, seen[at], seen); children != nil {
+			tag := parse(s.form.Markup)
+			news = append(news, &shape{drawing.NewForm(s.form.Role, startTag(tag.name, tag.attributes)+">\n"), s.numbers, s.end, children})
+		}
+	}
+	return news
+}
+
+func (s *shape) values() string {
+	var text []byte
+	for _, n := range s.numbers {
+		text = append(n.Append(text), ' ')
+	}
+	return string(text)
+}
+
+func record(r *drawing.Recorder, shapes []*shape) {
+	for _, s := range shapes {
+		r.Add(s.form.Role, []byte(s.form.Markup), s.numbers)
+		if s.form.Role.Opens() {
+			record(r, s.children)
+			r.Add(drawing.Close, []byte(s.end), nil)
+		}
+	}
 }

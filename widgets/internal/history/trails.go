@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/drawing"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/actor"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
@@ -30,15 +31,17 @@ type trails struct {
 	on, stale bool
 	// byOrigin has, for each private view and under "" for the shared one, the
 	// scenes of each picture.
-	byOrigin map[string][][]string
-	drawn    map[sceneOf]string // since an actor draws again after every question
+	byOrigin map[string][][]*drawing.List
+	drawn    map[sceneOf]trailed // since an actor draws again after every question
 	remark   string
 }
 
-// A sceneOf is a scene, and its place in a view.
+type trailed struct{ scene, withTrail *drawing.List }
+
+// A sceneOf is the place of a scene in a view.
 type sceneOf struct {
-	origin, svg string
-	index       int
+	origin string
+	index  int
 }
 
 // SetTrails turns trails on or off.
@@ -70,29 +73,29 @@ func (r *Recorder) Overlay(shared []live.Picture, own map[string]live.Picture) (
 
 func (t *trails) over(p live.Picture, origin string) live.Picture {
 	index := -1
-	return p.MapScenes(func(svg string) string {
+	return p.MapScenes(func(scene *drawing.List) *drawing.List {
 		index++
-		var toCome []string
+		var toCome []*drawing.List
 		for _, scenes := range t.byOrigin[origin] {
 			if index < len(scenes) {
 				toCome = append(toCome, scenes[index])
 			}
 		}
 		if toCome == nil {
-			return svg
+			return scene
 		}
-		key := sceneOf{origin, svg, index}
-		if _, ok := t.drawn[key]; !ok {
-			t.drawn[key] = film.Trail(svg, toCome)
+		key := sceneOf{origin, index}
+		if !t.drawn[key].scene.Equal(scene) {
+			t.drawn[key] = trailed{scene, film.Trail(scene, toCome)}
 		}
-		return t.drawn[key]
+		return t.drawn[key].withTrail
 	})
 }
 
 // foresee plays a copy of the present on, and keeps some of its pictures.
 func (r *Recorder) foresee(origins []string) {
 	p, hadRemark := r.pause, r.trails.remark != ""
-	r.trails = trails{on: true, byOrigin: map[string][][]string{}, drawn: map[sceneOf]string{}}
+	r.trails = trails{on: true, byOrigin: map[string][][]*drawing.List{}, drawn: map[sceneOf]trailed{}}
 	if w := p.world(); p.position < r.end() {
 		if _, err := r.copier.Detach(&w); err == nil {
 			generator := r.env.Generator
@@ -101,7 +104,7 @@ func (r *Recorder) foresee(origins []string) {
 			ghost.handler, ghost.handled, ghost.standing = new(w.state.(actor.Handler)), nil, slices.Clone(p.standing)
 			ghost.Feeds, ghost.Ticks, ghost.Timers, ghost.isGhost = slices.Clone(p.Feeds), slices.Clone(p.Ticks), w.timers, true
 			ghost.panicked = func(value any) { r.trails.remark = fmt.Sprint("The trail ends at a panic: ", readable.Value(value)) }
-			bridge.Current().Quietly(func() { ghost.run(func() { r.haunt(&ghost, origins) }) })
+			bridge.Current().Quietly(func() { ghost.run(func() { r.playAhead(&ghost, origins) }) })
 		}
 	}
 	if hadRemark || r.trails.remark != "" {
@@ -109,7 +112,7 @@ func (r *Recorder) foresee(origins []string) {
 	}
 }
 
-func (r *Recorder) haunt(ghost *player, origins []string) {
+func (r *Recorder) playAhead(ghost *player, origins []string) {
 	p, start := r.pause, time.Now()
 	edit := func(e *entry) {
 		if ghost.edit(e) {
@@ -142,7 +145,7 @@ func (r *Recorder) haunt(ghost *player, origins []string) {
 }
 
 // scenesOf returns those of a tab's private view, or with no origin of the shared one.
-func scenesOf(state any, origin string) []string {
+func scenesOf(state any, origin string) []*drawing.List {
 	var view any
 	if viewer, ok := state.(actor.PrivateViewer); ok && origin != "" {
 		view = viewer.ViewFor(widgets.Origin(origin))

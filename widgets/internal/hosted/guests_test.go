@@ -1,10 +1,10 @@
 package hosted
 
 import (
-	"reflect"
 	"slices"
 	"testing"
 
+	"github.com/gamebook/gamebook/internal/tabs/tabstest"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/fakehost"
 	"github.com/gamebook/gamebook/widgets/internal/live"
@@ -20,8 +20,9 @@ func TestEqualViewsAreEncodedOnce(t *testing.T) {
 		}
 		settle()
 		r := host.Record()
-		if want := map[string][]string{textPicture("hand"): {"a", "b"}}; last(r.Published) != textPicture("table") || !reflect.DeepEqual(r.Private, want) {
-			t.Errorf("published %s and %v", last(r.Published), r.Private)
+		views := r.Published[len(r.Published)-1].Views
+		if len(views) != 2 || last(published(host)) != textPicture("table") || tabstest.JSON(views[1]) != textPicture("hand") || !slices.Equal(views[1].Origins, []string{"a", "b"}) {
+			t.Errorf("published %v", views)
 		}
 		if still := r.Displays[0].Bundle["text/plain"]; still != "table" {
 			t.Errorf("the still form is %q", still)

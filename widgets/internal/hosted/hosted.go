@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/browser"
@@ -24,13 +25,14 @@ type Widgets struct {
 	followers []*follower
 	makers    map[string]maker // by variable
 
-	mu       sync.Mutex // never held while using the host or a widget
-	channels map[string]*channel
-	pinned   map[*display]bool // displays whose cell is current
-	retired  []*display        // the last few others
-	recent   []*display        // displays since a cell last ended
-	dirty    []*channel
-	pumping  bool
+	mu        sync.Mutex // never held while using the host or a widget
+	channels  map[string]*channel
+	pinned    map[*display]bool // displays whose cell is current
+	retired   []*display        // the last few others
+	recent    []*display        // displays since a cell last ended
+	dirty     []*channel
+	pumping   bool // a round is under way or due
+	lastRound time.Time
 }
 
 // Attach makes h the host of all widgets in the process.

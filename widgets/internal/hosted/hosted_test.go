@@ -18,6 +18,8 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/gamebook/gamebook/internal/picture"
+	"github.com/gamebook/gamebook/internal/tabs/tabstest"
 	"github.com/gamebook/gamebook/scene"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
@@ -49,7 +51,15 @@ func settle() {
 }
 
 func textPicture(text string) string {
-	return `{"type":"picture","parts":[{"kind":"text","data":"` + text + `"}]}`
+	return `[{"kind":"text","data":"` + text + `"}]`
+}
+
+// published returns the shared view of each picture so far.
+func published(host *fakehost.Host) (views []string) {
+	for _, p := range host.Record().Published {
+		views = append(views, tabstest.JSON(p.Views[0]))
+	}
+	return views
 }
 
 func last(items []string) string { return strings.Join(items[max(0, len(items)-1):], "") }
@@ -129,7 +139,7 @@ func TestStillFormIsRefreshedSparingly(t *testing.T) {
 		expect("first", 1)
 		frame.Render("third")
 		w.CellEnded()
-		if got := last(host.Record().Published); got != textPicture("third") {
+		if got := last(published(host)); got != textPicture("third") {
 			t.Errorf("the last message at the cell's end is %s", got)
 		}
 		expect("third", 2)
@@ -162,7 +172,7 @@ func TestOnlyChangesAndGreetingsArePublished(t *testing.T) {
 		}
 		greet(w, live.Of(frame).ID())
 		settle()
-		if got, want := host.Record().Published, slices.Repeat([]string{textPicture("same")}, 2); !slices.Equal(got, want) {
+		if got, want := published(host), slices.Repeat([]string{textPicture("same")}, 2); !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	})
@@ -173,9 +183,9 @@ func TestMessageRate(t *testing.T) {
 		frames, perSecond, least, most int
 	}{
 		"steady":        {1, 60, 60, 60},
-		"four steady":   {4, 60, 240, 240},
+		"fifty steady":  {50, 60, 50 * 60, 50 * 60},
 		"flat out":      {1, 10_000, 150, 210},
-		"many flat out": {30, 1000, 400, 560},
+		"many flat out": {30, 1000, 30 * 150, 30 * 210},
 	}
 	for name, test := range tests {
 		inNotebook(t, func(t *testing.T, host *fakehost.Host, _ *Widgets) {
@@ -191,9 +201,9 @@ func TestMessageRate(t *testing.T) {
 				time.Sleep(time.Second / time.Duration(test.perSecond))
 			}
 			settle()
-			got := host.Record().Published
-			if len(got) < test.least || len(got) > test.most || last(got) != textPicture(fmt.Sprint(test.perSecond-1)) {
-				t.Errorf("%s: got %d messages, ending in %s", name, len(got), last(got))
+			got := published(host)
+			if host.Record().Rounds > 210 || len(got) < test.least || len(got) > test.most || last(got) != textPicture(fmt.Sprint(test.perSecond-1)) {
+				t.Errorf("%s: got %d pictures in %d rounds, ending in %s", name, len(got), host.Record().Rounds, last(got))
 			}
 		})
 	}
@@ -202,7 +212,7 @@ func TestMessageRate(t *testing.T) {
 func TestBusyFrontEndHoldsNothingUp(t *testing.T) {
 	inNotebook(t, func(t *testing.T, host *fakehost.Host, w *Widgets) {
 		gate, frame := make(chan struct{}), widgets.NewFrame()
-		host.OnPublish = func(string, []byte) { <-gate }
+		host.OnPublish = func([]picture.Picture) { <-gate }
 		widgets.Show(frame)
 		for n := range 100 {
 			frame.Render(n)
@@ -211,7 +221,7 @@ func TestBusyFrontEndHoldsNothingUp(t *testing.T) {
 		}
 		close(gate)
 		settle()
-		if got, want := host.Record().Published, []string{textPicture("0"), textPicture("99")}; !slices.Equal(got, want) {
+		if got, want := published(host), []string{textPicture("0"), textPicture("99")}; !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	})
@@ -243,8 +253,8 @@ func TestWidgetsWithinFrames(t *testing.T) {
 		widgets.Show(outer)
 		inner.Append(within)
 		settle()
-		want := `{"type":"picture","parts":[{"kind":"control","data":"` + live.Of(within).ID() + `"}]}`
-		if got := last(host.Record().Published); got != want {
+		want := `[{"kind":"control","data":"` + live.Of(within).ID() + `"}]`
+		if got := last(published(host)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 
@@ -325,8 +335,8 @@ func TestViewOfAFreedWidgetIsTold(t *testing.T) {
 	inNotebook(t, func(t *testing.T, host *fakehost.Host, w *Widgets) {
 		greet(w, "frame-freed")
 		settle()
-		if got := last(host.Record().Published); got != `{"type":"gone"}` {
-			t.Errorf("got %s", got)
+		if got := host.Record().Published; len(got) != 1 || got[0].Gone == "" {
+			t.Errorf("got %v", got)
 		}
 	})
 }

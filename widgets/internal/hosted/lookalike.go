@@ -32,7 +32,7 @@ type controlState struct {
 // lookAlike draws a control as HTML that does nothing. state may be nil.
 func lookAlike(control *live.Widget, state live.State) string {
 	var s controlState
-	_ = json.Unmarshal(appendJSON(nil, state), &s) // What it lacks stays empty.
+	_ = json.Unmarshal([]byte(stateJSON(state)), &s) // What it lacks stays empty.
 	faded := ""
 	if s.Disabled {
 		faded = fadedStyle

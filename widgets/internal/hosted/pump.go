@@ -4,17 +4,13 @@ import (
 	"time"
 	"weak"
 
+	"github.com/gamebook/gamebook/internal/picture"
 	"github.com/gamebook/gamebook/widgets/internal/live"
 )
 
-// The pump rests after each round for the longest of these. One frame thus gets
-// up to 200 pictures a second and all together 500, half of what a Jupyter
-// server passes on.
-const (
-	restPerRound   = 5 * time.Millisecond
-	restPerMessage = 2 * time.Millisecond
-	restPerByte    = time.Second / (8 << 20)
-)
+// roundTime is the least time from one round of publishing to the next. A round
+// takes the pictures of all widgets that have changed.
+const roundTime = 5 * time.Millisecond
 
 // maxDirtyForGone keeps greetings for unknown widgets from piling up.
 const maxDirtyForGone = 256
@@ -30,8 +26,8 @@ type channel struct {
 	blank   []weak.Pointer[display] // still forms that wait for a first picture
 
 	// Guarded by sending.
-	sent      *update
-	converted map[live.Picture]part
+	sent    picture.Picture
+	encoded map[live.Picture]string // the pixels in that
 }
 
 func (w *Widgets) greet(id string) {
@@ -59,48 +55,52 @@ func (w *Widgets) enqueue(c *channel) {
 		c.dirty = true
 		w.dirty = append(w.dirty, c)
 	}
-	if !w.pumping {
-		w.pumping = true
+	w.schedule()
+}
+
+// schedule sees to a round if one is needed, so an idle notebook has no goroutine or timer of ours.
+func (w *Widgets) schedule() {
+	if w.pumping || len(w.dirty) == 0 {
+		return
+	}
+	w.pumping = true
+	if rest := roundTime - time.Since(w.lastRound); rest > 0 {
+		time.AfterFunc(rest, w.pump)
+	} else {
 		go w.pump()
 	}
 }
 
-// pump publishes until nothing is dirty, so an idle notebook has no goroutine
-// or timer of ours.
 func (w *Widgets) pump() {
-	for again := true; again; {
-		began := time.Now()
-		messages, bytes := w.flush()
-		rest := max(restPerRound, time.Duration(messages)*restPerMessage, time.Duration(bytes)*restPerByte)
-		time.Sleep(rest - time.Since(began))
-		w.mu.Lock()
-		again = len(w.dirty) > 0
-		w.pumping = again
-		w.mu.Unlock()
-	}
+	began := time.Now()
+	w.flush()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.pumping, w.lastRound = false, began
+	w.schedule()
 }
 
 // flush publishes the newest picture of each dirty channel.
-func (w *Widgets) flush() (messages, bytes int) {
+func (w *Widgets) flush() {
 	w.sending.Lock()
 	defer w.sending.Unlock()
 	w.mu.Lock()
 	dirty := w.dirty
 	w.dirty = nil
 	w.mu.Unlock()
+	var pictures []picture.Picture
 	for _, c := range dirty {
-		if next := w.nextUpdate(c); next != nil {
-			w.host.Publish(c.id, next.shared, next.private)
-			messages++
-			bytes += next.size()
+		if next, isNews := w.nextPicture(c); isNews {
+			pictures = append(pictures, next)
 		}
 	}
-	return messages, bytes
+	if pictures != nil {
+		w.host.Publish(pictures)
+	}
 }
 
-// nextUpdate returns what c's views have not seen, or nil. On the way it gives
-// blank still forms their first picture.
-func (w *Widgets) nextUpdate(c *channel) *update {
+// nextPicture also gives blank still forms their first picture.
+func (w *Widgets) nextPicture(c *channel) (next picture.Picture, isNews bool) {
 	w.mu.Lock()
 	greeted := c.greeted
 	c.dirty, c.greeted = false, false
@@ -108,24 +108,18 @@ func (w *Widgets) nextUpdate(c *channel) *update {
 
 	widget := c.widget.Value()
 	if widget == nil {
-		if greeted {
-			return &update{shared: encodeGone()}
-		}
-		return nil
+		return picture.Picture{Widget: c.id, Gone: "run the cell again to bring it back"}, greeted
 	}
-	pictures, own := widget.Views()
-	if len(pictures) > 0 {
+	shared, own := widget.Views()
+	if len(shared) > 0 {
 		w.fillBlanks(c)
 	}
 	if !w.host.HasTabs() {
-		return nil
+		return next, false
 	}
-	next := w.encode(c, pictures, own)
-	if !greeted && c.sent != nil && next.equal(c.sent) {
-		return nil
-	}
-	c.sent = next
-	return next
+	last := c.sent
+	c.sent = w.pictureOf(c, shared, own)
+	return c.sent, greeted || !c.sent.Equal(last)
 }
 
 func (w *Widgets) fillBlanks(c *channel) {

@@ -4,6 +4,8 @@ import (
 	"encoding/base64"
 	"fmt"
 	"strings"
+
+	"github.com/gamebook/gamebook/internal/drawing"
 )
 
 // A scene's size on a page, as in style.js.
@@ -15,11 +17,9 @@ const (
 )
 
 // liveSize returns the size in pixels of a scene in a frame, and its width in a window of any height.
-func liveSize(svg string) (width, height, widest float64) {
-	var w, h float64
-	_, box, _ := strings.Cut(svg, `viewBox="0 0 `)
-	box, _, _ = strings.Cut(box, `"`)
-	if _, err := fmt.Sscan(box, &w, &h); err != nil || w <= 0 || h <= 0 {
+func liveSize(scene *drawing.List) (width, height, widest float64) {
+	w, h := scene.W, scene.H
+	if w == 0 || h == 0 {
 		return 0, 0, 0
 	}
 	widest = max(pixelsPerUnit*w, leastWidth)
@@ -27,19 +27,19 @@ func liveSize(svg string) (width, height, widest float64) {
 	return width, width * h / w, widest
 }
 
-func atLiveSize(svg string) string {
-	width, height, _ := liveSize(svg)
-	_, rest, _ := strings.Cut(svg, "viewBox=")
+func atLiveSize(scene *drawing.List) string {
+	width, height, _ := liveSize(scene)
+	_, rest, _ := strings.Cut(scene.SVG(), "viewBox=")
 	return fmt.Sprintf(`<svg width="%.0f" height="%.0f" viewBox=%s`, width, height, rest)
 }
 
-func sceneImage(svg string) string {
-	width, height, widest := liveSize(svg)
+func sceneImage(scene *drawing.List) string {
+	width, height, widest := liveSize(scene)
 	if width == 0 {
 		return "<span></span>"
 	}
 	return fmt.Sprintf(`<img alt="Scene" width="%.0f" style="display:block;margin:0;border-radius:4px;max-width:100%%;height:auto;width:min(%.0fpx,%.2fvh)" src="%s">`,
-		width, widest, 80*width/height, svgURL(svg))
+		width, widest, 80*width/height, svgURL(scene.SVG()))
 }
 
 func svgURL(svg string) string {

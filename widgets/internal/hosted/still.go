@@ -23,8 +23,8 @@ func stillOf(p live.Picture) map[string]string {
 		bundle["text/html"] = p.Text
 	case live.Table:
 		bundle["text/html"] = p.Data
-	case live.SVG:
-		bundle["image/svg+xml"] = p.Data
+	case live.Scene:
+		bundle["image/svg+xml"] = p.Scene.SVG()
 	case live.Pixels:
 		bundle["image/png"] = base64PNG(p)
 	}
@@ -41,8 +41,8 @@ func (w *Widgets) stillOfWidget(widget *live.Widget, pictures []live.Picture) ma
 	case len(pictures) > 1 || pictures[0].Format == live.Nested:
 		content, _ := w.stillOfLayout(live.Column, pictures)
 		return map[string]string{"text/html": content}
-	case pictures[0].Format == live.SVG:
-		return map[string]string{"image/svg+xml": atLiveSize(pictures[0].Data)}
+	case pictures[0].Format == live.Scene:
+		return map[string]string{"image/svg+xml": atLiveSize(pictures[0].Scene)}
 	default:
 		return stillOf(pictures[0])
 	}
@@ -86,8 +86,8 @@ func (w *Widgets) stillOfItem(p live.Picture) string {
 		return "<div>" + p.Text + "</div>"
 	case live.Table:
 		return p.Data
-	case live.SVG:
-		return sceneImage(p.Data)
+	case live.Scene:
+		return sceneImage(p.Scene)
 	case live.Pixels:
 		return fmt.Sprintf(`<img alt="Image" width="%d" style="margin:0;max-width:100%%" src="data:image/png;base64,%s">`, p.Width, base64PNG(p))
 	case live.Nested:

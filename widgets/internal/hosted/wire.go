@@ -93,6 +93,3 @@ func (m fromTab) input() live.Input {
 	}
 	return in
 }
-
-// encodeGone tells views that their widget is no longer in memory.
-func encodeGone() []byte { return []byte(`{"type":"gone"}`) }

@@ -54,5 +54,8 @@ const FakeOrigin = "test-tab-"
 // CountFakeTabs records that a test has opened (1) or closed (-1) a tab.
 func CountFakeTabs(change int64) { fakeTabs.Add(change) }
 
+// HasFakeTabs reports whether a test has a tab open.
+func HasFakeTabs() bool { return fakeTabs.Load() > 0 }
+
 // HasTabs reports whether input can come, from a browser or from a test.
-func HasTabs() bool { return fakeTabs.Load() > 0 || bridge.Current().HasTabs() }
+func HasTabs() bool { return HasFakeTabs() || bridge.Current().HasTabs() }

@@ -48,7 +48,9 @@ func (a Arrangement) capture(depth int) Picture {
 // Equal reports whether two pictures look the same.
 func (p Picture) Equal(other Picture) bool {
 	if p.items == nil || other.items == nil {
-		return p == other
+		scene := p.Scene
+		p.Scene = other.Scene
+		return p == other && scene.Equal(other.Scene)
 	}
 	return p.Data == other.Data && slices.EqualFunc(*p.items, *other.items, Picture.Equal)
 }
@@ -143,7 +145,7 @@ func (f *flattener) picture(p Picture, surface *Widget) {
 		f.control(p.Widget)
 	case p.Format == Nested:
 		f.frame(p.Widget, surface)
-	case p.Format == SVG || p.Format == Pixels:
+	case p.Format == Scene || p.Format == Pixels:
 		p.Surface = surface
 		fallthrough
 	default:

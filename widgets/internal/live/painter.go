@@ -100,7 +100,7 @@ func (w *Widget) setHalt(reason string) {
 
 // markHalt puts a frame's reason on its first scene or image, or else before all that it shows.
 func (f *flattener) markHalt(reason string, start int) {
-	isPicture := func(p Picture) bool { return (p.Format == SVG || p.Format == Pixels) && p.Halt == "" }
+	isPicture := func(p Picture) bool { return (p.Format == Scene || p.Format == Pixels) && p.Halt == "" }
 	if i := slices.IndexFunc(f.out[start:], isPicture); i >= 0 {
 		f.out[start+i].Halt = reason
 	} else {

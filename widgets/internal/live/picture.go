@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/gamebook/gamebook/internal/drawing"
 	"github.com/gamebook/gamebook/scene"
 	"github.com/gamebook/gamebook/widgets/internal/readable"
 )
@@ -28,7 +29,7 @@ const (
 	Markdown
 	HTML
 	Table
-	SVG
+	Scene
 	Pixels
 	Nested
 	Layout // other pictures, arranged in the style that Data names
@@ -44,13 +45,14 @@ type State interface{ Plain() string }
 // value.
 type Picture struct {
 	Format        Format
-	Text          string  // the content of Text, Markdown and HTML; a caption for the rest
-	Data          string  // the markup of SVG and Table, or the bytes of an image.NRGBA
-	Width, Height int     // of Pixels
-	Widget        *Widget // of Nested
-	Surface       *Widget // in a snapshot, the frame that takes pointers on SVG or Pixels
-	State         State   // in a snapshot, that of a Nested control, if it has one
-	Halt          string  // in the views for tabs, why the frame with this picture no longer moves
+	Text          string        // the content of Text, Markdown and HTML; a caption for Table and Pixels
+	Data          string        // the markup of Table, or the bytes of an image.NRGBA
+	Width, Height int           // of Pixels
+	Scene         *drawing.List // of Scene
+	Widget        *Widget       // of Nested
+	Surface       *Widget       // in a snapshot, the frame that takes pointers on Scene or Pixels
+	State         State         // in a snapshot, that of a Nested control, if it has one
+	Halt          string        // in the views for tabs, why the frame with this picture no longer moves
 
 	items  *[]Picture // of Layout
 	layout *any       // the Identity of Layout
@@ -73,8 +75,7 @@ func capture(v any, depth int) Picture {
 	case arranger:
 		return v.arrangement().capture(depth)
 	case scene.Scene:
-		w, h := v.Size()
-		return Picture{Format: SVG, Text: fmt.Sprintf("[scene %v×%v]", w, h), Data: scene.SVG(v)}
+		return Picture{Format: Scene, Scene: drawing.Of(v)}
 	case image.Image:
 		return captureImage(v)
 	case string:
@@ -129,6 +130,8 @@ func (p Picture) Plain() string {
 		return p.State.Plain()
 	case p.Format == Nested:
 		return p.Widget.Plain(p.Widget.Pictures())
+	case p.Format == Scene:
+		return fmt.Sprintf("[scene %v×%v]", p.Scene.W, p.Scene.H)
 	case p.Format == Layout:
 		return plainLines(*p.items)
 	default:
@@ -148,7 +151,7 @@ func plainLines(pictures []Picture) string {
 
 func (p Picture) size() (bytes int) {
 	for leaf := range p.leaves() {
-		bytes += len(leaf.Text) + len(leaf.Data)
+		bytes += len(leaf.Text) + len(leaf.Data) + leaf.Scene.Size()
 	}
 	return bytes
 }

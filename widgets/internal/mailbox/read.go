@@ -36,6 +36,14 @@ func (m *Mailbox) Wait(done <-chan struct{}) bool {
 	}
 }
 
+// IsDue reports whether there is an item to take.
+func (m *Mailbox) IsDue() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	next, found := m.next()
+	return found && !next.stamp.at.After(time.Now())
+}
+
 // Take removes the next item, if one is due.
 func (m *Mailbox) Take() (Item, bool) {
 	m.mu.Lock()

@@ -25,7 +25,7 @@ type Behavior struct {
 	Begin     func()
 	Handle    func(item *mailbox.Item) // must not keep item
 	Redefined func()
-	// Changed is called after each of those, and after a task.
+	// Changed is called after each of those and after a task, but only once for messages that come close together.
 	Changed func()
 	// Redraw is called when the tabs that watch, or variables, have changed.
 	Redraw func()
@@ -49,6 +49,7 @@ type Service struct {
 	item     mailbox.Item // in hand
 	waiting  wait         // guarded by registry
 	painter  live.Painter
+	view     view
 }
 
 // New returns a service that is subscribed to the feeds and yet to be started.
@@ -122,7 +123,7 @@ func (s *Service) run(ctx context.Context) {
 			reader.Enter(true)
 			defer reader.Leave()
 			s.behavior.Begin()
-			call(s.behavior.Changed)
+			s.draw()
 		})
 	}
 	close(s.begun)
@@ -131,18 +132,25 @@ func (s *Service) run(ctx context.Context) {
 		if ctx.Err() == nil {
 			reader.Enter(awaited)
 			defer reader.Leave()
-			s.step()
+			s.step(ctx)
 		}
 	}
 	for s.Box.Wait(ctx.Done()) {
 		awaited = s.Box.Awaited()
 		s.host.Turn(awaited, turn)
 	}
+	if s.view.isStale && ctx.Err() == nil { // The last picture stays.
+		s.host.Turn(true, func() {
+			reader.Enter(true)
+			defer reader.Leave()
+			s.draw()
+		})
+	}
 }
 
 // step takes its item inside the turn, so that the host can move the message
 // until the last moment.
-func (s *Service) step() {
+func (s *Service) step(ctx context.Context) {
 	item, ok := s.Box.Take()
 	if !ok {
 		return
@@ -152,20 +160,23 @@ func (s *Service) step() {
 		s.Forgive()
 		call(s.behavior.Redefined)
 	case mailbox.Redraw:
+		s.drawIfStale()
 		call(s.behavior.Redraw)
 		return
 	case mailbox.Work:
 		defer close(item.Task.Done)
 		if item.Task.Run == nil {
+			s.drawIfStale()
 			return
 		}
 		item.Task.Run()
 	default:
 		s.item = item
 		s.item.Value = s.host.Renew(item.Value)
-		s.behavior.Handle(&s.item)
+		s.handle(ctx)
+		return
 	}
-	call(s.behavior.Changed)
+	s.draw()
 }
 
 func call(f func()) {

@@ -122,7 +122,7 @@ type Event struct {
 	Stderr   []byte
 	Notice   string
 	Display  *Display
-	Picture  *Picture
+	Pictures []byte // for picture.Unmarshal
 	Share    *Share
 	Question *Question
 	Done     *Done

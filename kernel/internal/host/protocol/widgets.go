@@ -13,14 +13,6 @@ type WidgetMessage struct {
 	Left    bool
 }
 
-// Picture is all that a widget shows, as JSON for its views.
-type Picture struct {
-	Widget string
-	Shared []byte
-	// Private maps other messages to the origins that get them instead.
-	Private map[string][]string
-}
-
 // Share asks for a link to a page of widgets.
 type Share struct {
 	ID      int

@@ -16,9 +16,11 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/gamebook/gamebook/internal/picture"
+	"github.com/gamebook/gamebook/internal/play"
 	"github.com/gamebook/gamebook/kernel/internal/engine"
 	"github.com/gamebook/gamebook/kernel/internal/nbfile"
-	"github.com/gamebook/gamebook/kernel/internal/play"
+	"github.com/gamebook/gamebook/kernel/internal/share"
 )
 
 // Options say what to serve and where.
@@ -36,7 +38,7 @@ type Options struct {
 
 // A book is a notebook that is being served. One goroutine runs its cells.
 type book struct {
-	server   *play.Server
+	server   *share.Server
 	engine   *engine.Engine
 	view     *view
 	hostDied atomic.Bool
@@ -81,7 +83,7 @@ func open(o Options, notebook *nbfile.Notebook) (*book, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &book{server: play.NewServer(o.Files), history: newHistory(), counts: map[string]int{}}
+	b := &book{server: share.NewServer(o.Files), history: newHistory(), counts: map[string]int{}}
 	b.server.Usual = o.Place
 	b.engine = engine.New(engine.Options{Files: o.Files, Dir: dir, Tabs: noTabs{&b.hostDied}, Guests: b.server})
 	b.server.Game = b.engine
@@ -103,9 +105,9 @@ func (b *book) close() error {
 // noTabs stands for the notebook's own tabs: here everybody is a guest.
 type noTabs struct{ hostDied *atomic.Bool }
 
-func (noTabs) Begin(string)           {}
-func (noTabs) Publish(string, []byte) {}
-func (t noTabs) End(string)           { t.hostDied.Store(true) }
+func (noTabs) Begin(string)              {}
+func (noTabs) Publish([]picture.Picture) {}
+func (t noTabs) End(string)              { t.hostDied.Store(true) }
 
 // runAll runs the cells once, until one fails.
 func (b *book) runAll(ctx context.Context, notebook *nbfile.Notebook) {

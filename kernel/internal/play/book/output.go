@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gamebook/gamebook/internal/tabs"
 	"github.com/gamebook/gamebook/kernel/internal/engine"
-	"github.com/gamebook/gamebook/kernel/internal/play"
 )
 
 // Each change sends a cell's whole output, so only the end of a long one is kept.
@@ -29,15 +29,15 @@ type output struct {
 }
 
 type piece struct {
-	play.Item
+	tabs.Item
 	display string // its id, if it is one
 }
 
-func (o *output) items() []play.Item {
+func (o *output) items() []tabs.Item {
 	if o == nil {
 		return nil
 	}
-	var items []play.Item
+	var items []tabs.Item
 	if o.failure != nil && !o.hasRun { // next to the code, above the game that goes on
 		items = append(items, o.errorItem())
 	}
@@ -56,7 +56,7 @@ func (o *output) items() []play.Item {
 	return items
 }
 
-func (o *output) errorItem() play.Item { return item("error", "text", o.view.report(o.failure)) }
+func (o *output) errorItem() tabs.Item { return item("error", "text", o.view.report(o.failure)) }
 
 // add drops the oldest piece that is no widget, if there are too many.
 func (o *output) add(p piece) {
@@ -98,9 +98,9 @@ func (o *output) Display(d engine.Display) {
 	})
 }
 
-func itemOf(d engine.Display) play.Item {
+func itemOf(d engine.Display) tabs.Item {
 	if d.Widget != "" {
-		return play.Item{Role: "display", Widget: d.Widget}
+		return tabs.Item{Role: "display", Widget: d.Widget}
 	}
 	for _, form := range []struct{ mime, kind string }{{"text/html", "html"}, {"image/svg+xml", "svg"}, {"image/png", "png"}} {
 		if data, ok := d.Bundle[form.mime]; ok {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gamebook/gamebook/internal/tabs"
 	"github.com/gamebook/gamebook/kernel/internal/engine"
-	"github.com/gamebook/gamebook/kernel/internal/play"
 )
 
 // maxPanics is how many the page and the terminal hear of, until those are cleared.
@@ -73,7 +73,7 @@ func (v *view) stuckText(id string) string {
 }
 
 // troublesOf returns what stands between a cell's code and its output.
-func (v *view) troublesOf(id string) (items []play.Item) {
+func (v *view) troublesOf(id string) (items []tabs.Item) {
 	for _, f := range slices.Concat([]*fault{v.crash, v.refusal}, v.panics) {
 		if f != nil && f.cell == id {
 			items = append(items, item("error", "text", v.report(f.Error)))

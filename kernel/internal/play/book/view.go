@@ -7,8 +7,10 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gamebook/gamebook/internal/picture"
+	"github.com/gamebook/gamebook/internal/play"
+	"github.com/gamebook/gamebook/internal/tabs"
 	"github.com/gamebook/gamebook/kernel/internal/nbfile"
-	"github.com/gamebook/gamebook/kernel/internal/play"
 )
 
 // A view keeps a page equal to a notebook and its outputs, and tells the terminal
@@ -30,7 +32,7 @@ type view struct {
 type shownCell struct {
 	id string
 	// source is empty for a cell that has left the file, and whose game may still be running.
-	source play.Item
+	source tabs.Item
 }
 
 func newView(page *play.Page, log *log.Logger, watching bool) *view {
@@ -46,14 +48,14 @@ func (v *view) change(f func()) {
 	v.page.SetBanner(v.banner())
 }
 
-func (v *view) sections() (sections []play.Section) {
+func (v *view) sections() (sections []tabs.Section) {
 	for _, c := range v.cells {
 		// Apart, so that each line that a cell prints does not send its code again.
-		if c.source != (play.Item{}) {
-			sections = append(sections, play.Section{ID: c.id, Items: []play.Item{c.source}})
+		if c.source != (tabs.Item{}) {
+			sections = append(sections, tabs.Section{ID: c.id, Items: []tabs.Item{c.source}})
 		}
 		if items := slices.Concat(v.troublesOf(c.id), v.outputs[c.id].items()); len(items) > 0 {
-			sections = append(sections, play.Section{ID: c.id + " output", Items: items})
+			sections = append(sections, tabs.Section{ID: c.id + " output", Items: items})
 		}
 	}
 	return sections
@@ -168,6 +170,6 @@ func (v *view) startOver() {
 	})
 }
 
-func item(role, kind, data string) play.Item {
-	return play.Item{Role: role, Part: play.Part{Kind: kind, Data: data}}
+func item(role, kind, data string) tabs.Item {
+	return tabs.Item{Role: role, Part: picture.Part{Kind: kind, Data: data}}
 }

@@ -1,0 +1,147 @@
+package picture
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"github.com/gamebook/gamebook/internal/drawing"
+)
+
+// Apply returns what a difference makes of old.
+func Apply(old Picture, difference []byte) (next Picture, err error) {
+	defer recoverMalformed(&err)
+	r := reader{difference}
+	return r.picture(old), nil
+}
+
+// Unmarshal undoes Marshal.
+func Unmarshal(data []byte) (pictures []Picture, err error) {
+	defer recoverMalformed(&err)
+	for r := (reader{data}); len(r.rest) > 0; {
+		pictures = append(pictures, r.picture(Picture{Widget: r.text("")}))
+	}
+	return pictures, nil
+}
+
+// recoverMalformed turns an index that is out of range into an error.
+func recoverMalformed(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("a malformed picture: %v", cause)
+	}
+}
+
+type reader struct{ rest []byte }
+
+func (r *reader) bytes(n int) []byte {
+	taken := r.rest[:n]
+	r.rest = r.rest[n:]
+	return taken
+}
+
+func (r *reader) count() int {
+	n, size := binary.Uvarint(r.rest)
+	_ = r.bytes(size)[0] // There must be one.
+	return int(n)
+}
+
+func (r *reader) text(old string) string {
+	start, end := r.count(), r.count()
+	return old[:start] + string(r.bytes(r.count())) + old[len(old)-end:]
+}
+
+func readList[T any](r *reader, old []T, read func(old T) T) (next []T, sources []int) {
+	length := r.count()
+	room := min(length, len(old)+len(r.rest))
+	next, sources = make([]T, 0, room), make([]int, 0, room)
+	for i := 0; len(next) < length; {
+		keep, drop, add := r.count(), r.count(), r.count()
+		for end := i + keep; i < end; i++ {
+			next, sources = append(next, old[i]), append(sources, i)
+		}
+		for n := range add {
+			var like T
+			source := -1
+			if n < drop {
+				like, source = old[i+n], i+n
+			}
+			next, sources = append(next, read(like)), append(sources, source)
+		}
+		i += drop
+	}
+	return next, sources
+}
+
+func (r *reader) picture(p Picture) Picture {
+	p.Gone = r.text(p.Gone)
+	p.Views, _ = readList(r, p.Views, r.view)
+	return p
+}
+
+func (r *reader) view(v View) View {
+	v.Origins, _ = readList(r, v.Origins, r.text)
+	v.Parts, _ = readList(r, v.Parts, r.part)
+	return v
+}
+
+func (r *reader) part(p Part) Part {
+	changed := r.count()
+	for i, text := range p.texts() {
+		if changed&(1<<i) != 0 {
+			*text = r.text(*text)
+		}
+	}
+	if changed&hasScene != 0 {
+		p.Scene = r.scene(p.Scene)
+	} else {
+		p.Scene = nil
+	}
+	return p
+}
+
+func (r *reader) scene(old *drawing.List) *drawing.List {
+	isWhole := old == nil
+	if isWhole {
+		old = &drawing.List{}
+	}
+	next := &drawing.List{W: old.W, H: old.H}
+	if r.count() == 1 {
+		next.W = math.Float64frombits(binary.LittleEndian.Uint64(r.bytes(8)))
+		next.H = math.Float64frombits(binary.LittleEndian.Uint64(r.bytes(8)))
+	}
+	next.Forms, _ = readList(r, old.Forms, func(old drawing.Form) drawing.Form {
+		return drawing.NewForm(drawing.Role(r.count()), r.text(old.Markup))
+	})
+	var sources []int
+	next.Shapes, sources = readList(r, shapesIn(old, next.Forms), func(uint32) uint32 { return uint32(r.count()) })
+	if !isWhole {
+		next.Numbers = r.numbers(numbersFrom(old, next, sources))
+		return next
+	}
+	slots := 0
+	for _, index := range next.Shapes {
+		slots += next.Forms[index].Slots
+	}
+	raw := r.bytes(4 * slots)
+	next.Numbers = make([]drawing.Number, slots)
+	for i := range next.Numbers {
+		next.Numbers[i] = drawing.Number(binary.LittleEndian.Uint32(raw[4*i:]))
+	}
+	return next
+}
+
+func (r *reader) numbers(numbers []drawing.Number) []drawing.Number {
+	for at := 0; at < len(numbers); at += 8 {
+		mask := r.bytes(1)[0]
+		if mask == 0 {
+			at += 8 * r.count()
+		}
+		for i := range 8 {
+			if mask&(1<<i) != 0 {
+				zigzag := uint32(r.count())
+				numbers[at+i] += drawing.Number(zigzag>>1 ^ -(zigzag & 1))
+			}
+		}
+	}
+	return numbers
+}

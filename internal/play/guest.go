@@ -1,0 +1,175 @@
+package play
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/coder/websocket"
+	"golang.org/x/time/rate"
+
+	"github.com/gamebook/gamebook/internal/tabs"
+)
+
+const (
+	maxMessageBytes   = 2048
+	messagesPerSecond = 200
+	minSecretBytes    = 16
+
+	// A guest is sent at most two windows that it has not acknowledged. Without
+	// this, the buffers on the way would hold a backlog of many seconds.
+	windowMessages = 16
+	windowBytes    = 256 << 10
+
+	beatTime  = 5 * time.Second
+	stallTime = 15 * time.Second
+	beat      = `{"type":"beat"}`
+
+	// finalClose tells a page not to reconnect, and to show the reason.
+	finalClose websocket.StatusCode = 4000
+)
+
+// A guest is one WebSocket, as a tabs.Transport. The browser's side is socket.js.
+type guest struct {
+	conn *websocket.Conn
+	tab  *tabs.Tab
+	ctx  context.Context // done when the connection is
+
+	messages, bytes int           // in this window
+	isPingDue       atomic.Bool   // however empty the window is
+	acknowledged    chan struct{} // holds a value unless a ping is under way
+	stalled         *time.Timer
+
+	mu      sync.Mutex
+	silence int // in pulseTicks
+}
+
+// originOf turns a tab's secret into its public name. Games show and send
+// origins, so knowing one must not be enough to have it.
+func (p *Page) originOf(tab string) string {
+	mac := hmac.New(sha256.New, p.secret)
+	mac.Write([]byte(tab))
+	return fmt.Sprintf("%s%.12x", tabs.GuestPrefix, mac.Sum(nil))
+}
+
+func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
+	secret := r.URL.Query().Get("tab")
+	origin := p.originOf(secret)
+	switch {
+	case !p.HasRoom(origin):
+		w.Header().Set("Gamebook-Full", "true") // A proxy gives this status too, for a game that has gone.
+		http.Error(w, fmt.Sprintf("This page has %d guests, which is the limit.", tabs.MaxGuests), http.StatusServiceUnavailable)
+		return
+	case r.Method == http.MethodHead: // A page that asks why it was refused.
+		return
+	case len(secret) < minSecretBytes:
+		http.Error(w, fmt.Sprintf("The socket needs ?tab= and a secret of at least %d characters.", minSecretBytes), http.StatusBadRequest)
+		return
+	}
+	ctx, hangUp := context.WithCancel(context.Background())
+	defer hangUp()
+	g := &guest{ctx: ctx, acknowledged: make(chan struct{}, 1), stalled: time.AfterFunc(stallTime, hangUp)}
+	defer g.stalled.Stop()
+	g.acknowledged <- struct{}{}
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{
+		InsecureSkipVerify: true, // The handler has checked the Origin, knowing of the proxy.
+		OnPongReceived:     func(context.Context, []byte) { g.hear() },
+	})
+	if err != nil {
+		return // Accept has answered.
+	}
+	defer func() { _ = conn.CloseNow() }() // It may be closed already.
+	conn.SetReadLimit(maxMessageBytes)
+	g.conn = conn
+	g.tab = p.Join(origin, g)
+	if g.tab == nil {
+		return
+	}
+	defer g.tab.Leave()
+	go g.tab.Serve(ctx)
+	go g.every(beatTime, func() {
+		g.isPingDue.Store(true)
+		g.tab.Say(beat)
+	})
+	g.read()
+}
+
+func (g *guest) every(period time.Duration, f func()) {
+	ticker := time.NewTicker(period)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			f()
+		case <-g.ctx.Done():
+			return
+		}
+	}
+}
+
+// read passes on input until the connection ends. A guest that sends too much is
+// read more slowly, so that it loses no key-up and delays only itself.
+func (g *guest) read() {
+	limiter := rate.NewLimiter(messagesPerSecond, messagesPerSecond)
+	watch := sync.OnceFunc(func() { go g.every(pulseTick, g.countSilence) })
+	for limiter.Wait(g.ctx) == nil {
+		_, data, err := g.conn.Read(g.ctx)
+		if err != nil {
+			return
+		}
+		g.hear()
+		var in struct {
+			Widget  string
+			Message json.RawMessage
+			Pulse   bool
+		}
+		switch {
+		case json.Unmarshal(data, &in) != nil:
+		case in.Pulse:
+			watch()
+			g.tab.Say(beat)
+		default:
+			g.tab.Input(in.Widget, in.Message)
+		}
+	}
+}
+
+// Send pings after each window, to find out how far the guest has read. One that has stalled is hung up on.
+func (g *guest) Send(m tabs.Message) error {
+	kind := websocket.MessageBinary
+	if m.Widgets == nil {
+		kind = websocket.MessageText
+	}
+	// Hanging up ends this too, by way of read, and a context costs more than the write.
+	if err := g.conn.Write(context.Background(), kind, m.Data); err != nil {
+		return err
+	}
+	g.messages, g.bytes = g.messages+1, g.bytes+len(m.Data)
+	if !g.isPingDue.Swap(false) && g.messages < windowMessages && g.bytes < windowBytes {
+		return nil
+	}
+	g.messages, g.bytes = 0, 0
+	select {
+	case <-g.acknowledged:
+	case <-g.ctx.Done():
+		return g.ctx.Err()
+	}
+	go func() {
+		if g.conn.Ping(g.ctx) == nil {
+			g.stalled.Reset(stallTime)
+			g.acknowledged <- struct{}{}
+		}
+	}()
+	return nil
+}
+
+// Close does not wait for the guest's answer.
+func (g *guest) Close(reason string) {
+	go func() { _ = g.conn.Close(finalClose, reason) }() // Either way it ends up closed.
+}

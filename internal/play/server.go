@@ -1,0 +1,140 @@
+// Package play serves pages of live widgets to guests, who come by a link and
+// can do nothing but watch and give input.
+package play
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"io/fs"
+	"maps"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gamebook/gamebook/internal/picture"
+	"github.com/gamebook/gamebook/internal/tabs"
+)
+
+// DefaultAddr is a free port that only this machine can reach.
+const DefaultAddr = "127.0.0.1:0"
+
+// farewellTime is how long Close gives guests to hear that their link has ended.
+const farewellTime = time.Second
+
+// A Place is where a page is served.
+type Place struct {
+	// Addr is the HOST:PORT to listen on, or empty for DefaultAddr.
+	Addr string
+	// URL, unless it is empty, is where a proxy offers that address.
+	URL string
+}
+
+// A Page is what one link shows.
+type Page struct {
+	*tabs.Page
+	site   *site
+	public *url.URL // nil without a proxy
+	token  string
+	secret []byte // from which origins are made
+}
+
+// A Server listens only while it has a page. It is safe for concurrent use.
+type Server struct {
+	// Game must be set before the first page is opened.
+	Game tabs.Game
+
+	modules     fs.FS
+	connections sync.WaitGroup
+
+	mu    sync.Mutex // taken before a page's
+	sites map[string]*site
+	pages map[[sha256.Size]byte]*Page // by the hash of the token, so that timing tells nothing of it
+}
+
+// NewServer returns a server with no pages. modules is the folder of the browser code that runs widgets.
+func NewServer(modules fs.FS) *Server {
+	return &Server{modules: modules, sites: map[string]*site{}, pages: map[[sha256.Size]byte]*Page{}}
+}
+
+// Open returns a new, empty page, whose link already answers.
+func (s *Server) Open(at Place) (*Page, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	public, err := parsePublic(at.URL)
+	if err != nil {
+		return nil, err
+	}
+	site, err := s.siteAt(at.Addr)
+	if err != nil {
+		return nil, err
+	}
+	p := &Page{tabs.NewPage(s.Game), site, public, rand.Text(), []byte(rand.Text())}
+	site.pages++
+	s.pages[hash(p.token)] = p
+	return p, nil
+}
+
+func hash(token string) [sha256.Size]byte { return sha256.Sum256([]byte(token)) }
+
+func (s *Server) find(token string) *Page {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.pages[hash(token)]
+}
+
+// ClosePage ends a page's link.
+func (s *Server) ClosePage(p *Page) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.close(p)
+}
+
+func (s *Server) close(p *Page) {
+	if s.pages[hash(p.token)] != p {
+		return
+	}
+	delete(s.pages, hash(p.token))
+	p.End("This link has ended. Ask whoever sent it for a new one.")
+	p.site.pages--
+	if p.site.pages == 0 {
+		delete(s.sites, p.site.addr)
+		p.site.close()
+	}
+}
+
+// Close ends all pages.
+func (s *Server) Close() {
+	s.mu.Lock()
+	for _, p := range slices.Collect(maps.Values(s.pages)) {
+		s.close(p)
+	}
+	s.mu.Unlock()
+	told := make(chan struct{})
+	go func() {
+		s.connections.Wait()
+		close(told)
+	}()
+	select {
+	case <-told:
+	case <-time.After(farewellTime):
+	}
+}
+
+// Publish sends pictures to the guests of the pages that show their widgets.
+func (s *Server) Publish(pictures []picture.Picture) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, p := range s.pages {
+		p.Publish(pictures)
+	}
+}
+
+// EndWidgets tells all guests why the widgets on their pages are gone.
+func (s *Server) EndWidgets(reason string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, p := range s.pages {
+		p.EndWidgets(reason)
+	}
+}

@@ -1,0 +1,193 @@
+// Package tabs keeps browser tabs up to date with widgets: who is here, who sees
+// what, and what each has been sent. It is the same for Jupyter's comms and for a
+// play page's WebSocket, which each add only a [Transport].
+package tabs
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/gamebook/gamebook/internal/picture"
+)
+
+// Game is what guests act on. Its methods must not block.
+type Game interface {
+	// GuestInput passes on JSON from a guest's view of a widget.
+	GuestInput(origin, widget string, message []byte)
+	// GuestArrived says that a guest now sees a widget. resend asks for its picture.
+	GuestArrived(origin, widget string, resend bool)
+	// GuestLeft lets go of all that a guest held.
+	GuestLeft(origin string)
+}
+
+// A Section is a run of items that keeps its place, and its views, by its ID.
+type Section struct {
+	ID    string
+	Items []Item
+}
+
+// An Item is a live widget, or else a part that stands still.
+type Item struct {
+	// Role is a class of the page's style sheet.
+	Role   string       `json:"role"`
+	Widget string       `json:"widget,omitempty"`
+	Part   picture.Part `json:"part,omitzero"`
+}
+
+// A Page is what some tabs show. It keeps only the newest state of each thing on
+// it, and each tab takes what it lacks at its own pace. It is safe for concurrent use.
+type Page struct {
+	game Game
+
+	mu            sync.Mutex
+	ended         bool
+	tabs          map[string]*Tab // by origin
+	version       uint64
+	title, banner string
+	layout        notice
+	sections      []*section
+	widgets       map[string]*choices // nil until a picture has come
+}
+
+// A notice is JSON for page.js, and the page's version when it was made.
+type notice struct {
+	text    []byte
+	version uint64
+}
+
+type section struct {
+	Section
+	notice
+}
+
+// NewPage returns an empty page. One that no guest joins needs no game.
+func NewPage(game Game) *Page { return &Page{game: game, title: "Gamebook", tabs: map[string]*Tab{}} }
+
+// SetTitle names the page in a browser's tab.
+func (p *Page) SetTitle(title string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.title = title
+	p.layOut()
+}
+
+// SetBanner shows a line that stays in sight, or with "" removes it.
+func (p *Page) SetBanner(text string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.banner = text
+	p.layOut()
+}
+
+// SetSections replaces what the page shows. Guests can reach the widgets in these
+// sections and no others. The sections must not change afterwards.
+func (p *Page) SetSections(sections []Section) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	old := map[string]*section{}
+	for _, s := range p.sections {
+		old[s.ID] = s
+	}
+	p.sections = nil
+	var widgets []string
+	for _, next := range sections {
+		s := old[next.ID]
+		if s == nil || !reflect.DeepEqual(s.Items, next.Items) {
+			s = &section{Section: next}
+			p.set(&s.notice, map[string]any{"type": "section", "id": s.ID, "items": append([]Item{}, s.Items...)})
+		}
+		p.sections = append(p.sections, s)
+		for _, item := range s.Items {
+			if item.Widget != "" {
+				widgets = append(widgets, item.Widget)
+			}
+		}
+	}
+	p.setWidgets(widgets)
+	p.layOut()
+}
+
+// SetWidgets is SetSections for a front end that lays the widgets out itself.
+func (p *Page) SetWidgets(widgets []string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.setWidgets(widgets)
+}
+
+func (p *Page) setWidgets(widgets []string) {
+	old := p.widgets
+	p.widgets = map[string]*choices{}
+	for _, id := range widgets {
+		_, isRepeated := p.widgets[id]
+		known, stays := old[id]
+		p.widgets[id] = known
+		for _, t := range p.tabs {
+			if !stays && !isRepeated && t.origin != Notebook {
+				p.game.GuestArrived(t.origin, id, true)
+			}
+		}
+	}
+	p.wakeAll()
+}
+
+func (p *Page) layOut() {
+	ids := []string{}
+	for _, s := range p.sections {
+		ids = append(ids, s.ID)
+	}
+	p.set(&p.layout, map[string]any{"type": "layout", "title": p.title, "banner": p.banner, "sections": ids})
+}
+
+func (p *Page) set(n *notice, content map[string]any) {
+	text, _ := json.Marshal(content) // Strings and lists of them always encode.
+	if !bytes.Equal(text, n.text) {
+		p.version++
+		*n = notice{text, p.version}
+		p.wakeAll()
+	}
+}
+
+func (p *Page) wakeAll() {
+	for _, t := range p.tabs {
+		t.wakeUp()
+	}
+}
+
+// Publish takes the newest pictures of any widgets, and keeps those of the page's.
+func (p *Page) Publish(pictures []picture.Picture) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	isNews := false
+	for _, next := range pictures {
+		if _, shows := p.widgets[next.Widget]; shows {
+			p.widgets[next.Widget], isNews = choicesOf(next), true
+		}
+	}
+	if isNews {
+		p.wakeAll()
+	}
+}
+
+// EndWidgets tells the tabs why all widgets on the page are gone.
+func (p *Page) EndWidgets(reason string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, id := range slices.Collect(maps.Keys(p.widgets)) {
+		p.widgets[id] = choicesOf(picture.Picture{Widget: id, Gone: reason})
+	}
+	p.wakeAll()
+}
+
+// End sends the tabs away for that reason, and lets no more join.
+func (p *Page) End(reason string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.ended, p.widgets = true, nil
+	for _, t := range p.tabs {
+		t.transport.Close(reason)
+	}
+}

@@ -1,0 +1,250 @@
+package tabs
+
+import (
+	"context"
+	"encoding/binary"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"sync"
+)
+
+// MaxGuests is how many tabs a page takes.
+const MaxGuests = 500
+
+const replaced = "This tab is now open somewhere else. Reload the page to play here."
+
+// Differences is false if the engine's fast paths are off. All pictures then go whole.
+var Differences = sync.OnceValue(func() bool { return os.Getenv("GAMEBOOK_FAST_PATHS") != "off" })
+
+// A Transport carries messages to one tab, in order.
+type Transport interface {
+	// Send should return only when the tab can take more. What comes meanwhile is
+	// merged, so a slow tab skips to the newest pictures.
+	Send(Message) error
+	// Close sends the tab away for good, and shows it the reason. It must not block.
+	Close(reason string)
+}
+
+// A Message is JSON about the page, or else binary with the news of some widgets.
+//
+// For each widget there are three varints and a text: a handle that stands for it,
+// the number of this update, and the size of the difference; then its id, as a size
+// and bytes; then the difference. The id is empty unless the picture is whole. A tab
+// that finds a gap in the numbers asks for that. No difference at all means that the
+// widget has left the page.
+type Message struct {
+	Data    []byte
+	Widgets []string // nil for JSON
+}
+
+// A Tab is one connection to a page. It is safe for concurrent use.
+type Tab struct {
+	page      *Page
+	origin    string
+	transport Transport
+	wake      chan struct{}
+
+	// Guarded by the page's mu.
+	version    uint64
+	sent       map[string]*sent // by widget
+	lastHandle uint64
+	remarks    []string
+}
+
+// sent is what a tab has of a widget.
+type sent struct {
+	handle, number uint64
+	picture        *choice
+}
+
+// An update is on its way to a tab.
+type update struct {
+	widget string
+	sent
+	old *choice
+}
+
+// HasRoom reports whether Join would take that origin now.
+func (p *Page) HasRoom(origin string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.hasRoom(origin)
+}
+
+func (p *Page) hasRoom(origin string) bool { return len(p.tabs) < MaxGuests || p.tabs[origin] != nil }
+
+// Join adds a tab, which must then be served. It returns nil if the page is full or has ended.
+// The tab takes the place of one with its origin, which after a change of network may not look dead yet.
+func (p *Page) Join(origin string, transport Transport) *Tab {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.ended || !p.hasRoom(origin) {
+		return nil
+	}
+	if old := p.tabs[origin]; old != nil {
+		old.transport.Close(replaced)
+		p.game.GuestLeft(origin)
+	}
+	// Handles start anywhere, as one browser page may hear several kernels.
+	t := &Tab{page: p, origin: origin, transport: transport, wake: make(chan struct{}, 1), sent: map[string]*sent{}, lastHandle: rand.Uint64N(1 << 27)}
+	p.tabs[origin] = t
+	t.arrive()
+	t.wakeUp()
+	return t
+}
+
+func (t *Tab) arrive() {
+	for id, known := range t.page.widgets {
+		if t.origin != Notebook {
+			t.page.game.GuestArrived(t.origin, id, known == nil)
+		}
+	}
+}
+
+// whileHere calls f under the page's lock, unless t has left or been replaced.
+func (t *Tab) whileHere(f func()) {
+	t.page.mu.Lock()
+	defer t.page.mu.Unlock()
+	if t.page.tabs[t.origin] == t {
+		f()
+	}
+}
+
+// Input passes on JSON from a guest's view of a widget, if that is on the page.
+func (t *Tab) Input(widget string, message []byte) {
+	t.whileHere(func() {
+		if _, shows := t.page.widgets[widget]; shows {
+			t.page.game.GuestInput(t.origin, widget, message)
+		}
+	})
+}
+
+// Away has the game let go of all that a guest held, though the connection stays.
+func (t *Tab) Away() { t.whileHere(func() { t.page.game.GuestLeft(t.origin) }) }
+
+// Back undoes Away, and asks the guest to repeat what it holds.
+func (t *Tab) Back() {
+	t.whileHere(t.arrive)
+	t.Say(`{"type":"again"}`)
+}
+
+// Leave removes a guest from the page.
+func (t *Tab) Leave() {
+	t.whileHere(func() {
+		delete(t.page.tabs, t.origin)
+		t.page.game.GuestLeft(t.origin)
+	})
+}
+
+// Say sends JSON, unless the same is still waiting.
+func (t *Tab) Say(text string) {
+	t.whileHere(func() {
+		if !slices.Contains(t.remarks, text) {
+			t.remarks = append(t.remarks, text)
+		}
+		t.wakeUp()
+	})
+}
+
+// Resend sends a widget's picture whole, for a view that is new or has missed an update.
+func (t *Tab) Resend(widget string) {
+	t.whileHere(func() {
+		if s := t.sent[widget]; s != nil {
+			s.picture = nothing
+			t.wakeUp()
+		}
+	})
+}
+
+func (t *Tab) wakeUp() {
+	select {
+	case t.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Serve sends what is new until ctx is done or the transport fails.
+func (t *Tab) Serve(ctx context.Context) {
+	for {
+		select {
+		case <-t.wake:
+		case <-ctx.Done():
+			return
+		}
+		messages, updates := t.news()
+		if len(updates) > 0 {
+			messages = append(messages, messageOf(updates))
+		}
+		for _, m := range messages {
+			if t.transport.Send(m) != nil {
+				return
+			}
+		}
+	}
+}
+
+// news returns what t has yet to get, and counts it as sent.
+func (t *Tab) news() (messages []Message, updates []update) {
+	p := t.page
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.ended {
+		return nil, nil
+	}
+	for _, text := range t.remarks {
+		messages = append(messages, Message{Data: []byte(text)})
+	}
+	if p.layout.version > t.version {
+		messages = append(messages, Message{Data: p.layout.text})
+	}
+	for _, s := range p.sections {
+		if s.version > t.version {
+			messages = append(messages, Message{Data: s.text})
+		}
+	}
+	t.remarks, t.version = nil, p.version
+	for id, s := range t.sent {
+		if _, shows := p.widgets[id]; !shows {
+			delete(t.sent, id)
+			updates = append(updates, update{id, sent{s.handle, s.number + 1, nil}, nil})
+		}
+	}
+	for id, choices := range p.widgets {
+		if choices == nil {
+			continue
+		}
+		if t.sent[id] == nil {
+			t.lastHandle++
+			t.sent[id] = &sent{handle: t.lastHandle, picture: nothing}
+		}
+		s, next := t.sent[id], choices.of(t.origin)
+		old := s.picture
+		s.picture = next
+		if old != next && !old.Equal(next.Picture) {
+			s.number++
+			updates = append(updates, update{id, *s, old})
+		}
+	}
+	return messages, updates
+}
+
+// messageOf puts all updates in one message, so that their number meets no limit.
+func messageOf(updates []update) (m Message) {
+	for _, u := range updates {
+		var id string
+		var difference []byte
+		switch {
+		case u.picture == nil:
+		case u.old == nothing || !Differences():
+			id, difference = u.widget, u.picture.difference(nothing)
+		default:
+			difference = u.picture.difference(u.old)
+		}
+		for _, count := range [...]uint64{u.handle, u.number, uint64(len(difference)), uint64(len(id))} {
+			m.Data = binary.AppendUvarint(m.Data, count)
+		}
+		m.Data, m.Widgets = append(append(m.Data, id...), difference...), append(m.Widgets, u.widget)
+	}
+	return m
+}

@@ -296,11 +296,11 @@ func TestMessagesThatComeTogetherShareAPicture(t *testing.T) {
 			synctest.Wait() // Even an actor that keeps up.
 		}
 		time.Sleep(5 * time.Millisecond)
-		expectView(t, a, "2000 in 5")
+		expectView(t, a, "2000 in 6")
 		for range 60 {
 			time.Sleep(time.Second / 60)
 			a.Send(nil)
 		}
-		expectView(t, a, "2060 in 65")
+		expectView(t, a, "2060 in 66")
 	})
 }

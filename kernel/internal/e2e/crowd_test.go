@@ -102,7 +102,7 @@ func BenchmarkCrowd(b *testing.B) {
 	b.ReportMetric(slices.Max(memory[len(memory)/2:]), "second-half-MiB")
 }
 
-// count reads messages until the connection ends.
+// count reads messages until the connection ends. Nearly all are pictures.
 func (s *socket) count(messages *atomic.Int64) {
 	for {
 		_, message, err := s.Reader(context.Background())

@@ -122,7 +122,7 @@ func BenchmarkVersusSceneToWire(b *testing.B) {
 		work := fmt.Sprintf("%d,000 moving shapes", shapes/1000)
 		versus(b, comparison{work: "Scene to wire, " + work, peer: "svgo", unit: "µs", ours: ours, theirs: theirs, limit: 0.3})
 		versus(b, comparison{work: "  to an SVG document instead", peer: "svgo", unit: "µs", ours: drawing, theirs: theirs, limit: 0.5})
-		versus(b, comparison{work: "  bytes for each shape", peer: "the limit", unit: "B", ours: sizes, theirs: []float64{6}, limit: 1})
+		versus(b, comparison{work: "  bytes for each shape", peer: "the aim", unit: "B", ours: sizes, theirs: []float64{6}, limit: 1})
 		figure(b, "Allocations for a picture of "+work, median(allocations), "")
 	}
 }

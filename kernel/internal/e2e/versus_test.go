@@ -19,6 +19,7 @@ type comparison struct {
 	unit         string
 	ours, theirs []float64
 	limit        float64 // The most that our median may be, as a share of theirs.
+	least        float64 // Or else the least.
 }
 
 var compared, figures []string // Lines of the table, with tabs between columns.
@@ -31,12 +32,13 @@ func versus(b *testing.B, c comparison) {
 	}
 	b.ReportMetric(0, "ns/op")
 	ours, theirs := median(c.ours), median(c.theirs)
-	verdict := "holds"
-	if !(ours/theirs <= c.limit) {
-		verdict = "OVER"
+	aim, holds := fmt.Sprint("at most ", c.limit), ours/theirs <= c.limit
+	if c.least > 0 {
+		aim, holds = fmt.Sprint("at least ", c.least), ours/theirs >= c.least
 	}
-	compared = append(compared, fmt.Sprintf("%s\t%s %s\t%s\t%s %s\t%.3f\t%g\t%s",
-		c.work, rounded(ours), c.unit, c.peer, rounded(theirs), c.unit, ours/theirs, c.limit, verdict))
+	verdict := map[bool]string{true: "holds", false: "MISSED"}[holds]
+	compared = append(compared, fmt.Sprintf("%s\t%s %s\t%s\t%s %s\t%.3f\t%s\t%s",
+		c.work, rounded(ours), c.unit, c.peer, rounded(theirs), c.unit, ours/theirs, aim, verdict))
 }
 
 // figure adds a measurement that has no peer.
@@ -67,6 +69,6 @@ func printMeasurements(out io.Writer) {
 		}
 		_ = table.Flush() // There is nowhere else to report to.
 	}
-	section("Work\tGamebook\tBeside\tIts median\tRatio\tLimit\t", compared)
+	section("Work\tGamebook\tBeside\tIts median\tRatio\tAim\t", compared)
 	section("Figure\tResult", figures)
 }

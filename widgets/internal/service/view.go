@@ -19,7 +19,7 @@ const (
 type view struct {
 	isStale  bool // a message has been handled since the last picture
 	began    time.Time
-	pictures int // in the spell that began then
+	pictures int // that messages have caused in the spell that began then
 }
 
 func (s *Service) draw() {
@@ -28,7 +28,6 @@ func (s *Service) draw() {
 	if now := time.Now(); now.Sub(s.view.began) >= spell {
 		s.view.began, s.view.pictures = now, 0
 	}
-	s.view.pictures++
 }
 
 func (s *Service) drawIfStale() {
@@ -55,6 +54,7 @@ func (s *Service) handle(ctx context.Context) {
 	case s.behavior.Changed == nil:
 	case rest <= 0, ctx.Err() != nil, maySpend && !s.Box.IsDue():
 		s.draw()
+		s.view.pictures++
 	case !s.view.isStale:
 		s.view.isStale = true
 		time.AfterFunc(rest, func() { s.Box.Post(mailbox.NewTask(nil)) })

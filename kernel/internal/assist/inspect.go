@@ -33,6 +33,9 @@ func (a *Assistant) Inspect(code string, cursor int) *Help {
 		}
 	}
 	for at := cursor; at >= 0; at = callAround(code, at) {
+		if at < cursor {
+			at = beforeTypeArguments(code, at)
+		}
 		if start, end := nameAround(code, at); start < end {
 			if p := a.explore(code, start, end, code[start:end]); p != nil {
 				if help := a.describe(p); help != nil {
@@ -44,11 +47,26 @@ func (a *Assistant) Inspect(code string, cursor int) *Help {
 	return nil
 }
 
+// beforeTypeArguments returns the end of f in f[T], given the end of that.
+func beforeTypeArguments(code string, end int) int {
+	if !strings.HasSuffix(code[:end], "]") {
+		return end
+	}
+	for at, depth := end-1, 0; at >= 0; at-- {
+		depth += strings.Count(code[at:at+1], "]") - strings.Count(code[at:at+1], "[")
+		if depth == 0 {
+			return at
+		}
+	}
+	return end
+}
+
 // callAround returns the offset of the round bracket that is open at offset, or -1.
 func callAround(code string, offset int) int {
 	open := func(at int) int { closing, _ := cell.Unclosed(code[:at]); return len(closing) }
 	for at, depth := offset, open(offset); depth > 0; {
-		if at = strings.LastIndexByte(code[:at], '('); at < 0 || open(at) < depth {
+		at = strings.LastIndexByte(code[:at], '(')
+		if at < 0 || open(at) < depth {
 			return at
 		}
 	}
@@ -144,7 +162,8 @@ func commentAt(lines []string, line int) string {
 			doc = append(doc, strings.TrimPrefix(rest, " "))
 		}
 	}
-	if slices.Reverse(doc); len(doc) == 0 {
+	slices.Reverse(doc)
+	if len(doc) == 0 {
 		_, trailing, _ := strings.Cut(lines[line-1], " // ")
 		return trailing
 	}

@@ -12,8 +12,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/gamebook/gamebook/kernel/internal/linker"
@@ -33,6 +33,8 @@ type Builder struct {
 	modules  string   // go.mod as it was last listed
 	standard []string // import paths
 	readOnly bool
+	// unusable is what is wrong with the module or workspace around the notebook.
+	unusable error
 
 	store   *store         // nil unless KeepBuilt was called
 	linker  *linker.Linker // nil unless LinkFor has succeeded
@@ -72,10 +74,7 @@ func (b *Builder) KeepBuilt() {
 // LinkFor makes plugins hold only what a new process of the host program lacks.
 // After an error, Go's linker makes them.
 func (b *Builder) LinkFor(host string) (err error) {
-	if b.linker = nil; !linker.Knows(b.tools.Version, runtime.GOARCH) {
-		return fmt.Errorf("the formats of %s on %s are unknown", b.tools.Version, runtime.GOARCH)
-	}
-	b.linker, err = linker.New(host, b.tools.Root)
+	b.linker, err = linker.New(host, b.tools.Version, b.tools.Root)
 	return err
 }
 
@@ -95,8 +94,8 @@ func (b *Builder) prepare(ctx context.Context) error {
 	if err := os.MkdirAll(b.path(tempDir), 0o700); err != nil {
 		return err
 	}
-	if _, err := os.Stat(b.path("go.mod")); err != nil {
-		if err := writeModule(b.dir, b.tools.Version, lib, b.home); err != nil {
+	if text := b.goMod(); text == "" || sizeOf(b.path(overlayFile)) <= 0 || strings.Contains(text, standsAlone) {
+		if err := b.writeModule(lib); err != nil {
 			return err
 		}
 	}

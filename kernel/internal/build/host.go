@@ -27,7 +27,7 @@ var HostImports = []string{
 	hostPackage, widgetsPackage,
 	Module + "/scene", Module + "/widgets", Module + "/widgets/actor", Module + "/widgets/court", Module + "/widgets/widgetstest",
 	Module + "/widgets/sound", Module + "/widgets/store", Module + "/widgets/timeline",
-	hostPackage + "/celltest", "runtime/cgo",
+	hostPackage + "/celltest", hostPackage + "/standin", "runtime/cgo",
 	"bufio", "cmp", "container/heap", "container/list", "image/color", "maps", "math/rand", "math/rand/v2", "slices", "sort", "text/tabwriter",
 }
 
@@ -56,7 +56,7 @@ func hostSource(kept map[string][]string) string {
 
 // cellFunctions lists what cells call in Gamebook's packages, apart from generics.
 func (b *Builder) cellFunctions() (map[string][]string, error) {
-	functions := map[string][]string{hostPackage + "/celltest": {"Suite.Run"}}
+	functions := map[string][]string{hostPackage + "/celltest": {"Suite.Run"}, hostPackage + "/cellrt": {"Call"}}
 	importer := b.NewImporter(token.NewFileSet())
 	for _, path := range HostImports {
 		if !strings.HasPrefix(path, Module) || strings.Contains(path, "/internal/") {
@@ -83,7 +83,8 @@ func (b *Builder) Host(ctx context.Context, progress Progress) (string, error) {
 	// Kernels that start together would each compile the same packages.
 	waiting := time.AfterFunc(time.Second, func() { progress("Waiting for another kernel, which is building Go packages") })
 	unlock, err := toolchain.Lock(ctx, filepath.Join(b.cache, "host.lock"))
-	if waiting.Stop(); err != nil {
+	waiting.Stop()
+	if err != nil {
 		return "", err
 	}
 	defer unlock()
@@ -129,4 +130,14 @@ func checksum(path string) string {
 		return ""
 	}
 	return "gamebook-host-" + mark.Hash(string(data))
+}
+
+// Launcher returns the file to execute in order to run program.
+func (b *Builder) Launcher(program string) (string, error) {
+	if b.tools.Emulator == "" {
+		return program, nil
+	}
+	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+	script := fmt.Sprintf("#!/bin/sh\nexec %s %s\n", quote(b.tools.Emulator), quote(program))
+	return b.path("launch.sh"), os.WriteFile(b.path("launch.sh"), []byte(script), 0o700)
 }

@@ -21,6 +21,7 @@ type emission struct {
 	plugin *build.Cell
 
 	code, install, opening, types, aliases, variables strings.Builder
+	installed                                         int
 	written                                           map[string]bool
 }
 
@@ -30,7 +31,7 @@ func (p *Program) needs(entry *unit, keys []string) []string {
 		if u.body != "" && !p.lacksBody(u) {
 			return u.headRefs
 		}
-		return slices.Concat(u.headRefs, p.methods[u.key], u.bodyRefs, u.typeLinks, p.copyRefs(u))
+		return slices.Concat(u.headRefs, p.methods.Get(u.key), u.bodyRefs, u.typeLinks, p.copyRefs(u))
 	})
 }
 
@@ -38,10 +39,10 @@ func (p *Program) needs(entry *unit, keys []string) []string {
 func (p *Program) emit(entry *unit, stale []string) (*build.Cell, error) {
 	var units []*unit
 	for _, key := range p.needs(entry, stale) {
-		if p.units[key] == nil {
+		if p.units.Get(key) == nil {
 			return nil, fmt.Errorf("this cell reaches code that uses %s, which did not outlast its cell", mark.Clean(key))
 		}
-		units = append(units, p.units[key])
+		units = append(units, p.units.Get(key))
 	}
 
 	e := &emission{Program: p, plugin: &build.Cell{StubMethods: map[string]bool{}}, written: map[string]bool{}}
@@ -53,7 +54,7 @@ func (p *Program) emit(entry *unit, stale []string) (*build.Cell, error) {
 	}
 	fmt.Fprintf(&e.code, "\nfunc %s() {%s\n}\n", cell.Entry, e.spellBody(entry))
 	fmt.Fprintf(&e.code, "%sfunc Cell() %[2]sPlugin {\nreturn %[2]sPlugin{\nRun: %s,\n"+
-		"Install: func() {\n%s},\nTypes: []any{\n%s},\nVariables: []%[2]sVariable{\n%[6]s},\nAliases: map[string]any{\n%s},\n}\n}\n",
+		"Install: func() {\n%[2]sCall(func() {\n%[4]s})\n},\nTypes: []any{\n%s},\nVariables: []%[2]sVariable{\n%[6]s},\nAliases: map[string]any{\n%s},\n}\n}\n",
 		generatedLines, cellrt, cell.Entry, e.install.String()+e.opening.String(), &e.types, &e.variables, &e.aliases)
 
 	source := "package main\n\nimport _ \"unsafe\"\n"
@@ -66,7 +67,7 @@ func (p *Program) emit(entry *unit, stale []string) (*build.Cell, error) {
 	return e.plugin, nil
 }
 
-func (p *Program) lacksBody(u *unit) bool { return p.loaded[u.shared] != u.fingerprint }
+func (p *Program) lacksBody(u *unit) bool { return p.loaded.Get(u.shared) != u.fingerprint }
 
 // spell fills in the placeholders of text, whose own tag is given.
 func (p *Program) spell(text, tag string) string {
@@ -74,9 +75,9 @@ func (p *Program) spell(text, tag string) string {
 		if key == "" {
 			return tag
 		} else if copied, ok := strings.CutPrefix(key, copyPrefix); ok {
-			return p.units[copied].copySymbol
+			return p.units.Get(copied).copySymbol
 		}
-		return p.units[key].symbol
+		return p.units.Get(key).symbol
 	})
 }
 
@@ -88,11 +89,11 @@ func (e *emission) genericsInOrder(units []*unit) []*unit {
 		if !u.isGeneric || u.localTypes == 0 {
 			return e.localEnd
 		}
-		if _, ok := e.localBase[u.version]; !ok {
-			e.localBase[u.version] = e.localEnd
+		if _, ok := e.localBase.Lookup(u.version); !ok {
+			e.localBase.Set(u.version, e.localEnd)
 			e.localEnd += u.localTypes
 		}
-		return e.localBase[u.version]
+		return e.localBase.Get(u.version)
 	}
 	for _, u := range units {
 		base(u)
@@ -118,10 +119,10 @@ func (e *emission) guard(u *unit) error {
 	if u.layout == "" {
 		return nil
 	}
-	if known, ok := e.meanings[symbol]; ok && known != u.layout {
+	if known, ok := e.meanings.Lookup(symbol); ok && known != u.layout {
 		return fmt.Errorf("%s would get a second meaning in the running notebook, which is a fault in Gamebook: restart the kernel", mark.Clean(u.key))
 	}
-	e.meanings[symbol] = u.layout
+	e.meanings.Set(symbol, u.layout)
 	return nil
 }
 
@@ -144,9 +145,13 @@ func (e *emission) write(u *unit) {
 		}
 	case u.body != "" && e.lacksBody(u):
 		fmt.Fprintf(&e.code, "\n%s\n", e.spellBody(u))
+		e.installed++
+		if e.installed%partLength == 0 {
+			e.install.WriteString("})\n" + cellrt + "Call(func() {\n")
+		}
 		fmt.Fprintf(&e.install, "%sReplacing(%q)\n%[2]s = %s\n", cellrt, u.shared, e.spell(u.implementation, u.tag))
 	default:
 		return
 	}
-	e.loaded[u.loadKey()] = u.loadState()
+	e.loaded.Set(u.loadKey(), u.loadState())
 }

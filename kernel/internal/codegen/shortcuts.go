@@ -83,7 +83,7 @@ func (p *printer) isBriefCall(call *ast.CallExpr) bool {
 // is sure to reach, or "".
 func (p *printer) calleeKey(call *ast.CallExpr) string {
 	fn, ok := p.info.Uses[functionName(call.Fun)].(*types.Func)
-	if !ok || !gotext.IsOwn(fn) || p.renamed[fn] != "" {
+	if !ok || !gotext.IsOwn(fn) || p.renamed[fn] != "" || p.genericMethod(call.Fun) != nil {
 		return ""
 	} else if fn.Signature().Recv() == nil {
 		return fn.Name()
@@ -186,12 +186,12 @@ func (p *Program) shortcuts(u *unit) map[string]shortcut {
 			for _, key := range code.callees {
 				if done, seen := isDone[key]; done {
 					continue
-				} else if isDone[key] = false; seen || p.units[key] == nil || p.units[key].copy == nil || !visit(*p.units[key].copy) {
+				} else if isDone[key] = false; seen || p.units.Get(key) == nil || p.units.Get(key).copy == nil || !visit(*p.units.Get(key).copy) {
 					return false
 				}
-				isDone[key], s.copies = true, append(s.copies, p.units[key])
+				isDone[key], s.copies = true, append(s.copies, p.units.Get(key))
 			}
-			return !slices.ContainsFunc(refsOf(code.text), func(key string) bool { return p.units[key] == nil })
+			return !slices.ContainsFunc(refsOf(code.text), func(key string) bool { return p.units.Get(key) == nil })
 		}
 		if visit(loop) {
 			found[loopPrefix+strconv.Itoa(i)] = s

@@ -42,6 +42,11 @@ func (p *printer) stoppable(n ast.Node) (text string, ok bool) {
 		return p.selectStatement(n), true
 	case *ast.GoStmt:
 		return p.goStatement(n), true
+	case *ast.DeferStmt:
+		// Outside a loop the compiler may take an inlined Poll for the caller of this recover.
+		if builtin, ok := p.info.Uses[functionName(n.Call.Fun)].(*types.Builtin); ok && builtin.Name() == "recover" {
+			return "for range 1 {" + p.children(n) + "}", true
+		}
 	}
 	return "", false
 }
@@ -120,6 +125,10 @@ func (p *printer) goStatement(n *ast.GoStmt) string {
 	defer p.spawning()()
 	var first strings.Builder
 	operands := slices.Concat([]ast.Expr{n.Call.Fun}, n.Call.Args)
+	if m := p.genericMethod(n.Call.Fun); m != nil {
+		first.WriteString(p.bindReceiver(m))
+		operands = operands[1:]
+	}
 	for _, operand := range slices.DeleteFunc(operands, p.isStatic) {
 		names, declaration := []string{p.temp("operand")}, " = "
 		if several, ok := p.info.TypeOf(operand).(*types.Tuple); ok {
@@ -169,4 +178,23 @@ func (p *printer) isStatic(operand ast.Expr) bool {
 	}
 	fn, isFunc := p.info.Uses[functionName(operand)].(*types.Func)
 	return isFunc && fn.Signature().Recv() == nil
+}
+
+// pollBeforeWrite holds a goroutine that has just woken from writing to a map that the host is reading.
+func (p *printer) pollBeforeWrite(target ast.Expr) {
+	if entry, ok := ast.Unparen(target).(*ast.IndexExpr); ok {
+		p.pollBeforeUse(entry.X)
+	}
+}
+
+func (p *printer) pollBeforeUse(operand ast.Expr) {
+	t := p.info.TypeOf(operand)
+	if t == nil || p.isWitness {
+		return
+	}
+	// The host reads no map of plain values that it does not hold the lock of.
+	isPlain := func(t types.Type) bool { _, isBasic := types.Unalias(t).(*types.Basic); return isBasic }
+	if m, ok := coreType(t).(*types.Map); ok && !(isPlain(m.Key()) && isPlain(m.Elem())) {
+		p.wrap(operand, cellrt+"Polled")
+	}
 }

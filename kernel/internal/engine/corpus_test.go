@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +18,9 @@ import (
 )
 
 var corpusStride = flag.Int("corpus-stride", 20, "run every nth program of Go's own tests; 1 runs all")
+
+var corpusRoot = flag.String("corpus-root", "", "a tree of Go that has the folder test, which a Go that GOTOOLCHAIN fetched lacks")
+var corpusSeed = flag.Uint64("corpus-seed", 0, "shuffle the programs with this seed, unless it is 0")
 
 type program struct{ name, source, output string }
 
@@ -28,9 +33,9 @@ func corpus(t *testing.T, stride int) []program {
 	}
 	var all, sample []program
 	for _, dir := range []string{"typeparam", "ken", "chan", "interface"} {
-		paths, _ := filepath.Glob(filepath.Join(strings.TrimSpace(string(root)), "test", dir, "*.go"))
+		paths, _ := filepath.Glob(filepath.Join(cmp.Or(*corpusRoot, strings.TrimSpace(string(root))), "test", dir, "*.go"))
 		if len(paths) == 0 {
-			t.Fatalf("$GOROOT/test/%s is missing: use a Go from go.dev/dl, which has it", dir)
+			t.Fatalf("$GOROOT/test/%s is missing: use a Go from go.dev/dl, which has it, or -corpus-root", dir)
 		}
 		for _, path := range paths {
 			source, err := os.ReadFile(path)
@@ -42,6 +47,9 @@ func corpus(t *testing.T, stride int) []program {
 				all = append(all, program{dir + "/" + filepath.Base(path), string(source), string(output)})
 			}
 		}
+	}
+	if *corpusSeed != 0 {
+		rand.New(rand.NewPCG(*corpusSeed, 0)).Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 	}
 	for i := 0; i < len(all); i += stride {
 		sample = append(sample, all[i])

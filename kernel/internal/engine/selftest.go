@@ -23,7 +23,7 @@ import (
 var traps embed.FS
 
 // testedInCI are the toolchains that need no self-test.
-var testedInCI = []string{"go1.26.8 linux/amd64"}
+var testedInCI = []string{"go1.26.8 linux/amd64", "go1.27.3 linux/amd64"}
 
 // SelfTest checks that cells give right answers with this machine's toolchain.
 func SelfTest(ctx context.Context, files fs.FS, progress func(string)) error {
@@ -50,9 +50,11 @@ func selfTest(ctx context.Context, files, scenarios fs.FS, isPlain bool, progres
 			return err
 		}
 		e := New(Options{Files: files, isSelfTest: true, isPlain: isPlain})
-		if err = e.setUp.wait(ctx, progress); err == nil {
+		err = e.setUp.wait(ctx, progress)
+		if err == nil {
 			progress(fmt.Sprintf("Checking that cells work with this Go, which happens once: %d of %d", i+1, len(names)))
-			if err = e.runScenario(ctx, text); err != nil && ctx.Err() == nil {
+			err = e.runScenario(ctx, text)
+			if err != nil && ctx.Err() == nil {
 				err = fmt.Errorf("cells would give wrong answers with %s, so Gamebook will not run them. Build it with a tested Go (%s).\n"+
 					"Its self-test %s failed at %w", platform(runtime.Version()), strings.Join(testedInCI, ", "), filepath.Base(name), err)
 			}
@@ -95,9 +97,11 @@ func once(ctx context.Context, subject string, test func(isPlain bool) error) (p
 	if verdict, err := os.ReadFile(passed); err == nil {
 		return string(verdict) == subject+fast, nil
 	}
-	if passedFast, err = eitherWay(ctx, test); err != nil {
+	passedFast, err = eitherWay(ctx, test)
+	if err != nil {
 		return false, err
-	} else if passedFast {
+	}
+	if passedFast {
 		subject += fast
 	}
 	return passedFast, os.WriteFile(passed, []byte(subject), 0o600)

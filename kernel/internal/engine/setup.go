@@ -36,7 +36,8 @@ func (e *Engine) beginSetUp() *setUp {
 func (s *setUp) report(status string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.status = status; s.progress != nil {
+	s.status = status
+	if s.progress != nil {
 		s.progress(status)
 	}
 }
@@ -44,7 +45,8 @@ func (s *setUp) report(status string) {
 func (s *setUp) follow(progress func(string)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.progress = progress; progress != nil && s.status != "" {
+	s.progress = progress
+	if progress != nil && s.status != "" {
 		progress(s.status)
 	}
 }
@@ -115,8 +117,12 @@ func (e *Engine) startHost(ctx context.Context, progress func(string)) (err erro
 	if err != nil {
 		return err
 	}
+	launcher, err := e.builder.Launcher(program)
+	if err != nil {
+		return err
+	}
 	e.hosts++
-	host, err := e.workspace.Start(program, e.options.Dir, e.options.Tabs != nil, &streams{Handler: &hostEvents{console: e.console, tabs: e.options.Tabs, guests: e.options.Guests, number: e.hosts}, engine: e})
+	host, err := e.workspace.Start(launcher, e.options.Dir, e.options.Tabs != nil, &streams{Handler: &hostEvents{console: e.console, tabs: e.options.Tabs, guests: e.options.Guests, number: e.hosts}, engine: e})
 	if err != nil {
 		return err
 	}
@@ -144,7 +150,8 @@ func (e *Engine) findTools(ctx context.Context, progress func(string)) error {
 		e.linksItself = e.linksItself && passedFast
 	}
 	if e.workspace == nil {
-		if e.workspace, err = hostproc.NewWorkspace(); err != nil {
+		e.workspace, err = hostproc.NewWorkspace()
+		if err != nil {
 			return err
 		}
 	}
@@ -152,7 +159,8 @@ func (e *Engine) findTools(ctx context.Context, progress func(string)) error {
 	if err != nil {
 		return err
 	}
-	if builder.SetEnv(e.env); !e.options.isPlain {
+	builder.SetEnv(e.env)
+	if !e.options.isPlain {
 		builder.KeepBuilt()
 	}
 	e.builder, e.packages = builder, newPackages(builder, e.fset)

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -20,6 +21,10 @@ type program struct {
 	stepNamed map[string]*step
 	symbols   []*symbol // oldest first
 	byMeaning map[string]*symbol
+
+	// isLastWord says that a constant, type or function means its last definition in every cell.
+	isLastWord           bool
+	display, displayPath string // in a build: the function for results, and its package
 
 	tests         []*reach
 	testsNeedMain bool
@@ -56,7 +61,7 @@ type symbol struct {
 }
 
 // mark stands for s in the program's text until names are chosen.
-func (s *symbol) mark() string { return mark.Prefix(fmt.Sprint("symbol", s.id), "") }
+func (s *symbol) mark() string { return mark.Prefix(fmt.Sprint("symbol", s.id), s.name) }
 
 func (s *symbol) String() string { return mark.Clean(s.key) }
 
@@ -133,6 +138,8 @@ func (t *state) symbol(key string) *symbol {
 		return nil
 	case c.decl.Kind == notebook.Var:
 		return t.variables[key]
+	case t.program.isLastWord && t != t.program.last():
+		return t.program.last().symbol(key)
 	case t.known[key] == nil:
 		meaning := t.meaning(key)
 		if t.program.byMeaning[meaning] == nil {
@@ -170,6 +177,7 @@ func (t *state) meaning(key string) string {
 
 // add takes in a cell that has been checked.
 func (p *program) add(s *step) {
+	s.program = p
 	s.before = &state{program: p, variables: map[string]*symbol{}}
 	if len(p.steps) > 0 {
 		s.before = p.last()
@@ -184,9 +192,7 @@ func (p *program) add(s *step) {
 	}
 	s.state = &state{p, map[string]*code{}, map[string][]string{}, maps.Clone(s.before.variables), map[string]*symbol{}}
 	for _, d := range s.Next.Decls() {
-		if s.state.codes[d.Key()] = checked[d.Ident]; checked[d.Ident] == nil {
-			s.state.codes[d.Key()] = s.before.codes[d.Key()]
-		}
+		s.state.codes[d.Key()] = cmp.Or(checked[d.Ident], s.before.codes[d.Key()])
 		if d.Kind == notebook.Method {
 			s.state.methods[d.Receiver] = append(s.state.methods[d.Receiver], d.Key())
 		}
@@ -195,20 +201,18 @@ func (p *program) add(s *step) {
 	s.entry = p.newSymbol(entry, s.state, notebook.Func, "", "")
 	p.declareVariables(s)
 	entry.facts = gather(entry.info, s.variables, s.Entry.Func.Body)
+	s.readResult(entry.info, s.Entry.LastExpression())
 	s.gatherResult()
 
-	for _, d := range s.Declared {
-		switch {
-		case d.Kind != notebook.Func:
+	s.once = map[*notebook.Decl]*symbol{}
+	for _, a := range s.Actions() {
+		switch d := a.Call; {
+		case d == nil || !d.Once:
 		case d.Name == "main":
 			s.main = p.newSymbol(checked[d.Ident], s.state, d.Kind, d.Name, fmt.Sprint("runCell", s.number))
-		case d.Name == "init":
-			s.inits = append(s.inits, p.newSymbol(checked[d.Ident], s.state, d.Kind, d.Name, fmt.Sprint("initCell", s.number)))
-		case strings.HasPrefix(d.Name, "init_") && !s.IsProgram && isNiladic(s.Checked.Info.Defs[d.Ident].Type()):
-			s.inits = append(s.inits, s.state.symbol(d.Key()))
-		}
-		if len(s.inits) > len(s.initLines) {
-			s.initLines = append(s.initLines, d.Position().Line)
+			s.once[d] = s.main
+		default:
+			s.once[d] = p.newSymbol(checked[d.Ident], s.state, d.Kind, d.Name, fmt.Sprint("initCell", s.number))
 		}
 	}
 	s.notes = s.readNotes()
@@ -217,40 +221,16 @@ func (p *program) add(s *step) {
 func (p *program) last() *state { return p.steps[len(p.steps)-1].state }
 
 func newCode(home *step, d *notebook.Decl, info *types.Info) *code {
-	parts, words := partsOf(d), []string{fmt.Sprint(d.Kind), d.Key()}
+	parts, words := d.Parts(), []string{fmt.Sprint(d.Kind), d.Key()}
 	for _, part := range parts {
 		words = append(words, gotext.Compact(d.Source.Slice(part)))
 	}
 	text := strings.Join(words, "\n")
 	switch {
 	case d.Kind == notebook.Const && strings.Contains(text, "iota"):
-		text += fmt.Sprint("\n", iotaOf(d))
+		text += fmt.Sprint("\n", d.Iota())
 	case d.Kind == notebook.Type && home.IsProgram: // It has none of an earlier type's methods.
 		text += "\n" + home.String()
 	}
 	return &code{gather(info, nil, parts...), home, d, info, mark.Hash(text)}
-}
-
-// specOf returns what declares a constant, type or variable alone.
-func specOf(d *notebook.Decl) ast.Spec {
-	specs := d.Node.(*ast.GenDecl).Specs
-	return specs[len(specs)-1]
-}
-
-func iotaOf(d *notebook.Decl) int { return len(d.Node.(*ast.GenDecl).Specs) - 1 }
-
-// partsOf returns the nodes of its source that d is made of.
-func partsOf(d *notebook.Decl) []ast.Node {
-	switch d.Kind {
-	case notebook.Func, notebook.Method:
-		return []ast.Node{d.Node}
-	case notebook.Const:
-		spec := specOf(d).(*ast.ValueSpec)
-		if spec.Type != nil {
-			return []ast.Node{d.Ident, spec.Type, spec.Values[0]}
-		}
-		return []ast.Node{d.Ident, spec.Values[0]}
-	default:
-		return []ast.Node{specOf(d)}
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/host/task"
 )
@@ -16,9 +17,7 @@ type cellRuntime struct{ *Host }
 func (r cellRuntime) Poll() {
 	t := task.Current()
 	t.Check()
-	if thawed := r.frozen.Load(); thawed != nil && t != nil {
-		<-*thawed
-	}
+	r.frozen.Load().hold(t)
 }
 
 func (cellRuntime) Doom() <-chan struct{} { return task.Current().Doomed() }
@@ -29,7 +28,7 @@ func (r cellRuntime) Sleep(nanoseconds int64) {
 }
 
 func (r cellRuntime) sleep(d time.Duration) {
-	if d <= noticeTime {
+	if d <= noticeTime || scope.InBubble() {
 		time.Sleep(d)
 		return
 	}
@@ -59,10 +58,12 @@ func (r cellRuntime) runGoStatement(t *task.Task, f func()) {
 
 func (r cellRuntime) Guard(f func()) func() {
 	t := task.Current()
+	started, within := r.executionOf(t).expectCallback(), scope.Current()
 	return func() {
+		started()
 		defer r.showPanic("a goroutine")
+		within.Enter()
 		if t != nil {
-			t.Enter()
 			t.Count(1)
 			defer t.Count(-1)
 		}
@@ -88,9 +89,9 @@ func (r cellRuntime) Declare(assign func(), indexes ...int) {
 	e.declared = append(e.declared, indexes...)
 	e.mu.Unlock()
 	// Now, since the cell may go on for as long as its game does.
-	e.rebind(func(lineage string) bool {
-		return slices.ContainsFunc(indexes, func(i int) bool { return e.Declares[i] == lineage })
-	})
+	for _, i := range indexes {
+		e.rebind(e.sets[e.Declares[i]])
+	}
 }
 
 func (r cellRuntime) Release() { r.gate.Release() }

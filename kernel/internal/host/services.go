@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/kernel/internal/host/gate"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/host/task"
@@ -26,18 +27,20 @@ type service struct {
 
 // Context is done when the calling goroutine's work must stop.
 func (h *Host) Context() context.Context {
-	if t := task.Current(); t != nil {
-		return t.Context
-	}
-	return context.Background()
+	return scope.Current().Context
 }
 
 // Go starts a service that belongs to the calling goroutine's cell.
 func (h *Host) Go(kind string, run func(context.Context)) {
 	e := h.executionOf(task.Current())
-	s := &service{kind: kind, task: task.New(e.life, e.File, e), ended: make(chan struct{})}
+	life := scope.Current().Life
+	if task.Current() == nil {
+		life = e.life
+	}
+	s := &service{kind: kind, task: task.New(life, e), ended: make(chan struct{})}
 	e.mu.Lock()
 	e.services[s] = true
+	e.serving.Add(1)
 	e.mu.Unlock()
 	s.task.Count(1)
 	go func() {
@@ -47,14 +50,18 @@ func (h *Host) Go(kind string, run func(context.Context)) {
 			e.mu.Lock()
 			defer e.mu.Unlock()
 			delete(e.services, s)
+			e.serving.Add(-1)
 		}()
 		defer h.showPanic("the " + kind)
-		s.task.Enter()
-		run(e.life)
+		s.task.Enter(e.File, life)
+		run(life)
 	}()
 }
 
 func (e *execution) running() []*service {
+	if e.serving.Load() == 0 {
+		return nil
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	return slices.Collect(maps.Keys(e.services))
@@ -107,6 +114,11 @@ func (h *Host) Turn(awaited bool, f func()) {
 		}()
 		f()
 	})
+	h.catchUp(t)
+}
+
+func (h *Host) isService(t *task.Task) bool {
+	return t != nil && slices.ContainsFunc(h.executionOf(t).running(), func(s *service) bool { return s.task == t })
 }
 
 func (h *Host) countStuck(t *task.Task, change int) {
@@ -134,3 +146,6 @@ func (h *Host) Yield() {
 		h.gate.Yield(t)
 	}
 }
+
+// InBubble reports whether the calling goroutine is in a bubble of testing/synctest.
+func (*Host) InBubble() bool { return scope.InBubble() }

@@ -56,12 +56,12 @@ func (r *resolver) underlying(t ast.Expr) ast.Expr {
 }
 
 func (r *resolver) definition(name *ast.Ident) ast.Expr {
-	if name.Obj != nil {
-		if spec, ok := name.Obj.Decl.(*ast.TypeSpec); ok {
+	if by := r.scope.declaredBy[name]; by != nil {
+		if spec, ok := by.(*ast.TypeSpec); ok {
 			return spec.Type
 		}
 	} else if r.earlier != nil {
-		if d := r.earlier.decls[internalName(name.Name)]; d != nil && d.Kind == Type {
+		if d := r.earlier.decls.Get(internalName(name.Name)); d != nil && d.Kind == Type {
 			return d.Node.(*ast.GenDecl).Specs[0].(*ast.TypeSpec).Type
 		}
 	}

@@ -149,7 +149,7 @@ func (r *resolver) resolve(fset *token.FileSet) (*gotext.Source, error) {
 	for _, decl := range r.source.File.Decls {
 		isNotebook := func(id *ast.Ident) bool {
 			return r.scope.binding(id) == boundByCell || r.vars[id.Name] && (decl != entry || !inOrder) ||
-				r.earlier != nil && r.earlier.decls[internalName(id.Name)] != nil
+				r.earlier != nil && r.earlier.decls.Get(internalName(id.Name)) != nil
 		}
 		r.eachReference(decl, func(id *ast.Ident, member string) {
 			switch path := r.packagePath(id.Name); {
@@ -191,7 +191,7 @@ func (r *resolver) eachReference(root ast.Node, visit func(id *ast.Ident, member
 			member = parent.Sel.Name
 		case *ast.KeyValueExpr:
 			if parent.Key == id { // The parser cannot tell a field from a value.
-				isReference = r.hasValueKeys(stack[:len(stack)-1]) && (isReference || id.Obj == nil)
+				isReference = r.hasValueKeys(stack[:len(stack)-1]) && (isReference || r.scope.declaredBy[id] == nil)
 			}
 		}
 		if isReference {

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gamebook/gamebook/internal/picture"
+	"github.com/gamebook/gamebook/internal/scope"
 )
 
 var attached atomic.Pointer[Host]
@@ -20,21 +21,34 @@ func Attach(h Host) (detach func()) {
 
 // Current returns the attached host, or else [Standalone].
 func Current() Host {
-	if h := attached.Load(); h != nil {
-		return *h
+	h := attached.Load()
+	if h == nil {
+		return Standalone{}
 	}
-	return Standalone{}
+	// A bubble of testing/synctest can share no channel with the rest of a notebook.
+	if process, ok := (*h).(interface{ InBubble() bool }); ok && process.InBubble() {
+		return Standalone{}
+	}
+	return *h
 }
 
 // Standalone is the Host of a plain program or test. It has no cells and no
 // tabs. Displays go to stdout as text, and panics and notices to stderr.
 type Standalone struct{}
 
-// Context is never done.
-func (Standalone) Context() context.Context { return context.Background() }
+// Context is that of the scope.
+func (Standalone) Context() context.Context { return ownScope().Context }
+
+// ownScope leaves out the notebook around a bubble.
+func ownScope() scope.Settings {
+	if s := scope.Current(); s.Owner == nil || !scope.InBubble() {
+		return s.Settings
+	}
+	return scope.Settings{Context: context.Background(), Life: context.Background()}
+}
 
 // Go starts a plain goroutine.
-func (Standalone) Go(_ string, run func(context.Context)) { go run(context.Background()) }
+func (Standalone) Go(_ string, run func(context.Context)) { go run(ownScope().Life) }
 
 // Turn calls f at once.
 func (Standalone) Turn(_ bool, f func()) { f() }
@@ -47,9 +61,6 @@ func (Standalone) Renew(message any) any { return message }
 
 // Upgrade does nothing, as types are never replaced.
 func (Standalone) Upgrade(any) {}
-
-// Quietly calls f, whose prints it cannot catch.
-func (Standalone) Quietly(f func()) { f() }
 
 // Track does nothing, as code is never replaced.
 func (Standalone) Track(func(func(any)), func()) (untrack func()) { return func() {} }

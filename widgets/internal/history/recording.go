@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/actor"
 	"github.com/gamebook/gamebook/widgets/internal/clone"
 	"github.com/gamebook/gamebook/widgets/internal/graph"
@@ -15,7 +17,6 @@ import (
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/plain"
 	"github.com/gamebook/gamebook/widgets/internal/readable"
-	"github.com/gamebook/gamebook/widgets/internal/replay"
 )
 
 // A Recording plays the content of a file on a state.
@@ -85,10 +86,32 @@ func Open(data []byte, state actor.Handler, examples []any) (*Recording, error) 
 	return r, nil
 }
 
+// checkKeys refuses an object with a key that is no field of Saved. Left alone, a mistyped one would load as a zero value.
+func checkKeys[Saved any](tree any, required ...string) error {
+	object, _ := tree.(map[string]any)
+	if inner, ok := object["@value"].(map[string]any); ok {
+		object = inner
+	}
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		if _, isField := reflect.TypeFor[Saved]().FieldByName(key); !isField {
+			return fmt.Errorf("the file is damaged: it has the unknown key %q", key)
+		}
+	}
+	for _, key := range required {
+		if object[key] == nil {
+			return fmt.Errorf("the file is damaged: it lacks %q", key)
+		}
+	}
+	return nil
+}
+
 // world takes from the given state what the file lacks: handles, and new fields.
 func (r *Recording) world(tree any) (*snapshot, error) {
 	state := *r.handler
 	saved := savedWorld{state: state}
+	if err := checkKeys[savedWorld](tree, "state", "random"); err != nil {
+		return nil, err
+	}
 	if err := r.codec.Decode(tree, &saved); err != nil {
 		return nil, renamed(err, state)
 	}
@@ -119,13 +142,16 @@ func (r *Recording) add(tree any) error {
 		return nil
 	}
 	var step savedStep
+	if err := checkKeys[savedStep](tree, "at"); err != nil {
+		return err
+	}
 	if err := r.codec.Decode(tree, &step); err != nil {
 		return err
 	}
 	e := &entry{snapshot: snapshot{backdrop: r.entries[0].backdrop}, message: step.message, at: step.at}
 	e.rare = &rare{timer: step.timer, set: loadTimers(step.set)}
 	for _, a := range step.answers {
-		answer := replay.Answer{Question: a.question, Value: a.value}
+		answer := scope.Answer{Question: a.question, Value: a.value}
 		if a.failure != "" {
 			answer.Err = errors.New(a.failure)
 		}

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 )
 
@@ -91,9 +92,9 @@ func (k *Knob) Bind(variable any) {
 	k.ctx, k.setting = host.Context(), &setting{variable: variable}
 	isNewHost := false
 	change(func() {
-		isNewHost, tracking = tracking != host, host
+		isNewHost = tracking != host && (!scope.InBubble() || host != bridge.Standalone{})
 		if isNewHost {
-			knobs = nil
+			knobs, tracking = nil, host
 		}
 		pending = append(pending, k.join)
 	})

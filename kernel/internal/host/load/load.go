@@ -36,6 +36,7 @@ import (
 	"runtime"
 	"unsafe"
 
+	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 )
 
@@ -47,21 +48,25 @@ type itab struct {
 }
 
 type typeHeader struct {
-	_, _ uintptr
-	hash uint32
+	_, _       uintptr
+	hash       uint32
+	flags      uint8
+	_, _       uintptr
+	nameOffset int32 // below zero if reflect has made the type
 }
 
 //go:linkname getitab runtime.getitab
 func getitab(inter unsafe.Pointer, typ *typeHeader, canFail bool) *itab
 
-// Open loads a plugin and deletes its file. After an error the process must
+// Open loads a plugin and deletes its file. It returns the function Cell, if there is one. After an error the process must
 // end: the plugin's symbols may be bound, unseen by the collector.
-func Open(p *protocol.Plugin) (*plugin.Plugin, error) {
+func Open(p *protocol.Plugin) (func() cellrt.Plugin, error) {
 	defer func() { _ = os.Remove(p.Path) }() // The kernel removes what is left when it ends.
 	base, err := mapFile(p.Path)
 	if err != nil {
 		return nil, err
 	}
+	unifyTypes(base, p.Types)
 	isInside := func(address unsafe.Pointer) bool { return uint64(uintptr(address)-uintptr(base)) < p.Size }
 	for _, r := range p.Itabs {
 		place := (*unsafe.Pointer)(unsafe.Add(base, r.Offset))
@@ -76,7 +81,23 @@ func Open(p *protocol.Plugin) (*plugin.Plugin, error) {
 			*place = unsafe.Add(unsafe.Pointer(first), r.Addend)
 		}
 	}
-	return plugin.Open(p.Path)
+	if p.Module != nil && register(base, p.Module) {
+		return function[func() cellrt.Plugin](unsafe.Add(base, p.Module.Entry)), nil
+	}
+	opened, err := plugin.Open(p.Path)
+	if err != nil {
+		return nil, err
+	}
+	found, _ := opened.Lookup("Cell") // One that only initialises packages has none.
+	cell, _ := found.(func() cellrt.Plugin)
+	return cell, nil
+}
+
+// symbol returns the address of something that the host or a plugin exports, or nil.
+func symbol(name string) unsafe.Pointer {
+	text := C.CString(name)
+	defer C.free(unsafe.Pointer(text))
+	return C.dlsym(nil, text)
 }
 
 // mapFile has the dynamic loader map and bind a plugin, and returns its address.

@@ -1,19 +1,17 @@
 // Package task knows which cell a goroutine works for, and ends goroutines.
 //
-// Ownership rides on profiler labels, which a goroutine passes to those that
-// it starts. Go cannot kill a goroutine, so a doomed one ends itself at the
-// next check in generated code.
+// Go cannot kill a goroutine. So a task is doomed, which means that each of its
+// goroutines ends itself at the next check in generated code.
 package task
 
 import (
 	"context"
 	"runtime"
-	"runtime/pprof"
 	"sync"
 	"sync/atomic"
 	"time"
-	"unsafe"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
 )
 
@@ -24,16 +22,9 @@ const (
 	minAttention, maxAttention = 100 * time.Millisecond, 2 * time.Second
 )
 
-//go:linkname currentLabels runtime/pprof.runtime_getProfLabel
-func currentLabels() unsafe.Pointer
-
-// byLabels maps the address of a set of labels to its *Task.
-var byLabels sync.Map
-
-// Task is goroutines that work for one cell and end together.
+// Task is goroutines that work for one cell and end together. It is the Owner of their scopes.
 type Task struct {
 	*group
-	labels context.Context
 	doom   chan struct{}
 	doomed atomic.Bool
 
@@ -48,34 +39,25 @@ type group struct {
 	Context context.Context
 	// Muted says that what they print is dropped.
 	Muted atomic.Bool
-	// Quiet, while above zero, drops what they write to standard output and error.
-	Quiet atomic.Int32
 
 	running atomic.Int64
 }
 
-// New returns a task with no goroutines. name shows in profiles.
-func New(ctx context.Context, name string, owner any) *Task {
-	return (&group{Owner: owner, Context: ctx}).task(pprof.WithLabels(context.Background(), pprof.Labels("cell", name)))
-}
+// New returns a task with no goroutines.
+func New(ctx context.Context, owner any) *Task { return (&group{Owner: owner, Context: ctx}).task() }
 
-func (g *group) task(labels context.Context) *Task {
-	return &Task{group: g, labels: labels, doom: make(chan struct{})}
-}
+func (g *group) task() *Task { return &Task{group: g, doom: make(chan struct{})} }
 
 // Current returns the calling goroutine's task, or nil.
 func Current() *Task {
-	found, _ := byLabels.Load(currentLabels())
-	t, _ := found.(*Task)
+	t, _ := scope.Current().Owner.(*Task)
 	return t
 }
 
-// Enter makes the calling goroutine, and those that it starts, the task's.
-func (t *Task) Enter() {
-	pprof.SetGoroutineLabels(t.labels)
-	if Current() == nil {
-		byLabels.Store(currentLabels(), t)
-	}
+// Enter makes the calling goroutine, and those that it starts, the task's. name shows in
+// profiles, and life is that of the services which they start.
+func (t *Task) Enter(name string, life context.Context) {
+	scope.Current().With(func(s *scope.Settings) { s.Owner, s.Name, s.Context, s.Life = t, name, t.Context, life }).Enter()
 }
 
 // Count adds to the number of goroutines that Running reports.
@@ -84,9 +66,9 @@ func (t *Task) Count(delta int) { t.running.Add(int64(delta)) }
 // Running reports whether any counted goroutine is left.
 func (t *Task) Running() bool { return t.running.Load() > 0 }
 
-// Doomed is closed when the task's goroutines must end. It is nil for a nil task.
+// Doomed is closed when the task's goroutines must end. It is nil for a nil task, and in a bubble.
 func (t *Task) Doomed() <-chan struct{} {
-	if t == nil {
+	if t == nil || scope.InBubble() {
 		return nil
 	}
 	return t.doom
@@ -119,14 +101,18 @@ func (t *Task) Check() {
 // End ends the calling goroutine, which recover cannot prevent. Its deferred
 // calls get a moment in which their own checks pass.
 func (t *Task) End() {
+	if scope.InBubble() { // What is made there cannot be shared with goroutines outside.
+		scope.Current().With(func(s *scope.Settings) { s.Owner = nil }).Enter()
+		runtime.Goexit()
+	}
 	t.mu.Lock()
 	if t.unwinding == nil || t.unwinding.doomed.Load() {
-		t.unwinding = t.task(pprof.WithLabels(t.labels, pprof.Labels("state", "ending")))
+		t.unwinding = t.task()
 		time.AfterFunc(unwindTime, t.unwinding.doomIfRunning)
 	}
 	unwinding := t.unwinding
 	t.mu.Unlock()
-	unwinding.Enter()
+	scope.Current().With(func(s *scope.Settings) { s.Owner = unwinding }).Enter()
 	runtime.Goexit()
 }
 

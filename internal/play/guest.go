@@ -14,6 +14,7 @@ import (
 	"github.com/coder/websocket"
 	"golang.org/x/time/rate"
 
+	"github.com/gamebook/gamebook/internal/lightio"
 	"github.com/gamebook/gamebook/internal/tabs"
 )
 
@@ -37,9 +38,10 @@ const (
 
 // A guest is one WebSocket, as a tabs.Transport. The browser's side is socket.js.
 type guest struct {
-	conn *websocket.Conn
-	tab  *tabs.Tab
-	ctx  context.Context // done when the connection is
+	conn   *websocket.Conn
+	stream lightio.Stream // beneath conn
+	tab    *tabs.Tab
+	ctx    context.Context // done when the connection is
 
 	messages, bytes int           // in this window
 	isPingDue       atomic.Bool   // however empty the window is
@@ -87,6 +89,7 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 	defer func() { _ = conn.CloseNow() }() // It may be closed already.
 	conn.SetReadLimit(maxMessageBytes)
 	g.conn = conn
+	g.stream, _ = r.Context().Value(streamKey{}).(lightio.Stream) // One without never has room.
 	g.tab = p.Join(origin, g)
 	if g.tab == nil {
 		return
@@ -167,6 +170,11 @@ func (g *guest) Send(m tabs.Message) error {
 		}
 	}()
 	return nil
+}
+
+// TrySend takes a small message, if the socket has room and no acknowledgement is outstanding.
+func (g *guest) TrySend(m tabs.Message) bool {
+	return len(m.Data) < lightio.MaxWrite/2 && len(g.acknowledged) > 0 && g.stream.HasRoom() && g.Send(m) == nil
 }
 
 // Close does not wait for the guest's answer.

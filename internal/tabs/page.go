@@ -14,6 +14,9 @@ import (
 	"github.com/gamebook/gamebook/internal/picture"
 )
 
+// maxEager is how many tabs the goroutine that publishes serves itself. More share the processors.
+const maxEager = 4
+
 // Game is what guests act on. Its methods must not block.
 type Game interface {
 	// GuestInput passes on JSON from a guest's view of a widget.
@@ -159,6 +162,16 @@ func (p *Page) wakeAll() {
 
 // Publish takes the newest pictures of any widgets, and keeps those of the page's.
 func (p *Page) Publish(pictures []picture.Picture) {
+	tabs := p.keep(pictures)
+	for _, t := range tabs {
+		if len(tabs) > maxEager || !t.trySend() {
+			t.wakeUp()
+		}
+	}
+}
+
+// keep returns the tabs that may have news.
+func (p *Page) keep(pictures []picture.Picture) []*Tab {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	isNews := false
@@ -167,9 +180,10 @@ func (p *Page) Publish(pictures []picture.Picture) {
 			p.widgets[next.Widget], isNews = choicesOf(next), true
 		}
 	}
-	if isNews {
-		p.wakeAll()
+	if !isNews {
+		return nil
 	}
+	return slices.Collect(maps.Values(p.tabs))
 }
 
 // EndWidgets tells the tabs why all widgets on the page are gone.

@@ -26,6 +26,13 @@ type Transport interface {
 	Close(reason string)
 }
 
+// An EagerTransport can also send on the goroutine that publishes, which saves waking another.
+type EagerTransport interface {
+	Transport
+	// TrySend sends only if that takes no waiting, and reports whether it did.
+	TrySend(Message) bool
+}
+
 // A Message is JSON about the page, or else binary with the news of some widgets.
 //
 // For each widget there are three varints and a text: a handle that stands for it,
@@ -44,6 +51,9 @@ type Tab struct {
 	origin    string
 	transport Transport
 	wake      chan struct{}
+
+	sending sync.Mutex // taken before the page's mu
+	waiting []Message
 
 	// Guarded by the page's mu.
 	version    uint64
@@ -172,15 +182,45 @@ func (t *Tab) Serve(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		}
-		messages, updates := t.news()
-		if len(updates) > 0 {
-			messages = append(messages, messageOf(updates))
+		if t.send() != nil {
+			return
 		}
-		for _, m := range messages {
-			if t.transport.Send(m) != nil {
-				return
-			}
+	}
+}
+
+func (t *Tab) send() error {
+	t.sending.Lock()
+	defer t.sending.Unlock()
+	for t.collect(); len(t.waiting) > 0; t.waiting = t.waiting[1:] {
+		if err := t.transport.Send(t.waiting[0]); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// trySend reports whether the tab is now up to date.
+func (t *Tab) trySend() bool {
+	eager, ok := t.transport.(EagerTransport)
+	if !ok || !t.sending.TryLock() {
+		return false
+	}
+	defer t.sending.Unlock()
+	if len(t.waiting) > 0 {
+		return false
+	}
+	t.collect()
+	for len(t.waiting) > 0 && eager.TrySend(t.waiting[0]) {
+		t.waiting = t.waiting[1:]
+	}
+	return len(t.waiting) == 0
+}
+
+func (t *Tab) collect() {
+	messages, updates := t.news()
+	t.waiting = append(t.waiting, messages...)
+	if len(updates) > 0 {
+		t.waiting = append(t.waiting, messageOf(updates))
 	}
 }
 

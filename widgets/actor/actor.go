@@ -223,7 +223,7 @@ func (a *Actor) drawPrivate() {
 	}
 	shared := a.shared
 	a.tell(func(o inside.Observer) { shared, own = o.Overlay(shared, own) })
-	frame.Replace(shared, own)
+	live.Publish(func() { frame.Replace(shared, own) })
 }
 
 // reportMistakes gives a notice for each mistake that is new.

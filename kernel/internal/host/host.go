@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"github.com/gamebook/gamebook/internal/lightio"
 	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
 	"github.com/gamebook/gamebook/kernel/internal/host/gate"
 	"github.com/gamebook/gamebook/kernel/internal/host/migrate"
@@ -33,6 +34,7 @@ type Host struct {
 	someBehind     atomic.Bool // some tracked values have missed it
 	latest         atomic.Pointer[execution]
 	ids            atomic.Int64
+	turnWatch      turnWatch
 	stdin          *input
 	gonb           atomic.Pointer[tap]
 	taps           sync.Map // *cellTaps, by cell
@@ -64,7 +66,7 @@ func New() *Host {
 	}
 	setup := h.next().Setup
 	h.hasTabs = setup.HasTabs
-	h.events = protocol.NewEncoder(duplicate(syscall.Stdout), setup.Marker)
+	h.events = protocol.NewEncoder(lightio.NewStream(duplicate(syscall.Stdout)), setup.Marker)
 	h.errors = protocol.NewEncoder(duplicate(syscall.Stderr), setup.Marker)
 	// A cell may write to a pipe whose reader has gone.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

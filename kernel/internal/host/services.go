@@ -102,18 +102,7 @@ func (e *execution) stop() {
 // Turn runs f at a time when no cell is replacing code or moving values.
 func (h *Host) Turn(awaited bool, f func()) {
 	t := task.Current()
-	h.gate.Turn(t, awaited, func() {
-		watch := time.AfterFunc(stuckTime, func() {
-			h.countStuck(t, 1)
-			h.noteStuck(t)
-		})
-		defer func() {
-			if !watch.Stop() {
-				h.countStuck(t, -1)
-			}
-		}()
-		f()
-	})
+	h.gate.Turn(t, awaited, func() { h.watchTurn(t, f) })
 	h.catchUp(t)
 }
 

@@ -65,8 +65,8 @@ type Host interface {
 	// update replaces what was shown; a front end may rebuild its view for that.
 	Display(bundle map[string]string, result bool) (update func(bundle map[string]string))
 
-	// Publish sends the newest pictures of some widgets to their views. It may block
-	// while the front end is busy, so never call it from a turn.
+	// Publish sends the newest pictures of some widgets to their views. Like a
+	// print, it may block while the front end is busy.
 	Publish(pictures []picture.Picture)
 
 	// Share displays a link to a page of the widgets in the cell, and calls ended

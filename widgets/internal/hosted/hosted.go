@@ -33,13 +33,14 @@ type Widgets struct {
 	dirty     []*channel
 	pumping   bool // a round is under way or due
 	lastRound time.Time
+	wasQuick  bool
 }
 
 // Attach makes h the host of all widgets in the process.
 func Attach(h bridge.Host) *Widgets {
 	w := &Widgets{host: h, channels: map[string]*channel{}, pinned: map[*display]bool{}, makers: map[string]maker{}}
 	detachHost := bridge.Attach(h)
-	detachFrontEnd := live.Attach(live.FrontEnd{Show: func(p live.Picture) { w.show(p, false) }, Share: w.share})
+	detachFrontEnd := live.Attach(live.FrontEnd{Show: func(p live.Picture) { w.show(p, false) }, Share: w.share, Publish: w.publish})
 	w.detach = func() {
 		detachFrontEnd()
 		detachHost()

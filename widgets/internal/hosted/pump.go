@@ -12,6 +12,9 @@ import (
 // takes the pictures of all widgets that have changed.
 const roundTime = 5 * time.Millisecond
 
+// maxQuickBytes is how much a round may have held for an actor to do the next one itself.
+const maxQuickBytes = 16 << 10
+
 // maxDirtyForGone keeps greetings for unknown widgets from piling up.
 const maxDirtyForGone = 256
 
@@ -71,24 +74,36 @@ func (w *Widgets) schedule() {
 	}
 }
 
+// publish does the round after a change itself, if one is due and they are quick.
+// Waking another thread would take longer.
+func (w *Widgets) publish(change func()) {
+	w.mu.Lock()
+	isMine := !w.pumping && w.wasQuick && time.Since(w.lastRound) >= roundTime
+	w.pumping = w.pumping || isMine
+	w.mu.Unlock()
+	change()
+	if isMine {
+		w.pump()
+	}
+}
+
 func (w *Widgets) pump() {
 	began := time.Now()
-	w.flush()
+	pictures := w.flush()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.pumping, w.lastRound = false, began
+	w.pumping, w.lastRound, w.wasQuick = false, began, isQuick(pictures)
 	w.schedule()
 }
 
 // flush publishes the newest picture of each dirty channel.
-func (w *Widgets) flush() {
+func (w *Widgets) flush() (pictures []picture.Picture) {
 	w.sending.Lock()
 	defer w.sending.Unlock()
 	w.mu.Lock()
 	dirty := w.dirty
 	w.dirty = nil
 	w.mu.Unlock()
-	var pictures []picture.Picture
 	for _, c := range dirty {
 		if next, isNews := w.nextPicture(c); isNews {
 			pictures = append(pictures, next)
@@ -97,6 +112,22 @@ func (w *Widgets) flush() {
 	if pictures != nil {
 		w.host.Publish(pictures)
 	}
+	return pictures
+}
+
+func isQuick(pictures []picture.Picture) bool {
+	bytes := 0
+	for _, p := range pictures {
+		for _, view := range p.Views {
+			for _, part := range view.Parts {
+				if part.Kind == picture.PNG {
+					return false
+				}
+				bytes += len(part.Data) + part.Scene.Size()
+			}
+		}
+	}
+	return bytes <= maxQuickBytes
 }
 
 // nextPicture also gives blank still forms their first picture.

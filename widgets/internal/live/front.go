@@ -11,6 +11,8 @@ import (
 type FrontEnd struct {
 	Show  func(Picture)
 	Share func([]Picture)
+	// Publish calls change, and may send the outcome to tabs on the caller's goroutine.
+	Publish func(change func())
 }
 
 var (
@@ -46,6 +48,15 @@ func Share(pictures []Picture) {
 		return
 	}
 	bridge.Current().Notice("Share makes a link only in Jupyter and under gamebook play.")
+}
+
+// Publish calls change, which must not block, and saves a goroutine if what it does to widgets is quick to send.
+func Publish(change func()) {
+	if f := frontEnd.Load(); f != nil {
+		f.Publish(change)
+	} else {
+		change()
+	}
 }
 
 // FakeOrigin starts the origin of each tab that a test opens.

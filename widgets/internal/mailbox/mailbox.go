@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/lightio"
 	"github.com/gamebook/gamebook/widgets/internal/live"
 )
 
@@ -90,7 +91,8 @@ type Mailbox struct {
 	held      bool
 	paused    bool
 	nudged    bool
-	stale     bool // a Redraw is due
+	stale     bool           // a Redraw is due
+	alarm     *lightio.Alarm // nil until the reader has waited for a tick
 }
 
 // New returns an empty mailbox.
@@ -112,6 +114,9 @@ func (m *Mailbox) Close() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	close(m.closed)
+	if m.alarm != nil {
+		m.alarm.Close()
+	}
 	m.queue, m.queued, m.timers, m.nudged, m.stale = nil, [Nudge]int{}, nil, false, false
 }
 
@@ -127,7 +132,11 @@ func (m *Mailbox) isClosed() bool {
 	}
 }
 
+// signal wakes the reader. The caller holds mu.
 func (m *Mailbox) signal() {
+	if m.alarm != nil {
+		m.alarm.Interrupt()
+	}
 	select {
 	case m.wake <- struct{}{}:
 	default:

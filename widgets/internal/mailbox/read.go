@@ -3,6 +3,8 @@ package mailbox
 import (
 	"slices"
 	"time"
+
+	"github.com/gamebook/gamebook/internal/lightio"
 )
 
 // Wait returns true once there is an item to take, and false once the mailbox
@@ -18,7 +20,12 @@ func (m *Mailbox) Wait(done <-chan struct{}) bool {
 		}
 		m.mu.Lock()
 		next, found := m.next()
+		isSet := found && next.interval != nil && m.setAlarm(next.stamp.at)
 		m.mu.Unlock()
+		if isSet {
+			m.alarm.Sleep()
+			continue
+		}
 		var alarm <-chan time.Time
 		if found {
 			wait := time.Until(next.stamp.at)
@@ -34,6 +41,23 @@ func (m *Mailbox) Wait(done <-chan struct{}) bool {
 		case <-m.closed:
 		}
 	}
+}
+
+// setAlarm reports whether the reader can sleep on the alarm, which costs less than a
+// timer. That is only for services, as their mailboxes close when they are done.
+func (m *Mailbox) setAlarm(at time.Time) bool {
+	now := time.Now()
+	isFake := now == now.Round(0) //nolint:staticcheck // Only the clock of synctest has no monotonic reading.
+	if m.Ended == nil || isFake || !at.After(now) || m.isClosed() {
+		return false
+	}
+	if m.alarm == nil {
+		m.alarm = lightio.NewAlarm()
+	}
+	if m.alarm != nil {
+		m.alarm.Set(at.Sub(now))
+	}
+	return m.alarm != nil
 }
 
 // IsDue reports whether there is an item to take.

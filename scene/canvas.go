@@ -32,6 +32,10 @@ type Canvas struct {
 	markup  []byte
 	numbers []drawing.Number
 
+	// The shape before it.
+	last      look
+	lastBytes int
+
 	depth, objects int
 	inherited      inheritance
 	gradients      map[gradientUse]string // references to the definitions
@@ -85,9 +89,30 @@ func (c *Canvas) end(role drawing.Role, markup string) {
 		c.recordFree()
 	}
 	c.raw(markup)
-	c.reserve(len(c.markup) + 4*len(c.numbers))
+	c.last, c.lastBytes = look{}, len(c.markup)+4*len(c.numbers)
+	c.reserve(c.lastBytes)
 	c.recorder.Add(role, c.markup, c.numbers)
 	c.markup, c.numbers = c.markup[:0], c.numbers[:0]
+}
+
+// A look is all that decides the form of a plain circle or rectangle. The zero look is that of any other shape.
+type look struct{ element, fill, stroke string }
+
+func plainLook(element, fill, stroke string, hasMore bool) look {
+	if hasMore {
+		return look{}
+	}
+	return look{element, fill, stroke}
+}
+
+// repeat records a shape without writing its markup, if that is the last one's, as it is in a swarm or a grid.
+func (c *Canvas) repeat(l look, numbers ...float64) bool {
+	if l.element == "" || l != c.last || len(c.freeMarkup) > 0 {
+		return false
+	}
+	c.reserve(c.lastBytes)
+	c.recorder.Repeat(numbers)
+	return true
 }
 
 // Draw draws the objects in order, on top of what is there. It skips nil

@@ -285,3 +285,23 @@ func BenchmarkThousandShapes(b *testing.B) {
 		scene.SVG(scene.New(400, 200, scene.All(balls)))
 	}
 }
+
+func TestAShapeIsTheSameWhateverCameBeforeIt(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		n, paint := rapid.SampledFrom([]float64{0, 0, 0, 0.5, -2}), rapid.SampledFrom([]string{"", "red"})
+		var shapes []scene.Renderer
+		var want string
+		for range 8 {
+			x, more, fill, stroke := n.Draw(t, "x"), n.Draw(t, "more"), paint.Draw(t, "fill"), paint.Draw(t, "stroke")
+			shape := rapid.SampledFrom([]scene.Renderer{
+				scene.Circle{X: x, R: 1, Fill: fill, Stroke: stroke, Dash: more}, scene.Circle{Y: x, Transparency: more},
+				scene.Rect{W: x, H: -1, Fill: fill, StrokeWidth: more}, scene.Rect{Y: x, W: 3, H: 3, Radius: more},
+				drawing(func(c *scene.Canvas) { c.SVG().Title("free") }),
+			}).Draw(t, "shape")
+			shapes, want = append(shapes, shape), want+markup(shape)
+		}
+		if got := markup(shapes...); got != want {
+			t.Fatalf("got  %s\nwant %s", got, want)
+		}
+	})
+}

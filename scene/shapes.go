@@ -25,6 +25,10 @@ func (r Rect) Render(c *Canvas) {
 	if !r.isFinite() {
 		return
 	}
+	plain := plainLook("rect", r.Fill, r.Stroke, r.StrokeWidth != 0 || r.Dash != 0 || r.Transparency != 0 || r.Radius != 0)
+	if c.repeat(plain, min(r.X, r.X+r.W), min(r.Y, r.Y+r.H), math.Abs(r.W), math.Abs(r.H)) {
+		return
+	}
 	c.raw("<rect")
 	c.box(r.X, r.Y, r.W, r.H)
 	if radius := r.cornerRadius(); radius > 0 {
@@ -32,6 +36,7 @@ func (r Rect) Render(c *Canvas) {
 	}
 	c.dashedPaint(r.Fill, r.Stroke, r.StrokeWidth, r.Dash, r.Transparency)
 	c.end(drawing.Leaf, "/>\n")
+	c.last = plain
 }
 
 func (r Rect) isFinite() bool { return finite(r.X, r.Y, r.W, r.H, r.X+r.W, r.Y+r.H) }
@@ -58,12 +63,17 @@ func (o Circle) Render(c *Canvas) {
 	if !finite(o.X, o.Y, o.R) || o.R < 0 {
 		return
 	}
+	plain := plainLook("circle", o.Fill, o.Stroke, o.StrokeWidth != 0 || o.Dash != 0 || o.Transparency != 0)
+	if c.repeat(plain, o.X, o.Y, o.R) {
+		return
+	}
 	c.raw("<circle")
 	c.number("cx", o.X)
 	c.number("cy", o.Y)
 	c.number("r", o.R)
 	c.dashedPaint(o.Fill, o.Stroke, o.StrokeWidth, o.Dash, o.Transparency)
 	c.end(drawing.Leaf, "/>\n")
+	c.last = plain
 }
 
 // A Line runs from X1, Y1 to X2, Y2. With no Stroke it has the colour of the

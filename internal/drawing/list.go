@@ -115,6 +115,14 @@ func (r *Recorder) Add(role Role, markup []byte, numbers []Number) {
 	r.shapes = append(r.shapes, index)
 }
 
+// Repeat adds a shape with the form of the last.
+func (r *Recorder) Repeat(numbers []float64) {
+	r.shapes = append(r.shapes, r.shapes[len(r.shapes)-1])
+	for _, n := range numbers {
+		r.numbers = append(r.numbers, NumberOf(n))
+	}
+}
+
 // Finish returns the shapes so far as a list of that size, and starts anew.
 func (r *Recorder) Finish(w, h float64) *List {
 	l := &List{w, h, slices.Clone(r.forms), slices.Clone(r.shapes), slices.Clone(r.numbers)}

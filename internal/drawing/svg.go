@@ -3,6 +3,7 @@ package drawing
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	svg "github.com/ajstarks/svgo/float"
 )
@@ -13,17 +14,17 @@ import (
 const standaloneStyle = `<style>svg:root{color:#1f2328;background:#f4f5f7}` +
 	`@media(prefers-color-scheme:dark){svg:root{color:#e6e8eb;background:#1d1f23}}</style>` + "\n"
 
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // SVG returns l as a document, which defines what it looks like.
 func (l *List) SVG() string {
 	pieces := make([][]string, len(l.Forms))
 	for i, form := range l.Forms {
 		pieces[i] = strings.Split(form.Markup, string(rune(Slot)))
 	}
-	size := 8 * len(l.Numbers)
-	for _, index := range l.Shapes {
-		size += len(l.Forms[index].Markup)
-	}
-	body, numbers := make([]byte, 0, size), l.Numbers
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	body, numbers := (*buffer)[:0], l.Numbers
 	for _, index := range l.Shapes {
 		body = append(body, pieces[index][0]...)
 		for i, piece := range pieces[index][1:] {
@@ -31,6 +32,7 @@ func (l *List) SVG() string {
 		}
 		numbers = numbers[len(pieces[index])-1:]
 	}
+	*buffer = body
 	return Document(l.W, l.H, body)
 }
 

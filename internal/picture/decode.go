@@ -112,16 +112,20 @@ func (r *reader) scene(old *drawing.List) *drawing.List {
 	next.Forms, _ = readList(r, old.Forms, func(old drawing.Form) drawing.Form {
 		return drawing.NewForm(drawing.Role(r.count()), r.text(old.Markup))
 	})
-	var sources []int
-	next.Shapes, sources = readList(r, shapesIn(old, next.Forms), func(uint32) uint32 { return uint32(r.count()) })
 	if !isWhole {
+		var sources []int
+		next.Shapes, sources = readList(r, shapesIn(old, next.Forms), func(uint32) uint32 { return uint32(r.count()) })
 		next.Numbers = r.numbers(numbersFrom(old, next, sources))
 		return next
 	}
-	slots := 0
-	for _, index := range next.Shapes {
-		slots += next.Forms[index].Slots
+	length, slots := r.count(), 0
+	next.Shapes = make([]uint32, min(length, len(r.rest)))
+	rest := r.rest
+	for i := range length {
+		index, size := binary.Uvarint(rest)
+		next.Shapes[i], slots, rest = uint32(index), slots+next.Forms[index].Slots, rest[size:]
 	}
+	r.rest = rest
 	raw := r.bytes(4 * slots)
 	next.Numbers = make([]drawing.Number, slots)
 	for i := range next.Numbers {

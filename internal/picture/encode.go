@@ -15,14 +15,14 @@ import (
 //	picture  text(Gone) list(view)
 //	view     list(text, for an origin) list(part)
 //	part     a count with a bit for each text that has changed, and a sixth for having a scene; text...; scene
-//	scene    a count that is 1 if W and H follow as float64s; list(form) list(count, for a shape) numbers
+//	scene    a count that is 1 if W and H follow as float64s; list(form) list(count, for a shape) numbers.
+//	         With no old scene, the shapes are only their length and their counts, and each number is four bytes.
 //	form     count(Role) text(Markup)
 //	text     counts of the bytes that stay at the start, that stay at the end, and that follow; those bytes
 //	list     its length; then counts of the old items to keep, of those to drop and of the new
 //	         that follow, until it is full. The nth new item is a difference from the nth dropped.
-//	numbers  four bytes for each, if there is no old scene. Otherwise, for each eight, a byte with a bit
-//	         for each that has changed, and the changes as signed varints. A zero byte has
-//	         a count after it, of further eights without a change.
+//	numbers  for each eight, a byte with a bit for each that has changed, and the changes as signed
+//	         varints. A zero byte has a count after it, of further eights without a change.
 
 const (
 	hasScene = 1 << 5
@@ -155,20 +155,29 @@ func (w *writer) scene(old, next *drawing.List) {
 		w.counts(int(next.Role))
 		w.text(old.Markup, next.Markup)
 	})
+	if isWhole {
+		w.wholeShapes(next)
+		return
+	}
 	if slices.Equal(old.Forms, next.Forms) && slices.Equal(old.Shapes, next.Shapes) && len(next.Shapes) > 0 {
 		w.counts(len(next.Shapes), len(next.Shapes), 0, 0) // Only numbers have changed, as in most frames.
 		w.numbers(old.Numbers, next.Numbers)
 		return
 	}
 	sources := writeList(w, shapesIn(old, next.Forms), next.Shapes, equal, func(_, index uint32) { w.counts(int(index)) })
-	if !isWhole {
-		w.numbers(numbersFrom(old, next, sources), next.Numbers)
-		return
+	w.numbers(numbersFrom(old, next, sources), next.Numbers)
+}
+
+func (w *writer) wholeShapes(l *drawing.List) {
+	w.counts(len(l.Shapes))
+	out := slices.Grow(w.out, len(l.Shapes)+4*len(l.Numbers))
+	for _, index := range l.Shapes {
+		out = binary.AppendUvarint(out, uint64(index))
 	}
-	w.out = slices.Grow(w.out, 4*len(next.Numbers))
-	for _, n := range next.Numbers {
-		w.out = binary.LittleEndian.AppendUint32(w.out, uint32(n))
+	for _, n := range l.Numbers {
+		out = binary.LittleEndian.AppendUint32(out, uint32(n))
 	}
+	w.out = out
 }
 
 // shapesIn returns the shapes of l as indexes of other forms. One that those lack is past their end.

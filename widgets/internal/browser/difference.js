@@ -105,7 +105,8 @@ class Reader {
     const forms = this.list(old.forms, (form) => newForm(this.count(), this.text(form?.markup)));
     /** @type {number[]} */
     const sources = [];
-    const shapes = this.list(old.shapes, () => forms[this.count()], sources);
+    const readShape = () => forms[this.count()];
+    const shapes = old === noScene ? Array.from({ length: this.count() }, readShape) : this.list(old.shapes, readShape, sources);
     const codes = shapes === old.shapes ? old.codes.slice() : codesFrom(old, shapes, sources);
     if (old === noScene) new Uint8Array(codes.buffer).set(this.take(codes.byteLength));
     else this.changes(codes);

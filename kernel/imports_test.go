@@ -22,6 +22,8 @@ func TestDirectionOfImports(t *testing.T) {
 		deny, except []string
 	}{
 		{tree: "scene", deny: append([]string{"widgets", "kernel", "notebooks"}, heavy...)},
+		{tree: "internal/tabs", deny: append([]string{"widgets", "kernel"}, heavy...)},
+		{tree: "internal/play", deny: []string{"widgets", "kernel"}},
 		{tree: "widgets", deny: append([]string{"kernel"}, heavy...)},
 		{
 			tree:   "kernel/internal/host",

@@ -80,7 +80,7 @@ func TestDifferencesRebuildScenesInChromium(t *testing.T) {
 	g.show(scene.New(9, 9, dot(1), dot(2), ring, button("a"), button("b"), dot(4)))
 	g.MustEval(`() => { window.kept = document.querySelector('[cx="3"]'); document.querySelector('[data-label="b"]').focus() }`)
 	g.show(scene.New(9, 9, dot(1.5), ring, button("b"), scene.Rect{}, dot(4)))
-	g.show(scene.New(9, 9, scene.Rotate(1, dot(7)), dot(8), dot(9), ring, button("c"), button("b")))
+	g.show(scene.New(9, 9, scene.Rotate(1, dot(7)), dot(8), scene.Line{}, ring, button("c"), button("b")))
 	g.expect("the same nodes", `kept === document.querySelector('[cx="3"]') && document.activeElement.dataset.label === "b"`)
 	g.expect("nothing to be parsed", "counts.parsed === 0")
 	g.MustEval("() => kept.remove()")

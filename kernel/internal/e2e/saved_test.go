@@ -52,7 +52,7 @@ func TestSavedNotebooksOpenAsTheirPictures(t *testing.T) {
 		}
 		tab.screenshot("saved-" + name)
 		if name == "new" {
-			tab.expect("look-alikes that do nothing", `[...document.querySelectorAll(".gamebook-still > :first-child")]
+			tab.expect("look-alikes that do nothing", `[...document.querySelectorAll(".jp-NotebookPanel:not(.lm-mod-hidden) .gamebook-still > :first-child")]
 				.every((still) => !still.textContent.includes("[") && !still.querySelector("button, input, select"))`)
 		}
 		tab.click("layout", ".gamebook-still-hint > button")

@@ -132,7 +132,8 @@ func draw[T Renderer](c *Canvas, object T) {
 	if c.depth > maxDepth {
 		panic(fmt.Errorf("scene: objects are nested past the limit of %d at a %T; does it draw itself?", maxDepth, object))
 	}
-	if c.objects++; c.objects > maxObjects {
+	c.objects++
+	if c.objects > maxObjects {
 		panic(fmt.Errorf("scene: the picture is past the limit of %d objects", maxObjects))
 	}
 	object.Render(c)

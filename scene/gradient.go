@@ -175,14 +175,16 @@ func splitArguments(s string) (arguments [][]string, balanced bool) {
 		case r == '(':
 			depth++
 		case r == ')':
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return nil, false
 			}
 		case depth == 0 && strings.ContainsRune(", \t\r\n", r):
 			if i > start {
 				words = append(words, s[start:i])
 			}
-			if start = i + 1; r == ',' {
+			start = i + 1
+			if r == ',' {
 				arguments, words = append(arguments, words), nil
 			}
 		}
@@ -208,7 +210,8 @@ func (g *gradient) setDirection(words []string) error {
 		if len(words) == 3 && words[0] == "at" {
 			x, hasX := parseShare(words[1])
 			y, hasY := parseShare(words[2])
-			if g.focus = (Vec{x, y}); hasX && hasY && g.focus.Sub(Vec{0.5, 0.5}).Len() <= 0.5 {
+			g.focus = Vec{x, y}
+			if hasX && hasY && g.focus.Sub(Vec{0.5, 0.5}).Len() <= 0.5 {
 				return nil
 			}
 		}

@@ -127,7 +127,8 @@ func TestRefusals(t *testing.T) {
 	itself = func(c *scene.Canvas) { c.Draw(itself) }
 	depth := 0
 	twice = func(c *scene.Canvas) {
-		if depth++; depth < 60 {
+		depth++
+		if depth < 60 {
 			c.Draw(twice, twice)
 		}
 		depth--

@@ -67,7 +67,8 @@ func (l *limitedListener) admit(from netip.Addr) (release func(), ok bool) {
 		time.AfterFunc(time.Until(tenure), func() {
 			l.mu.Lock()
 			defer l.mu.Unlock()
-			if l.byAddress[from]--; l.byAddress[from] == 0 {
+			l.byAddress[from]--
+			if l.byAddress[from] == 0 {
 				delete(l.byAddress, from)
 			}
 		})

@@ -8,7 +8,8 @@ import (
 // byteOffset converts a cursor of the protocol, which counts code points.
 func byteOffset(code string, cursor int) int {
 	for offset := range code {
-		if cursor--; cursor < 0 {
+		cursor--
+		if cursor < 0 {
 			return offset
 		}
 	}

@@ -174,7 +174,8 @@ func (s *server) handle(ctx context.Context, m *wire.Message) {
 func (s *server) finish(m *wire.Message) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.status(m, "idle"); s.running != nil {
+	s.status(m, "idle")
+	if s.running != nil {
 		s.status(s.running, "busy") // Clients show the last status, whatever its parent.
 	}
 	if m.Header.Type == "shutdown_request" {

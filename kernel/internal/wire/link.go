@@ -102,7 +102,8 @@ func (g *guard) admitFrame() error {
 	}
 	flags, length := header[0], uint64(header[1])
 	if flags&flagLong != 0 {
-		if header, err = g.in.Peek(9); err != nil {
+		header, err = g.in.Peek(9)
+		if err != nil {
 			return err
 		}
 		length = binary.BigEndian.Uint64(header[1:])

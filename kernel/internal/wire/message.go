@@ -93,7 +93,8 @@ func (c *codec) decode(frames [][]byte) (*Message, error) {
 	}
 	for i, part := range parts {
 		var ok bool
-		if parts[i], ok = asObject(part); !ok || !json.Valid(parts[i]) {
+		parts[i], ok = asObject(part)
+		if !ok || !json.Valid(parts[i]) {
 			return nil, fmt.Errorf("bad JSON: the %s is not an object", signedParts[i])
 		}
 	}
@@ -123,7 +124,8 @@ func (c *codec) encode(envelope [][]byte, parent *Message, msgType string, metad
 	parts := make([][]byte, len(signedParts))
 	for i, value := range []any{header, parentHeader, metadata, content} {
 		var err error
-		if parts[i], err = marshalObject(value); err != nil {
+		parts[i], err = marshalObject(value)
+		if err != nil {
 			return nil, fmt.Errorf("the %s of %s: %w", signedParts[i], msgType, err)
 		}
 	}

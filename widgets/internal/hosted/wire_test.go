@@ -69,7 +69,8 @@ func FuzzReceive(f *testing.F) {
 						e, change = widgets.Status{Origin: end.Origin, Enabled: true}, -1
 					}
 				}
-				if open[e] += change; open[e] == 0 {
+				open[e] += change
+				if open[e] == 0 {
 					delete(open, e)
 				} else if open[e] != 1 {
 					t.Errorf("%#v is open %d times", e, open[e])

@@ -127,7 +127,8 @@ func (w *Widget) adopt(p Picture) {
 		if child == nil {
 			continue
 		}
-		if w.children[child]++; !child.parents[w] {
+		w.children[child]++
+		if !child.parents[w] {
 			child.parents[w] = true
 			child.audienceChanged()
 		}
@@ -140,7 +141,8 @@ func (w *Widget) disown(p Picture) {
 		if child == nil {
 			continue
 		}
-		if w.children[child]--; w.children[child] == 0 {
+		w.children[child]--
+		if w.children[child] == 0 {
 			delete(w.children, child)
 			delete(child.parents, w)
 		}

@@ -81,7 +81,8 @@ func Decode(pipe io.Reader, marker []byte, raw func([]byte), event func(*Event))
 				break
 			}
 			encoded.Write(data)
-			if rest = rest[len(marker)+headerSize+len(data):]; more {
+			rest = rest[len(marker)+headerSize+len(data):]
+			if more {
 				continue
 			}
 			next := &Event{}

@@ -11,6 +11,8 @@ import (
 type FrontEnd struct {
 	Show  func(Picture)
 	Share func([]Picture)
+	// Publish calls change, and may send the outcome to tabs on the caller's goroutine.
+	Publish func(change func())
 }
 
 var (
@@ -48,11 +50,23 @@ func Share(pictures []Picture) {
 	bridge.Current().Notice("Share makes a link only in Jupyter and under gamebook play.")
 }
 
+// Publish calls change, which must not block, and saves a goroutine if what it does to widgets is quick to send.
+func Publish(change func()) {
+	if f := frontEnd.Load(); f != nil {
+		f.Publish(change)
+	} else {
+		change()
+	}
+}
+
 // FakeOrigin starts the origin of each tab that a test opens.
 const FakeOrigin = "test-tab-"
 
 // CountFakeTabs records that a test has opened (1) or closed (-1) a tab.
 func CountFakeTabs(change int64) { fakeTabs.Add(change) }
 
+// HasFakeTabs reports whether a test has a tab open.
+func HasFakeTabs() bool { return fakeTabs.Load() > 0 }
+
 // HasTabs reports whether input can come, from a browser or from a test.
-func HasTabs() bool { return fakeTabs.Load() > 0 || bridge.Current().HasTabs() }
+func HasTabs() bool { return HasFakeTabs() || bridge.Current().HasTabs() }

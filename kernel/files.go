@@ -45,6 +45,7 @@ func (c command) export(args []string) error {
 	o := export.Options{Files: c.files, Log: c.stderr}
 	flags := newFlags("export")
 	flags.BoolVar(&o.Force, "force", false, "")
+	isApp := flags.Bool("app", false, "")
 	flags.StringVar(&o.Module, "module", "", "")
 	operands, err := parse(flags, args, 2)
 	if err != nil {
@@ -54,7 +55,13 @@ func (c command) export(args []string) error {
 		return usagef("export: want a notebook, and the folder to write the module in")
 	}
 	o.Path, o.Dir = operands[0], operands[1]
-	if err := interruptible(func(ctx context.Context) error { return export.Write(ctx, o) }); err != nil {
+	err = interruptible(func(ctx context.Context) error {
+		if *isApp {
+			return ship.Module(ctx, ship.Options{Files: c.files, Paths: operands[:1], Output: o.Dir, Log: c.stderr}, o.Module, o.Force)
+		}
+		return export.Write(ctx, o)
+	})
+	if err != nil {
 		return err
 	}
 	fmt.Fprintf(c.stdout, "Wrote the module in %s. Try it there with: go run .\n", o.Dir)

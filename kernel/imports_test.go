@@ -25,6 +25,7 @@ func TestDirectionOfImports(t *testing.T) {
 		{tree: "internal/tabs", deny: append([]string{"widgets", "kernel"}, heavy...)},
 		{tree: "internal/play", deny: []string{"widgets", "kernel"}},
 		{tree: "widgets", deny: append([]string{"kernel"}, heavy...)},
+		{tree: "widgets/standalone", deny: []string{"kernel", "plugin"}},
 		{
 			tree:   "kernel/internal/host",
 			deny:   append([]string{"kernel"}, heavy...),
@@ -39,6 +40,9 @@ func TestDirectionOfImports(t *testing.T) {
 			}
 			for line := range strings.Lines(strings.ReplaceAll(string(out), module, "")) {
 				packages := strings.Fields(line)
+				if packages[0] == "widgets/standalone" && rule.tree == "widgets" { // No cell links it.
+					continue
+				}
 				for _, dependency := range packages[1:] {
 					if within(dependency, rule.deny) && !within(dependency, rule.except) {
 						t.Errorf("%s depends on %s", packages[0], dependency)

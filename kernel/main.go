@@ -31,7 +31,15 @@ Usage:
       --addr ADDRESS  listen on this HOST:PORT (default: 127.0.0.1:0, this machine only)
       --watch         run the cells that change whenever the file is saved
       --no-browser    only print the link
+  gamebook build [flags] FILE...   make one program that serves the game, and needs nothing else
+      -o NAME         the program's file, or with --web the folder
+      --web           make a folder of static files instead, in which the game runs in the browser
+      --os SYSTEM     build for linux, darwin or windows (default: this machine's)
+      --arch NAME     build for amd64 or arm64 (default: this machine's)
+      --with-code     show the notebook's code and prose too
+      --embed GLOB    put these files in as well; may be repeated
   gamebook export [flags] FILE DIR write the notebook as a Go module
+      --app           the module that build compiles
       --module PATH   the module's path (default: the name of DIR)
       --force         replace files that DIR already has
   gamebook install [--prefix DIR]  add the kernel to a Jupyter that you already have
@@ -94,6 +102,8 @@ func (c command) dispatch(args []string) error {
 		return c.run(rest)
 	case "play":
 		return c.play(rest)
+	case "build":
+		return c.build(rest)
 	case "export":
 		return c.export(rest)
 	case "install":

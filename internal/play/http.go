@@ -29,6 +29,8 @@ func (s *Server) handler(t *site) http.Handler {
 		}
 		token, name, hasSlash := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 		switch p := s.find(token); {
+		case s.HasHealthCheck && r.URL.Path == "/healthz":
+			_, _ = w.Write([]byte("ok\n")) // The asker may have gone.
 		case p == nil || p.site != t:
 			w.Header().Set("Content-Type", "text/html; charset=utf-8")
 			w.WriteHeader(http.StatusNotFound)

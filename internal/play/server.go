@@ -43,6 +43,8 @@ type Page struct {
 type Server struct {
 	// Game must be set before the first page is opened.
 	Game tabs.Game
+	// HasHealthCheck says that /healthz answers anybody.
+	HasHealthCheck bool
 
 	modules     fs.FS
 	connections sync.WaitGroup
@@ -58,7 +60,10 @@ func NewServer(modules fs.FS) *Server {
 }
 
 // Open returns a new, empty page, whose link already answers.
-func (s *Server) Open(at Place) (*Page, error) {
+func (s *Server) Open(at Place) (*Page, error) { return s.OpenAs(at, NewIdentity()) }
+
+// OpenAs is like Open for a page that may have been open before.
+func (s *Server) OpenAs(at Place, id Identity) (*Page, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	public, err := parsePublic(at.URL)
@@ -69,7 +74,7 @@ func (s *Server) Open(at Place) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Page{tabs.NewPage(s.Game), site, public, rand.Text(), []byte(rand.Text())}
+	p := &Page{tabs.NewPage(s.Game), site, public, id.Token, []byte(id.Secret)}
 	site.pages++
 	s.pages[hash(p.token)] = p
 	return p, nil

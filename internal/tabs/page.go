@@ -205,3 +205,12 @@ func (p *Page) End(reason string) {
 		t.transport.Close(reason)
 	}
 }
+
+// A Description is what a build knows of a page before any cell has run.
+type Description struct {
+	// Name is that of the notebook's file.
+	Name, Title string
+	Preview     []byte `json:",omitempty"` // a PNG
+	// HTML has the prose and code that the page shows, by the id of the cell.
+	HTML map[string]string
+}

@@ -33,15 +33,11 @@ func fileOf(name string) (file, error) {
 	if dir := os.Getenv("GAMEBOOK_STORE"); dir != "" {
 		return file{dir, name}, nil
 	}
-	data := os.Getenv("XDG_DATA_HOME")
-	if !filepath.IsAbs(data) {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return file{}, fmt.Errorf("%w; set GAMEBOOK_STORE to a folder", err)
-		}
-		data = filepath.Join(home, ".local", "share")
+	data, err := disk.UserData()
+	if err != nil {
+		return file{}, fmt.Errorf("%w; set GAMEBOOK_STORE to a folder", err)
 	}
-	return file{filepath.Join(data, "gamebook", "store"), name}, nil
+	return file{filepath.Join(data, "store"), name}, nil
 }
 
 func isPunctuation(r rune) bool { return r == '-' || r == '_' || r == '.' }

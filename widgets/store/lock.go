@@ -23,6 +23,8 @@ const (
 // claims is the role of a goroutine that holds files.
 type claims []file
 
+var workerLocks sync.Map // by file
+
 // locked runs work while no other goroutine or process does so for f. A replay only reads, and needs no lock.
 func (f file) locked(work func() error) error {
 	mine := scope.Role[claims]()
@@ -30,6 +32,12 @@ func (f file) locked(work func() error) error {
 		return errors.New("the function given to Update cannot write the same name; change its argument")
 	}
 	defer scope.Assume(append(slices.Clip(mine), f))()
+	if runtime.GOOS == "js" { // A worker has its files to itself.
+		lock, _ := workerLocks.LoadOrStore(f, &sync.Mutex{})
+		lock.(*sync.Mutex).Lock()
+		defer lock.(*sync.Mutex).Unlock()
+		return work()
+	}
 	lock := flock.New(f.hidden(".lock"))
 	defer func() { _ = lock.Close() }() // Nothing was written.
 	var err error

@@ -79,7 +79,9 @@ func isBuilt(dir string) bool {
 
 func (b *Builder) ownPaths() (paths []string) {
 	for _, dir := range slices.Concat(publicPackages(b.files, "scene"), publicPackages(b.files, "widgets")) {
+		if dir != "widgets/standalone" { // It is for builds.
 		paths = append(paths, Module+"/"+dir)
+}
 	}
 	return paths
 }

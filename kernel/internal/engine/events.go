@@ -15,7 +15,7 @@ type hostEvents struct {
 	guests  Guests
 	number  int
 
-	markdown converter
+	markdown markdown.Converter
 }
 
 func (h *hostEvents) Raw(isStderr bool, data []byte) { h.console.print("", isStderr, data) }
@@ -34,7 +34,7 @@ func (h *hostEvents) Event(host *hostproc.Process, event *protocol.Event) {
 		delete(d.Bundle, protocol.WidgetMIME)
 		h.console.display(event.Cell, Display{ID: fmt.Sprint(h.number, "-", d.ID), Bundle: d.Bundle, Widget: widget, Result: d.Result, Update: d.Update})
 	case event.Question != nil:
-		host.Send(&protocol.Request{Answer: &protocol.Answer{ID: event.Question.ID, Text: MarkdownToHTML(event.Question.Text)}})
+		host.Send(&protocol.Request{Answer: &protocol.Answer{ID: event.Question.ID, Text: markdown.ToHTML(event.Question.Text)}})
 	case h.tabs == nil:
 	case event.Hello != nil:
 		h.tabs.Begin(event.Hello.Module)
@@ -54,7 +54,7 @@ func (h *hostEvents) publish(host *hostproc.Process, data []byte) {
 		return
 	}
 	for _, p := range pictures {
-		h.markdown.convert(p)
+		h.markdown.Convert(p)
 	}
 	h.tabs.Publish(pictures)
 	h.guests.Publish(pictures)

@@ -72,7 +72,7 @@ func markupOf(data map[string]json.RawMessage) string {
 	case form("image/png") != "":
 		return `<img alt="Image" src="data:image/png;base64,` + html.EscapeString(form("image/png")) + `">`
 	case form("text/markdown") != "":
-		return engine.MarkdownToHTML(form("text/markdown"))
+		return markdown.ToHTML(form("text/markdown"))
 	default:
 		return `<pre style="margin:0;white-space:pre-wrap">` + html.EscapeString(form("text/plain")) + "</pre>"
 	}

@@ -13,6 +13,9 @@ import (
 //go:embed *.js
 var files embed.FS
 
+// Files returns the modules, for a server.
+func Files() fs.FS { return files }
+
 var siblingImport = regexp.MustCompile(`(?m) from "\./(\w+\.js)";$`)
 
 // Module returns one ES module for anywidget: loader.js, given anywidget.js and all that it imports.

@@ -21,3 +21,12 @@ func Read(path string, limit int) ([]byte, error) {
 	}
 	return data, err
 }
+
+// UserData returns the folder for what Gamebook keeps for the user.
+func UserData() (string, error) {
+	if data := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(data) {
+		return filepath.Join(data, "gamebook"), nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "share", "gamebook"), err
+}

@@ -1,4 +1,5 @@
-package engine
+// Package markdown converts the Markdown that games show. Cells do not link it.
+package markdown
 
 import (
 	"html"
@@ -33,8 +34,8 @@ func without(parsers []util.PrioritizedValue, unwanted any) []util.PrioritizedVa
 	return kept
 }
 
-// MarkdownToHTML converts what a cell shows as Markdown.
-func MarkdownToHTML(source string) string {
+// ToHTML converts what a cell shows as Markdown.
+func ToHTML(source string) string {
 	var out strings.Builder
 	if err := markdown.Convert([]byte(source), &out); err != nil {
 		return "<pre>" + html.EscapeString(source) + "</pre>"
@@ -42,17 +43,17 @@ func MarkdownToHTML(source string) string {
 	return out.String()
 }
 
-// maxConvertedBytes is how much HTML a converter remembers.
+// maxConvertedBytes is how much HTML a Converter remembers.
 const maxConvertedBytes = 16 << 20
 
-// A converter turns the Markdown in pictures into HTML, once for each text. Cells
-// cannot, as they do not link goldmark.
-type converter struct {
+// A Converter turns the Markdown in pictures into HTML, once for each text.
+type Converter struct {
 	known map[string]string
 	bytes int
 }
 
-func (c *converter) convert(p picture.Picture) {
+// Convert changes p in place.
+func (c *Converter) Convert(p picture.Picture) {
 	for _, view := range p.Views {
 		for i, part := range view.Parts {
 			if part.Kind == picture.Markdown {
@@ -62,13 +63,13 @@ func (c *converter) convert(p picture.Picture) {
 	}
 }
 
-func (c *converter) html(source string) string {
+func (c *Converter) html(source string) string {
 	converted, isKnown := c.known[source]
 	if !isKnown {
 		if c.known == nil || c.bytes > maxConvertedBytes {
-			*c = converter{known: map[string]string{}}
+			*c = Converter{known: map[string]string{}}
 		}
-		converted = MarkdownToHTML(source)
+		converted = ToHTML(source)
 		c.known[source], c.bytes = converted, c.bytes+len(source)+len(converted)
 	}
 	return converted

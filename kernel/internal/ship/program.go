@@ -1,0 +1,88 @@
+package ship
+
+import (
+	"cmp"
+	"context"
+	"debug/buildinfo"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/gamebook/gamebook/internal/atomicfile"
+	"github.com/gamebook/gamebook/kernel/internal/export"
+	"github.com/gamebook/gamebook/kernel/internal/toolchain"
+)
+
+// Program builds one executable, and returns its path.
+func Program(ctx context.Context, o Options) (path string, err error) {
+	s, err := readSite(o)
+	if err != nil {
+		return "", err
+	}
+	path = o.Output
+	if path == "" {
+		path = strings.TrimSuffix(s.pages[0].name, ".html")
+		if cmp.Or(o.OS, runtime.GOOS) == "windows" {
+			path += ".exe"
+		}
+	}
+	if err := checkProgram(path); err != nil {
+		return "", err
+	}
+	err = s.compile(ctx, map[string][]page{"": s.pages}, func(_ *toolchain.Toolchain, built map[string][]byte) error {
+		return atomicfile.Write(path, built[""], 0o755)
+	})
+	return path, err
+}
+
+// checkProgram lets a build replace only what a build has made.
+func checkProgram(path string) error {
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	info, err := buildinfo.ReadFile(path)
+	if err != nil || !slices.ContainsFunc(info.Settings, func(s debug.BuildSetting) bool { return s.Key == "-tags" && s.Value == buildTag }) {
+		return fmt.Errorf("%s is there already, and gamebook build did not make it: choose another name with -o", path)
+	}
+	return nil
+}
+
+// buildTag marks a program as one of ours.
+const buildTag = "gamebook"
+
+// compile gives deliver the program of each package main.
+func (s *site) compile(ctx context.Context, mains map[string][]page, deliver func(*toolchain.Toolchain, map[string][]byte) error) (err error) {
+	system, arch := cmp.Or(s.OS, runtime.GOOS), cmp.Or(s.Arch, runtime.GOARCH)
+	tools, err := toolchain.FindGoAlone(ctx, "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch)
+	if err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("", "gamebook-build-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	module := filepath.Join(scratch, "game")
+	if err := s.writeModule(ctx, export.AppOptions{Dir: module, GOOS: system, GOARCH: arch, WithLines: true}, mains); err != nil {
+		return err
+	}
+	built := map[string][]byte{}
+	for dir := range mains {
+		output := filepath.Join(scratch, "program")
+		cmd := tools.Command(ctx, tools.Go, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-tags="+buildTag, "-o", output, "./"+dir)
+		cmd.Dir, cmd.Env = module, append(cmd.Env, "GOWORK=off")
+		if printed, err := cmd.CombinedOutput(); err != nil {
+			return fmt.Errorf("cannot link the program (%w):\n%s", err, printed)
+		}
+		built[dir], err = os.ReadFile(output)
+		if err != nil {
+			return err
+		}
+	}
+	return deliver(tools, built)
+}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/scene"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 const (
@@ -42,7 +42,7 @@ func NewChart(series ...string) *Chart {
 	if len(series) < 1 || len(series) > len(seriesColors) {
 		panic(fmt.Errorf("widgets: NewChart needs the names of 1 to %d lines, got %d", len(seriesColors), len(series)))
 	}
-	c := &Chart{widget: live.RefTo(live.NewInertFrame()), series: slices.Clone(series), legend: layOutLegend(series)}
+	c := &Chart{widget: tree.RefTo(tree.NewInertFrame()), series: slices.Clone(series), legend: layOutLegend(series)}
 	c.draw()
 	return c
 }
@@ -91,7 +91,7 @@ func (c *Chart) draw() {
 	}
 	lowered := c.legend[len(c.legend)-1].y - legendTop
 	picture := scene.New(chartWidth, chartHeight+lowered, scene.Translate(0, lowered, plot...), scene.All(legend))
-	live.Of(c).Set(live.Capture(picture))
+	tree.Of(c).Set(tree.Capture(picture))
 }
 
 func isFinite(n float64) bool { return math.Abs(n) <= math.MaxFloat64 }

@@ -10,7 +10,7 @@ import (
 	"github.com/gamebook/gamebook/scene"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/fakehost"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 	"github.com/gamebook/gamebook/widgets/widgetstest"
 )
 
@@ -78,7 +78,7 @@ func TestControlsEmitWhatTheyAccept(t *testing.T) {
 
 func TestSliderSteps(t *testing.T) {
 	for bounds, want := range map[[2]float64]string{{0, 1}: "0.01", {0.2, 0.3}: "0.001", {-5, 5}: "0.1", {0, 999}: "1", {0, 1e6}: "10000"} {
-		state := live.Of(widgets.NewSlider("x", bounds[0], bounds[1], bounds[0])).Pictures()[0].State
+		state := tree.Of(widgets.NewSlider("x", bounds[0], bounds[1], bounds[0])).Pictures()[0].State
 		if got := fmt.Sprintf("%+v", state); !strings.Contains(got, "Step:"+want+"}") {
 			t.Errorf("a slider over %v is %s, want the step %s", bounds, got, want)
 		}
@@ -122,9 +122,9 @@ func TestLayoutsStayLive(t *testing.T) {
 		inner, outer, speed := widgets.NewFrame(), widgets.NewFrame(), widgets.NewSlider("Speed", 0, 9, 3)
 		layout := func() any { return widgets.Column("<top>", nil, widgets.Grid(2, inner, speed)) }
 		outer.Render(layout())
-		_, before := live.Of(outer).Snapshot()
+		_, before := tree.Of(outer).Snapshot()
 		outer.Render(layout())
-		if _, after := live.Of(outer).Snapshot(); after != before {
+		if _, after := tree.Of(outer).Snapshot(); after != before {
 			t.Error("an equal layout counted as a change")
 		}
 		tab, other := widgetstest.NewTab(t), widgetstest.NewTab(t)
@@ -158,7 +158,7 @@ func TestChartKeepsTheLastSamples(t *testing.T) {
 
 	frame.Render(widgets.Row(scene.New(1, 1), chart))
 	widgets.NewPointer(frame)
-	for _, p := range live.Of(frame).Pictures() {
+	for _, p := range tree.Of(frame).Pictures() {
 		if takes := p.Surface != nil; takes != (p.Plain() == "[scene 1×1]") {
 			t.Errorf("%s takes pointers: %v", p.Plain(), takes)
 		}

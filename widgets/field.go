@@ -10,8 +10,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/gamebook/gamebook/internal/scope"
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // maxTextLength counts as a browser's maxlength does, in UTF-16 units.
@@ -21,7 +21,7 @@ const maxTextLength = 200
 // held as the text that a browser's input element has.
 type field struct {
 	mailbox.Hub
-	control *live.Widget // held so that it works while anything subscribes
+	control *tree.Widget // held so that it works while anything subscribes
 	// accept returns the value that a tab's text stands for, and the event that
 	// tells of it. A nil event refuses the text.
 	accept func(origin Origin, text string) (value string, e Event)
@@ -67,9 +67,9 @@ func newLabelled(state fieldState, accept func(Origin, string) (string, Event)) 
 		panic(fmt.Errorf("widgets: a %s needs a label of one line and 1 to %d characters, got %.40q", state.kind, maxTextLength, state.Label))
 	}
 	f := &field{state: state, accept: accept}
-	f.control = live.NewControl(state.kind, "", f)
+	f.control = tree.NewControl(state.kind, "", f)
 	f.publish()
-	return labelled{live.RefTo(f.control), mailbox.RefTo(f)}
+	return labelled{tree.RefTo(f.control), mailbox.RefTo(f)}
 }
 
 func (l labelled) field() *field { return mailbox.FeedOf(l.source).(*field) }
@@ -92,7 +92,7 @@ func (*field) NeedsTab() bool { return true }
 
 func (f *field) publish() {
 	state := f.state
-	f.control.Set(live.Picture{State: &state})
+	f.control.Set(tree.Picture{State: &state})
 }
 
 func (f *field) change(edit func(*fieldState) (changed bool)) {
@@ -129,23 +129,23 @@ func (f *field) SetText(text string) {
 	})
 }
 
-func (f *field) Receive(in live.Input) {
+func (f *field) Receive(in tree.Input) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	origin, kind := Origin(in.Origin), f.state.kind
 	switch {
-	case in.Action == live.Click && kind == "button" && !f.state.Disabled:
+	case in.Action == tree.Click && kind == "button" && !f.state.Disabled:
 		f.clicks++
 		offer(&f.Hub, Click{Origin: origin, Label: f.state.Label})
-	case in.Action == live.Change && kind != "button":
+	case in.Action == tree.Change && kind != "button":
 		f.edit(in)
-	case in.Action == live.Submit && kind == "text" && f.edit(in):
+	case in.Action == tree.Submit && kind == "text" && f.edit(in):
 		offer(&f.Hub, Submit{Origin: origin, Label: f.state.Label, Value: f.state.Value})
 	}
 }
 
 // edit answers even a change that it refuses, which puts the tab back in step.
-func (f *field) edit(in live.Input) (accepted bool) {
+func (f *field) edit(in tree.Input) (accepted bool) {
 	defer f.publish()
 	f.state.Edit = in.Edit
 	value, e := f.accept(Origin(in.Origin), in.Value)

@@ -2,11 +2,11 @@ package widgets
 
 import (
 	"github.com/gamebook/gamebook/internal/scope"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // widget is unexported so that the types which embed it export no field.
-type widget = live.Ref
+type widget = tree.Ref
 
 // A Frame is an output that changes in place, in every tab and wherever it is
 // displayed. It shows values as [Show] does, other widgets included.
@@ -18,7 +18,7 @@ type Frame struct{ widget }
 
 // NewFrame returns an empty frame. Display it with [Show], or as the last
 // expression of a cell.
-func NewFrame() *Frame { return &Frame{live.RefTo(live.NewFrame())} }
+func NewFrame() *Frame { return &Frame{tree.RefTo(tree.NewFrame())} }
 
 // Render replaces what the frame shows with v, or with nothing if v is nil. A tab
 // that has a picture from [Frame.RenderTo] keeps that.
@@ -26,9 +26,9 @@ func (f *Frame) Render(v any) {
 	switch {
 	case scope.Current().IsReplay():
 	case v == nil:
-		f.painted().Set()
+		f.drawnInto().Set()
 	default:
-		f.painted().Set(live.Capture(v))
+		f.drawnInto().Set(tree.Capture(v))
 	}
 }
 
@@ -39,10 +39,10 @@ func (f *Frame) RenderTo(origin Origin, v any) {
 	switch {
 	case origin == "", scope.Current().IsReplay():
 	case v == nil:
-		live.Of(f).SetPrivate(string(origin), nil)
+		tree.Of(f).SetPrivate(string(origin), nil)
 	default:
-		p := live.Capture(v)
-		f.painted().SetPrivate(string(origin), &p)
+		p := tree.Capture(v)
+		f.drawnInto().SetPrivate(string(origin), &p)
 	}
 }
 
@@ -50,19 +50,19 @@ func (f *Frame) RenderTo(origin Origin, v any) {
 // or as many as fit in 32 MiB.
 func (f *Frame) Append(v any) {
 	if !scope.Current().IsReplay() {
-		f.painted().Append(live.Capture(v))
+		f.drawnInto().Append(tree.Capture(v))
 	}
 }
 
 // Clear empties the frame in every tab.
 func (f *Frame) Clear() {
 	if !scope.Current().IsReplay() {
-		f.painted().Replace(nil, nil)
+		f.drawnInto().Replace(nil, nil)
 	}
 }
 
-// painted returns the frame, whose picture now lives and ends with the caller's actor, listener or stream.
-func (f *Frame) painted() *live.Widget {
-	live.Paints(live.Of(f))
-	return live.Of(f)
+// drawnInto returns the frame, whose picture now lives and ends with the caller's actor, listener or stream.
+func (f *Frame) drawnInto() *tree.Widget {
+	tree.Draws(tree.Of(f))
+	return tree.Of(f)
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 const (
@@ -40,14 +40,14 @@ func NewKeyboard(pad ...string) *Keyboard {
 		panic(fmt.Errorf(`widgets: NewKeyboard takes up to %d keys such as "w" or "ArrowUp", got %q`, maxPadKeys, pad))
 	}
 	k := &keyboard{}
-	k.control = live.NewControl("keyboard", strings.Join(pad, "\n"), k)
-	return &Keyboard{live.RefTo(k.control), mailbox.RefTo(k)}
+	k.control = tree.NewControl("keyboard", strings.Join(pad, "\n"), k)
+	return &Keyboard{tree.RefTo(k.control), mailbox.RefTo(k)}
 }
 
 // keyboard turns whatever tabs say into a well-formed sequence of events.
 type keyboard struct {
 	mailbox.Hub
-	control *live.Widget // held so that the button works while anything subscribes
+	control *tree.Widget // held so that the button works while anything subscribes
 
 	mu   sync.Mutex
 	tabs []*keyboardTab // those that are on, oldest first
@@ -70,12 +70,12 @@ func (k *keyboard) Attach(m *mailbox.Mailbox) {
 	}
 }
 
-func (k *keyboard) Receive(in live.Input) {
+func (k *keyboard) Receive(in tree.Input) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	tab := k.find(Origin(in.Origin))
 	// A press turns a tab back on that was taken for closed while it slept.
-	if tab == nil && (in.Action == live.On || in.Action == live.Down) {
+	if tab == nil && (in.Action == tree.On || in.Action == tree.Down) {
 		tab = k.turnOn(Origin(in.Origin))
 	}
 	if tab == nil {
@@ -86,15 +86,15 @@ func (k *keyboard) Receive(in live.Input) {
 		return key.Code == in.Code && (in.Code != "" || key.Key == in.Key)
 	})
 	switch {
-	case in.Action == live.Off:
+	case in.Action == tree.Off:
 		k.turnOff(tab)
-	case in.Action == live.Down && held < 0 && len(tab.held) < maxHeldKeys:
+	case in.Action == tree.Down && held < 0 && len(tab.held) < maxHeldKeys:
 		key := &KeyDown{Origin: tab.origin, Key: in.Key, Code: in.Code}
 		tab.held = append(tab.held, key)
 		k.begin(key, *key)
-	case in.Action == live.Up && held >= 0:
+	case in.Action == tree.Up && held >= 0:
 		k.release(tab, held)
-	case in.Action == live.Blur:
+	case in.Action == tree.Blur:
 		offer(&k.Hub, Blur{Origin: tab.origin})
 	}
 }
@@ -109,7 +109,7 @@ func (k *keyboard) find(origin Origin) *keyboardTab {
 }
 
 func (k *keyboard) turnOn(origin Origin) *keyboardTab {
-	if len(k.tabs) >= live.MaxTabs {
+	if len(k.tabs) >= tree.MaxTabs {
 		return nil
 	}
 	tab := &keyboardTab{origin: origin}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/fakehost"
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 func expect(t *testing.T, got []widgets.Event, want ...widgets.Event) {
@@ -24,20 +24,20 @@ func expect(t *testing.T, got []widgets.Event, want ...widgets.Event) {
 func TestKeyboardEvents(t *testing.T) {
 	inNotebook(t, func(t *testing.T, _ *fakehost.Host) {
 		keys := widgets.NewKeyboard()
-		act(keys, "b", live.On, "")
-		act(keys, "a", live.On, "")
+		act(keys, "b", tree.On, "")
+		act(keys, "a", tree.On, "")
 		events := record(keys, keys)
 		expect(t, events(), widgets.Status{Origin: "b", Enabled: true}, widgets.Status{Origin: "a", Enabled: true})
 
-		act(keys, "a", live.Down, "w")
-		act(keys, "a", live.Down, "w")
-		act(keys, "b", live.Up, "w")
-		act(keys, "a", live.Up, "W")
+		act(keys, "a", tree.Down, "w")
+		act(keys, "a", tree.Down, "w")
+		act(keys, "b", tree.Up, "w")
+		act(keys, "a", tree.Up, "W")
 		expect(t, events(), widgets.KeyDown{Origin: "a", Key: "w", Code: "w"}, widgets.KeyUp{Origin: "a", Key: "w", Code: "w"})
 
-		act(keys, "b", live.Down, "s")
-		act(keys, "b", live.Off, "")
-		act(keys, "b", live.Off, "")
+		act(keys, "b", tree.Down, "s")
+		act(keys, "b", tree.Off, "")
+		act(keys, "b", tree.Off, "")
 		expect(t, events(),
 			widgets.KeyDown{Origin: "b", Key: "s", Code: "s"},
 			widgets.KeyUp{Origin: "b", Key: "s", Code: "s"},
@@ -49,9 +49,9 @@ func TestSilentTabIsTurnedOff(t *testing.T) {
 	inNotebook(t, func(t *testing.T, _ *fakehost.Host) {
 		keys := widgets.NewKeyboard()
 		events := record(keys)
-		live.Of(keys).Input(live.Input{Action: live.Down, Origin: "a", Key: "w", Lease: 10 * time.Second})
+		tree.Of(keys).Input(tree.Input{Action: tree.Down, Origin: "a", Key: "w", Lease: 10 * time.Second})
 		time.Sleep(9 * time.Second)
-		live.Of(keys).Input(live.Input{Action: live.On, Origin: "a", Lease: 10 * time.Second})
+		tree.Of(keys).Input(tree.Input{Action: tree.On, Origin: "a", Lease: 10 * time.Second})
 		time.Sleep(9 * time.Second)
 		expect(t, events(), widgets.Status{Origin: "a", Enabled: true}, widgets.KeyDown{Origin: "a", Key: "w"})
 		time.Sleep(time.Second)
@@ -66,8 +66,8 @@ func TestInputStaysWellFormed(t *testing.T) {
 		keys, box := widgets.NewKeyboard(), mailbox.New()
 		box.Subscribe(mailbox.FeedOf(keys))
 		for range mailbox.MaxInputs/2 - 2 {
-			act(keys, "flood", live.Down, "x")
-			act(keys, "flood", live.Up, "x")
+			act(keys, "flood", tree.Down, "x")
+			act(keys, "flood", tree.Up, "x")
 		}
 		begun := map[widgets.Event]bool{}
 		take := func() bool {
@@ -79,14 +79,14 @@ func TestInputStaysWellFormed(t *testing.T) {
 		}
 		origins := []string{"a", "b", "flood"}
 		for range 200 {
-			action := rapid.SampledFrom([]live.Action{live.On, live.Off, live.Down, live.Down, live.Up}).Draw(t, "action")
+			action := rapid.SampledFrom([]tree.Action{tree.On, tree.Off, tree.Down, tree.Down, tree.Up}).Draw(t, "action")
 			act(keys, rapid.SampledFrom(origins).Draw(t, "tab"), action, strconv.Itoa(rapid.IntRange(0, 2).Draw(t, "key")))
 			if rapid.IntRange(0, 5).Draw(t, "read") == 0 {
 				take()
 			}
 		}
 		for _, origin := range origins {
-			act(keys, origin, live.Off, "")
+			act(keys, origin, tree.Off, "")
 		}
 		queued := 0
 		for take() {

@@ -9,8 +9,8 @@ import (
 	"sync/atomic"
 
 	"github.com/gamebook/gamebook/internal/scope"
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
@@ -46,7 +46,7 @@ func NewKnob[T number](name string, variable *T, low, high T) *Knob[T] {
 	k := newKnob(name, variable, float64(low), float64(high), func(origin Origin, n float64) (float64, Event) {
 		return float64(T(n)), Change[T]{origin, name, T(n)}
 	})
-	return &Knob[T]{live.RefTo(k.control), mailbox.RefTo(k)}
+	return &Knob[T]{tree.RefTo(k.control), mailbox.RefTo(k)}
 }
 
 // Value returns where the knob stands.
@@ -58,7 +58,7 @@ func (k *Knob[T]) Set(value T) { mailbox.FeedOf(k.source).(*knob).set(float64(va
 
 type knob struct {
 	mailbox.Hub
-	control *live.Widget
+	control *tree.Widget
 	span    span
 	tuner   tuning.Knob
 	// convert returns the variable's nearest value, and the event that tells of it.
@@ -71,7 +71,7 @@ func newKnob(name string, variable any, low, high float64, convert func(Origin, 
 		panic(fmt.Errorf("widgets: a knob needs a name of one line and 1 to %d characters, got %.40q", maxTextLength, name))
 	}
 	k := &knob{span: newSpan(name, low, high, !reflect.ValueOf(variable).Elem().CanFloat()), convert: convert}
-	k.control = live.NewControl("slider", "", k)
+	k.control = tree.NewControl("slider", "", k)
 	k.tuner = tuning.Knob{Label: name, Low: low, High: high, Show: k.show}
 	scope.Effect(func() { k.tuner.Bind(variable) })
 	return k
@@ -95,7 +95,7 @@ func (k *knob) show(value float64, of reflect.Type) {
 			state.Code += ".0" // or a declaration would make it an int
 		}
 	}
-	k.control.Set(live.Picture{State: &state})
+	k.control.Set(tree.Picture{State: &state})
 }
 
 func (k *knob) set(value float64) {
@@ -106,13 +106,13 @@ func (k *knob) set(value float64) {
 	})
 }
 
-func (k *knob) Receive(in live.Input) {
-	if in.Action != live.Change {
+func (k *knob) Receive(in tree.Input) {
+	if in.Action != tree.Change {
 		return
 	}
 	k.edit.Store(in.Edit)
 	before, hand := k.tuner.Value(), tuning.Person
-	if strings.HasPrefix(in.Origin, live.FakeOrigin) {
+	if strings.HasPrefix(in.Origin, tree.FakeOrigin) {
 		hand = tuning.Test
 	}
 	n, err := strconv.ParseFloat(in.Value, 64)

@@ -10,13 +10,13 @@ import (
 	"github.com/gamebook/gamebook/widgets/actor"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/fakehost"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 	"github.com/gamebook/gamebook/widgets/widgetstest"
 )
 
 // drag is a person's change, which unlike a test's does not wait.
 func drag(knob any, value string) {
-	live.Capture(knob).Widget.Input(live.Input{Action: live.Change, Origin: "person", Value: value})
+	tree.Capture(knob).Widget.Input(tree.Input{Action: tree.Change, Origin: "person", Value: value})
 }
 
 type gauge struct{ of *float64 }

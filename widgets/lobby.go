@@ -6,8 +6,8 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 const maxNameLength = 16
@@ -27,13 +27,13 @@ type Lobby struct {
 // NewLobby returns an empty lobby. Display it with [Show] or [Share].
 func NewLobby() *Lobby {
 	l := &lobby{}
-	l.control = live.NewControl("lobby", "", l)
-	return &Lobby{live.RefTo(l.control), mailbox.RefTo(l)}
+	l.control = tree.NewControl("lobby", "", l)
+	return &Lobby{tree.RefTo(l.control), mailbox.RefTo(l)}
 }
 
 type lobby struct {
 	mailbox.Hub
-	control *live.Widget // held so that it works while anything subscribes
+	control *tree.Widget // held so that it works while anything subscribes
 
 	mu       sync.Mutex
 	visitors []*visitor
@@ -55,17 +55,17 @@ func (l *lobby) Attach(m *mailbox.Mailbox) {
 	}
 }
 
-func (l *lobby) Receive(in live.Input) {
+func (l *lobby) Receive(in tree.Input) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	i := slices.IndexFunc(l.visitors, func(v *visitor) bool { return v.Origin == Origin(in.Origin) })
 	now := Presence{Origin: Origin(in.Origin), Name: cleanName(in.Name), Here: true, Joined: in.Joined}
 	var v *visitor
 	switch {
-	case in.Action == live.Off && i >= 0:
+	case in.Action == tree.Off && i >= 0:
 		l.depart(l.visitors[i])
 		return
-	case in.Action != live.On || i < 0 && len(l.visitors) >= live.MaxTabs:
+	case in.Action != tree.On || i < 0 && len(l.visitors) >= tree.MaxTabs:
 		return
 	case i < 0:
 		v = &visitor{Presence: now}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 const maxContacts = 10 // in one tab
@@ -31,7 +31,7 @@ func NewPointer(frames ...*Frame) *Pointer {
 		if frame == nil {
 			panic(errors.New("widgets: NewPointer needs frames, got nil"))
 		}
-		live.Of(frame).Cover(p)
+		tree.Of(frame).Cover(p)
 	}
 	return &Pointer{mailbox.RefTo(p)}
 }
@@ -95,39 +95,39 @@ func (p *pointer) Detach(m *mailbox.Mailbox) {
 	}
 }
 
-func (p *pointer) Receive(in live.Input) {
+func (p *pointer) Receive(in tree.Input) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	origin := Origin(in.Origin)
 	at := PointerMove{Origin: origin, ID: in.Pointer, Device: in.Device, X: in.X, Y: in.Y}
 	switch c := p.find(origin, in.Pointer); {
-	case in.Action == live.Off:
+	case in.Action == tree.Off:
 		p.cancelAll(origin)
-	case in.Action == live.Click && in.Name != "":
+	case in.Action == tree.Click && in.Name != "":
 		offer(&p.Hub, Click{Origin: origin, Label: in.Name})
-	case in.Action == live.Blur:
+	case in.Action == tree.Blur:
 		offer(&p.Hub, Blur{Origin: origin})
-	case in.Action == live.Press:
+	case in.Action == tree.Press:
 		if c != nil { // its up was lost with a page
 			p.release(c, true)
 		}
 		p.press(at, in.Button, in.Name)
-	case in.Action == live.Move && c == nil:
+	case in.Action == tree.Move && c == nil:
 		for _, m := range p.Subscribers() {
 			m.Merge(mover{p, origin, at.ID}, at)
 		}
 	case c == nil:
-	case in.Action == live.Move:
+	case in.Action == tree.Move:
 		c.move(at)
-	case in.Action == live.Swipe && !c.swiped:
+	case in.Action == tree.Swipe && !c.swiped:
 		c.swiped = true
 		for _, m := range c.told {
 			m.Offer(Swipe{Origin: origin, ID: at.ID, DX: int(in.X), DY: int(in.Y)})
 		}
-	case in.Action == live.Release:
+	case in.Action == tree.Release:
 		c.last.X, c.last.Y = at.X, at.Y
 		p.release(c, false)
-	case in.Action == live.Cancel:
+	case in.Action == tree.Cancel:
 		p.release(c, true)
 	}
 	if tab := p.tabs[origin]; tab != nil {
@@ -148,7 +148,7 @@ func (p *pointer) find(origin Origin, id int) *contact {
 
 func (p *pointer) press(at PointerMove, button int, label string) {
 	tab := p.tabs[at.Origin]
-	if tab == nil && len(p.tabs) < live.MaxTabs {
+	if tab == nil && len(p.tabs) < tree.MaxTabs {
 		tab = &pointerTab{}
 		p.tabs[at.Origin] = tab
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/gamebook/gamebook/scene"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/actor"
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 	"github.com/gamebook/gamebook/widgets/widgetstest"
 )
 
@@ -69,16 +69,16 @@ func TestMovesMergeAndSilenceCancels(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		frame := widgets.NewFrame()
 		drain := unread(widgets.NewPointer(frame))
-		act := func(action live.Action, id int, x float64) {
-			live.Of(frame).Input(live.Input{Action: action, Origin: "a", Pointer: id, X: x, Lease: time.Second})
+		act := func(action tree.Action, id int, x float64) {
+			tree.Of(frame).Input(tree.Input{Action: action, Origin: "a", Pointer: id, X: x, Lease: time.Second})
 		}
-		act(live.Press, 1, 0)
-		act(live.Press, 2, 0)
+		act(tree.Press, 1, 0)
+		act(tree.Press, 2, 0)
 		for x := range 100_000 {
-			act(live.Move, 1+x%2, float64(x))
+			act(tree.Move, 1+x%2, float64(x))
 		}
-		act(live.Release, 1, 5)
-		act(live.Move, 2, 7)
+		act(tree.Release, 1, 5)
+		act(tree.Move, 2, 7)
 		time.Sleep(2 * time.Second)
 		const want = "[{a 1  0 0 0 } {a 2  0 0 0 } {a 2  99999 0 true} {a 1  99998 0 true} {a 1  5 0 0 false} {a 2  7 0 true} {a 2  7 0 0 true}]"
 		if got := fmt.Sprint(drain()); got != want {
@@ -92,12 +92,12 @@ func TestFloodsStayBoundedAndWhole(t *testing.T) {
 	pointers, presences := unread(widgets.NewPointer(frame)), unread(lobby)
 	for i := range 3 * mailbox.MaxInputs {
 		origin := fmt.Sprint(i)
-		for _, action := range []live.Action{live.Press, live.Move, live.Swipe, live.Release} {
-			live.Of(frame).Input(live.Input{Action: action, Origin: origin, X: float64(len(action))})
+		for _, action := range []tree.Action{tree.Press, tree.Move, tree.Swipe, tree.Release} {
+			tree.Of(frame).Input(tree.Input{Action: action, Origin: origin, X: float64(len(action))})
 		}
-		for _, in := range []live.Input{{Action: live.On}, {Action: live.On, Joined: true}, {Action: live.On, Name: "x"}, {Action: live.Off}} {
+		for _, in := range []tree.Input{{Action: tree.On}, {Action: tree.On, Joined: true}, {Action: tree.On, Name: "x"}, {Action: tree.Off}} {
 			in.Origin = origin
-			live.Of(lobby).Input(in)
+			tree.Of(lobby).Input(in)
 		}
 	}
 	for _, events := range [][]any{pointers(), presences()} {

@@ -3,7 +3,7 @@ package widgets
 import (
 	"errors"
 
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // Share displays a link and its QR code below the calling cell. The link opens a
@@ -23,9 +23,9 @@ func Share(values ...any) {
 	if len(values) == 0 {
 		panic(errors.New("widgets: Share needs something to show, as in Share(keys, game)"))
 	}
-	shared := make([]live.Picture, len(values))
+	shared := make([]tree.Picture, len(values))
 	for i, v := range values {
-		shared[i] = live.Capture(v)
+		shared[i] = tree.Capture(v)
 	}
-	live.Share(shared)
+	tree.Share(shared)
 }

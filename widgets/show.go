@@ -24,7 +24,7 @@ import (
 	"context"
 
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // Markdown is text that is displayed as Markdown.
@@ -58,7 +58,7 @@ type Viewer interface {
 // Outside a notebook it prints a line of text for each.
 func Show(values ...any) {
 	for _, v := range values {
-		live.Show(live.Capture(v))
+		tree.Show(tree.Capture(v))
 	}
 }
 

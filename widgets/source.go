@@ -9,9 +9,9 @@ import (
 
 	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/service"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
@@ -57,7 +57,7 @@ func (period) NeedsTab() bool { return false }
 func Stream(sources ...Source) iter.Seq[Event] {
 	feeds := mailbox.FeedsOf(sources)
 	return func(yield func(Event) bool) {
-		hasTabs := live.HasTabs()
+		hasTabs := tree.HasTabs()
 		if !slices.ContainsFunc(feeds, func(f mailbox.Feed) bool { return hasTabs || !f.NeedsTab() }) {
 			return
 		}
@@ -72,9 +72,9 @@ func Stream(sources ...Source) iter.Seq[Event] {
 			defer reader.Close()
 			reader.Enter(true)
 		}
-		var painter live.Painter
+		var painter tree.Drawer
 		defer painter.Enter()()
-		halt := live.Stopped // unless the loop ends by its own choice
+		halt := tree.Stopped // unless the loop ends by its own choice
 		defer func() { painter.Halt(halt) }()
 		for left := len(box.Feeds()); ; {
 			host.Yield()

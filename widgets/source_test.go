@@ -15,7 +15,7 @@ import (
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/fakehost"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 func TestMain(m *testing.M) {
@@ -48,8 +48,8 @@ func record(sources ...widgets.Source) func() []widgets.Event {
 	}
 }
 
-func act(keys *widgets.Keyboard, origin string, action live.Action, key string) {
-	live.Of(keys).Input(live.Input{Action: action, Origin: origin, Key: key, Code: strings.ToLower(key)})
+func act(keys *widgets.Keyboard, origin string, action tree.Action, key string) {
+	tree.Of(keys).Input(tree.Input{Action: action, Origin: origin, Key: key, Code: strings.ToLower(key)})
 }
 
 func TestIntervalDoesNotDrift(t *testing.T) {
@@ -96,7 +96,7 @@ func TestTicksDoNotCrowdOutInput(t *testing.T) {
 			}
 			time.Sleep(time.Second)
 			if tick.N == 5 {
-				act(keys, "a", live.On, "")
+				act(keys, "a", tree.On, "")
 			}
 			if tick.N > 5+3 {
 				t.Fatal("input waited behind more than three ticks")

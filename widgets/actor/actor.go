@@ -38,9 +38,9 @@ import (
 	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/inside"
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/service"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
@@ -74,7 +74,7 @@ type PrivateViewer interface {
 
 // These are unexported so that Actor exports no field.
 type (
-	widget    = live.Ref
+	widget    = tree.Ref
 	insideRef = inside.Ref
 )
 
@@ -90,7 +90,7 @@ type Actor struct {
 	handler  Handler
 	context  Context
 	mistakes []string
-	shared   []live.Picture // of View
+	shared   []tree.Picture // of View
 	tuned    uint64         // the serial of the knobs when that was drawn
 }
 
@@ -112,8 +112,8 @@ func Start(h Handler, sources ...widgets.Source) *Actor {
 }
 
 func start(h Handler, sources []widgets.Source) *Actor {
-	frame := live.NewFrame()
-	a := &Actor{widget: live.RefTo(frame), service: service.New("actor", frame, mailbox.FeedsOf(sources)), handler: h}
+	frame := tree.NewFrame()
+	a := &Actor{widget: tree.RefTo(frame), service: service.New("actor", frame, mailbox.FeedsOf(sources)), handler: h}
 	a.insideRef = inside.RefTo(&inside.Actor{Service: a.service, Handler: &a.handler, Context: &a.context})
 	inside.EnvOf(&a.context).World = a.service.Box
 	a.context.Seed(rand.Uint64())
@@ -132,7 +132,7 @@ func start(h Handler, sources []widgets.Source) *Actor {
 func newStopped() *Actor {
 	stopped := service.New("actor", nil, nil)
 	stopped.Box.Close()
-	return &Actor{widget: live.RefTo(live.NewFrame()), insideRef: inside.RefTo(&inside.Actor{Service: stopped}), service: stopped}
+	return &Actor{widget: tree.RefTo(tree.NewFrame()), insideRef: inside.RefTo(&inside.Actor{Service: stopped}), service: stopped}
 }
 
 // Send queues msg for Handle and returns. A stopped actor ignores it.
@@ -194,9 +194,9 @@ func (a *Actor) draw() {
 	a.tuned = tuning.Serial()
 	if h, ok := a.handler.(Viewer); ok {
 		a.service.Guard("View", func() {
-			var shared []live.Picture
+			var shared []tree.Picture
 			if view := h.View(); view != nil {
-				shared = append(shared, live.Capture(view))
+				shared = append(shared, tree.Capture(view))
 			}
 			a.shared = shared
 		})
@@ -209,21 +209,21 @@ func (a *Actor) draw() {
 // drawPrivate shows the picture for all to the tabs that a panic leaves without
 // their own.
 func (a *Actor) drawPrivate() {
-	frame := live.Of(a)
-	var own map[string]live.Picture
+	frame := tree.Of(a)
+	var own map[string]tree.Picture
 	if h, ok := a.handler.(PrivateViewer); ok {
-		own = map[string]live.Picture{}
+		own = map[string]tree.Picture{}
 		a.service.Guard("ViewFor", func() {
 			for _, origin := range frame.Audience() {
 				if view := h.ViewFor(widgets.Origin(origin)); view != nil {
-					own[origin] = live.Capture(view)
+					own[origin] = tree.Capture(view)
 				}
 			}
 		})
 	}
 	shared := a.shared
 	a.tell(func(o inside.Observer) { shared, own = o.Overlay(shared, own) })
-	live.Publish(func() { frame.Replace(shared, own) })
+	tree.Publish(func() { frame.Replace(shared, own) })
 }
 
 // reportMistakes gives a notice for each mistake that is new.

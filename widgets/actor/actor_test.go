@@ -14,8 +14,8 @@ import (
 	"github.com/gamebook/gamebook/widgets/actor"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/fakehost"
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -59,7 +59,7 @@ func (j *journal) View() any { return fmt.Sprint(j.entries) }
 func expectView(t *testing.T, a *actor.Actor, want string) {
 	t.Helper()
 	synctest.Wait()
-	if got := live.Capture(a).Plain(); got != want {
+	if got := tree.Capture(a).Plain(); got != want {
 		t.Errorf("the view is %q, want %q", got, want)
 	}
 }
@@ -78,7 +78,7 @@ func TestStartWaitsForInitAndView(t *testing.T) {
 			time.Sleep(time.Minute)
 			j.entries = []any{"ready"}
 		}
-		if got := live.Capture(actor.Start(j)).Plain(); got != "[ready]" {
+		if got := tree.Capture(actor.Start(j)).Plain(); got != "[ready]" {
 			t.Errorf("the first view is %q", got)
 		}
 	})

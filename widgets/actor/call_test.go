@@ -11,7 +11,7 @@ import (
 
 	"github.com/gamebook/gamebook/widgets/actor"
 	"github.com/gamebook/gamebook/widgets/internal/fakehost"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 func ping(a *actor.Actor) error { return actor.Do(a, func(*journal) {}) }
@@ -31,7 +31,7 @@ func TestCallFollowsMessagesAndRedraws(t *testing.T) {
 			j.entries = append(j.entries, 2)
 			return len(j.entries)
 		})
-		if view := live.Capture(a).Plain(); n != 2 || err != nil || view != "[1 2]" {
+		if view := tree.Capture(a).Plain(); n != 2 || err != nil || view != "[1 2]" {
 			t.Errorf("got %d, %v and the view %s", n, err, view)
 		}
 	})

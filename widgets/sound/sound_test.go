@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"github.com/gamebook/gamebook/internal/scope"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 func sentTo(s *Speaker, origin string) []tune {
-	return live.Of(s).PicturesFor(origin)[0].State.(*state).Tunes
+	return tree.Of(s).PicturesFor(origin)[0].State.(*state).Tunes
 }
 
 func serials(s *Speaker, origin string) string {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 )
 
 // widget is unexported so that Speaker exports no field.
-type widget = live.Ref
+type widget = tree.Ref
 
 // A Speaker plays sounds in the tabs that show it. It displays as a button with
 // which each person mutes all of Gamebook's sound for themselves. Its methods never
@@ -54,12 +54,12 @@ func (*state) Plain() string { return "[speaker]" }
 // deaf takes the input that a speaker has no use for.
 type deaf struct{ speaker *Speaker }
 
-func (deaf) Receive(live.Input) {}
+func (deaf) Receive(tree.Input) {}
 
 // NewSpeaker returns a speaker. Display it with [widgets.Show], or in a layout.
 func NewSpeaker() *Speaker {
 	s := &Speaker{}
-	s.widget = live.RefTo(live.NewControl("speaker", "", deaf{s}))
+	s.widget = tree.RefTo(tree.NewControl("speaker", "", deaf{s}))
 	s.publish()
 	return s
 }
@@ -99,7 +99,7 @@ func (s *Speaker) play(t tune) {
 		return
 	}
 	// A game may hold a speaker whose cell has run again, and which tabs no longer show.
-	if next := live.Of(s).Successor(); next != nil {
+	if next := tree.Of(s).Successor(); next != nil {
 		next.Receivers()[0].(deaf).speaker.play(t)
 	}
 	s.mu.Lock()
@@ -121,16 +121,16 @@ func (s *Speaker) expire(serial int) {
 }
 
 func (s *Speaker) publish() {
-	own := map[string]live.Picture{}
+	own := map[string]tree.Picture{}
 	for _, t := range s.recent {
 		if t.only != "" {
 			own[string(t.only)] = s.pictureFor(t.only)
 		}
 	}
-	live.Of(s).Replace([]live.Picture{s.pictureFor("")}, own)
+	tree.Of(s).Replace([]tree.Picture{s.pictureFor("")}, own)
 }
 
-func (s *Speaker) pictureFor(origin widgets.Origin) live.Picture {
+func (s *Speaker) pictureFor(origin widgets.Origin) tree.Picture {
 	isForOthers := func(t tune) bool { return t.only != "" && t.only != origin }
-	return live.Picture{State: &state{slices.DeleteFunc(slices.Clone(s.recent), isForOthers)}}
+	return tree.Picture{State: &state{slices.DeleteFunc(slices.Clone(s.recent), isForOthers)}}
 }

@@ -8,9 +8,9 @@ import (
 
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/history"
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/service"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 
 // A scrubber is the controls of a timeline, and the listener behind them.
 type scrubber struct {
-	frame                           *live.Widget
+	frame                           *tree.Widget
 	pause, resume, back, step, play *widgets.Button
 	time                            *widgets.Slider[int]
 	listener                        *service.Service
@@ -39,7 +39,7 @@ type nextFrame struct{}
 
 func newScrubber() *scrubber {
 	s := &scrubber{
-		frame: live.NewInertFrame(), time: widgets.NewSlider("Time", 0, notches, notches),
+		frame: tree.NewInertFrame(), time: widgets.NewSlider("Time", 0, notches, notches),
 		pause: widgets.NewButton("Pause"), resume: widgets.NewButton("Resume"),
 		back: widgets.NewButton("Back"), step: widgets.NewButton("Step"), play: widgets.NewButton("Replay"),
 	}
@@ -54,9 +54,9 @@ func (s *scrubber) start(recorder *history.Recorder) {
 }
 
 func (s *scrubber) draw(remark string) {
-	pictures := []live.Picture{live.Capture(widgets.Row(s.pause, s.back, s.step, s.play, s.resume)), live.Capture(s.time)}
+	pictures := []tree.Picture{tree.Capture(widgets.Row(s.pause, s.back, s.step, s.play, s.resume)), tree.Capture(s.time)}
 	if remark != "" {
-		pictures = append(pictures, live.Capture(remark))
+		pictures = append(pictures, tree.Capture(remark))
 	}
 	s.frame.Set(pictures...)
 }

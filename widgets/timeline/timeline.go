@@ -25,7 +25,7 @@ import (
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/history"
 	"github.com/gamebook/gamebook/widgets/internal/inside"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // ErrDiverged is in the error of a [Timeline.Replay] that gives another game
@@ -33,7 +33,7 @@ import (
 var ErrDiverged = history.ErrDiverged
 
 // widget is unexported so that Timeline exports no field.
-type widget = live.Ref
+type widget = tree.Ref
 
 // A Timeline is the history of an actor, and displays as a scrubber. It keeps about
 // 64 MiB, past which the oldest goes. Its methods are safe for concurrent use, and
@@ -59,7 +59,7 @@ func New(game *actor.Actor) *Timeline {
 		s.end()
 	}
 	s.start(recorder)
-	return &Timeline{live.RefTo(s.frame), recorder}
+	return &Timeline{tree.RefTo(s.frame), recorder}
 }
 
 // Pause holds the game, once the messages already sent are handled. [actor.Call] and

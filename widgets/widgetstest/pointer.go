@@ -3,14 +3,14 @@ package widgetstest
 import (
 	"slices"
 
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // A Finger is down on a picture, from [Tab.Touch] until [Finger.Lift].
 type Finger struct {
 	tab     *Tab
-	surface *live.Widget
-	at      live.Input
+	surface *tree.Widget
+	at      tree.Input
 }
 
 // Touch puts a new finger down on the picture of a frame or an actor, at x, y in
@@ -18,8 +18,8 @@ type Finger struct {
 func (tab *Tab) Touch(widget any, x, y float64) *Finger {
 	tab.t.Helper()
 	tab.fingers++
-	f := &Finger{tab, tab.surfaceOf(widget), live.Input{Pointer: tab.fingers, Device: "touch", X: x, Y: y}}
-	f.do(live.Press)
+	f := &Finger{tab, tab.surfaceOf(widget), tree.Input{Pointer: tab.fingers, Device: "touch", X: x, Y: y}}
+	f.do(tree.Press)
 	return f
 }
 
@@ -27,16 +27,16 @@ func (tab *Tab) Touch(widget any, x, y float64) *Finger {
 func (f *Finger) Move(x, y float64) {
 	f.tab.t.Helper()
 	f.at.X, f.at.Y = x, y
-	f.do(live.Move)
+	f.do(tree.Move)
 }
 
 // Lift takes the finger off where it is.
 func (f *Finger) Lift() {
 	f.tab.t.Helper()
-	f.do(live.Release)
+	f.do(tree.Release)
 }
 
-func (f *Finger) do(action live.Action) {
+func (f *Finger) do(action tree.Action) {
 	f.tab.t.Helper()
 	f.at.Action = action
 	f.tab.send(f.surface, f.at)
@@ -45,7 +45,7 @@ func (f *Finger) do(action live.Action) {
 // Hover moves the mouse to x, y over a picture, with no button down.
 func (tab *Tab) Hover(widget any, x, y float64) {
 	tab.t.Helper()
-	tab.send(tab.surfaceOf(widget), live.Input{Action: live.Move, Device: "mouse", X: x, Y: y})
+	tab.send(tab.surfaceOf(widget), tree.Input{Action: tree.Move, Device: "mouse", X: x, Y: y})
 }
 
 // Swipe touches a picture at 0, 0, swipes in the direction dx, dy as in
@@ -57,14 +57,14 @@ func (tab *Tab) Swipe(widget any, dx, dy int) {
 	}
 	f := tab.Touch(widget, 0, 0)
 	f.Move(float64(dx), float64(dy))
-	f.do(live.Swipe)
+	f.do(tree.Swipe)
 	f.Lift()
 }
 
 // surfaceOf returns the frame that takes pointers on the last such picture.
-func (tab *Tab) surfaceOf(widget any) *live.Widget {
+func (tab *Tab) surfaceOf(widget any) *tree.Widget {
 	tab.t.Helper()
-	for _, p := range slices.Backward(tab.look(live.Capture(widget))) {
+	for _, p := range slices.Backward(tab.look(tree.Capture(widget))) {
 		if p.Surface == nil {
 			continue
 		}

@@ -34,8 +34,8 @@ import (
 
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
@@ -52,9 +52,9 @@ type Tab struct {
 	t       testing.TB
 	origin  widgets.Origin
 	enabled []*widgets.Keyboard
-	lobbies map[*widgets.Lobby]live.Input // what it last said to each
-	watched []*live.Widget
-	touched []*live.Widget
+	lobbies map[*widgets.Lobby]tree.Input // what it last said to each
+	watched []*tree.Widget
+	touched []*tree.Widget
 	fingers int // so far
 	closed  bool
 }
@@ -63,9 +63,9 @@ type Tab struct {
 // ends. While any is open, a [widgets.Stream] of controls waits for input even
 // where no real tab can come.
 func NewTab(t testing.TB) *Tab {
-	tab := &Tab{Timeout: defaultTimeout, t: t, origin: widgets.Origin(fmt.Sprint(live.FakeOrigin, tabsOpened.Add(1)))}
-	tab.lobbies = map[*widgets.Lobby]live.Input{}
-	live.CountFakeTabs(1)
+	tab := &Tab{Timeout: defaultTimeout, t: t, origin: widgets.Origin(fmt.Sprint(tree.FakeOrigin, tabsOpened.Add(1)))}
+	tab.lobbies = map[*widgets.Lobby]tree.Input{}
+	tree.CountFakeTabs(1)
 	t.Cleanup(tab.Close)
 	return tab
 }
@@ -77,7 +77,7 @@ func (tab *Tab) Origin() widgets.Origin { return tab.origin }
 func (tab *Tab) Enable(keys *widgets.Keyboard) {
 	tab.t.Helper()
 	if !slices.Contains(tab.enabled, keys) {
-		tab.act(keys, live.On, "")
+		tab.act(keys, tree.On, "")
 		tab.enabled = append(tab.enabled, keys)
 	}
 }
@@ -86,7 +86,7 @@ func (tab *Tab) Enable(keys *widgets.Keyboard) {
 func (tab *Tab) Disable(keys *widgets.Keyboard) {
 	tab.t.Helper()
 	tab.enabled = slices.DeleteFunc(tab.enabled, func(other *widgets.Keyboard) bool { return other == keys })
-	tab.act(keys, live.Off, "")
+	tab.act(keys, tree.Off, "")
 }
 
 // KeyDown presses and holds a key, such as "w", " " or "ArrowUp". The event's
@@ -95,14 +95,14 @@ func (tab *Tab) Disable(keys *widgets.Keyboard) {
 func (tab *Tab) KeyDown(keys *widgets.Keyboard, key string) {
 	tab.t.Helper()
 	tab.requireEnabled(keys)
-	tab.act(keys, live.Down, key)
+	tab.act(keys, tree.Down, key)
 }
 
 // KeyUp releases a key, if it is held. The keyboard must be on in this tab.
 func (tab *Tab) KeyUp(keys *widgets.Keyboard, key string) {
 	tab.t.Helper()
 	tab.requireEnabled(keys)
-	tab.act(keys, live.Up, key)
+	tab.act(keys, tree.Up, key)
 }
 
 // Press presses and releases a key.
@@ -118,7 +118,7 @@ func (tab *Tab) Reload() {
 	tab.t.Helper()
 	tab.unload()
 	for lobby, state := range tab.lobbies {
-		tab.send(live.Of(lobby), state)
+		tab.send(tree.Of(lobby), state)
 	}
 }
 
@@ -130,7 +130,7 @@ func (tab *Tab) Close() {
 	}
 	defer func() {
 		tab.closed = true
-		live.CountFakeTabs(-1)
+		tree.CountFakeTabs(-1)
 	}()
 	tab.unload()
 	for _, widget := range tab.watched {
@@ -144,10 +144,10 @@ func (tab *Tab) unload() {
 		tab.Disable(tab.enabled[0])
 	}
 	for _, surface := range tab.touched {
-		tab.send(surface, live.Input{Action: live.Off})
+		tab.send(surface, tree.Input{Action: tree.Off})
 	}
 	for lobby := range tab.lobbies {
-		tab.send(live.Of(lobby), live.Input{Action: live.Off})
+		tab.send(tree.Of(lobby), tree.Input{Action: tree.Off})
 	}
 }
 
@@ -158,13 +158,13 @@ func (tab *Tab) requireEnabled(keys *widgets.Keyboard) {
 	}
 }
 
-func (tab *Tab) act(keys *widgets.Keyboard, action live.Action, key string) {
+func (tab *Tab) act(keys *widgets.Keyboard, action tree.Action, key string) {
 	tab.t.Helper()
-	tab.send(live.Of(keys), live.Input{Action: action, Key: key, Code: codeOf(key)})
+	tab.send(tree.Of(keys), tree.Input{Action: action, Key: key, Code: codeOf(key)})
 }
 
 // send gives a widget input, and waits until that has been handled.
-func (tab *Tab) send(widget *live.Widget, in live.Input) {
+func (tab *Tab) send(widget *tree.Widget, in tree.Input) {
 	tab.t.Helper()
 	if tab.closed {
 		tab.t.Fatal("widgetstest: the tab is closed")

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // A View is what a tab shows of a widget at one moment.
@@ -33,12 +33,12 @@ type Element struct {
 // its private view, if it has one.
 func (tab *Tab) View(widget any) View {
 	tab.t.Helper()
-	return viewOf(tab.look(live.Capture(widget)))
+	return viewOf(tab.look(tree.Capture(widget)))
 }
 
 // look puts a widget on the tab's page, if it is not there yet, and returns the
 // pictures that the tab sees.
-func (tab *Tab) look(picture live.Picture) []live.Picture {
+func (tab *Tab) look(picture tree.Picture) []tree.Picture {
 	tab.t.Helper()
 	widget := picture.Live()
 	if !tab.closed && !slices.Contains(tab.watched, widget) {
@@ -56,11 +56,11 @@ func (tab *Tab) look(picture live.Picture) []live.Picture {
 // quickly. After Timeout it fails the test and prints the last view.
 func (tab *Tab) Wait(widget any, ok func(View) bool) View {
 	tab.t.Helper()
-	picture := live.Capture(widget)
-	if picture.Format != live.Nested && picture.Format != live.Layout {
+	picture := tree.Capture(widget)
+	if picture.Format != tree.Nested && picture.Format != tree.Layout {
 		tab.t.Fatalf("widgetstest: Wait needs a frame or an actor, got %T", widget)
 	}
-	picture = live.Picture{Format: live.Nested, Widget: picture.Live()}
+	picture = tree.Picture{Format: tree.Nested, Widget: picture.Live()}
 	changed := make(chan struct{}, 1)
 	defer picture.Widget.Watch(func() {
 		select {
@@ -85,14 +85,14 @@ func (tab *Tab) Wait(widget any, ok func(View) bool) View {
 	}
 }
 
-func viewOf(pictures []live.Picture) View {
+func viewOf(pictures []tree.Picture) View {
 	var view View
 	var lines []string
 	for _, p := range pictures {
-		if p.Format == live.Open || p.Format == live.Close {
+		if p.Format == tree.Open || p.Format == tree.Close {
 			continue
 		}
-		if p.Format != live.Scene {
+		if p.Format != tree.Scene {
 			lines = append(lines, p.Plain())
 			continue
 		}

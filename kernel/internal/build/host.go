@@ -18,7 +18,7 @@ import (
 
 const (
 	hostPackage    = Module + "/kernel/internal/host"
-	widgetsPackage = Module + "/widgets/internal/hosted"
+	widgetsPackage = Module + "/widgets/internal/session"
 )
 
 // HostImports are the packages that every host has initialised: its own, and
@@ -50,7 +50,7 @@ func hostSource(kept map[string][]string) string {
 			mentions = append(mentions, fmt.Sprintf("p%d.%s", i, name))
 		}
 	}
-	fmt.Fprintf(&source, "import \"runtime\"\nfunc main() { defer runtime.KeepAlive([]any{%s}); h := host.New(); h.Serve(hosted.Attach(h)) }\n", strings.Join(mentions, ", "))
+	fmt.Fprintf(&source, "import \"runtime\"\nfunc main() { defer runtime.KeepAlive([]any{%s}); h := host.New(); h.Serve(session.Attach(h)) }\n", strings.Join(mentions, ", "))
 	return source.String()
 }
 

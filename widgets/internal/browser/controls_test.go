@@ -12,7 +12,7 @@ import (
 	"github.com/gamebook/gamebook/internal/picture"
 	"github.com/gamebook/gamebook/scene"
 	"github.com/gamebook/gamebook/widgets"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 	"github.com/gamebook/gamebook/widgets/sound"
 )
 
@@ -80,7 +80,7 @@ func TestAnOldEchoDoesNotUndoTyping(t *testing.T) {
 	name := widgets.NewTextInput("Name", "")
 	page := newNotebook(t, name).open()
 	page.await(`document.querySelector("input")`)
-	id := live.Of(name).ID()
+	id := tree.Of(name).ID()
 	earlier := picture.Part{Kind: picture.Control, Data: id, State: `{"label":"Name","value":"ab","edit":"earlier"}`}
 	// In one task, so that the host's own answers cannot come in between.
 	page.expect(fmt.Sprintf(`(() => {

@@ -22,7 +22,7 @@ import (
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/fakehost"
-	"github.com/gamebook/gamebook/widgets/internal/hosted"
+	"github.com/gamebook/gamebook/widgets/internal/session"
 )
 
 const patience = time.Minute
@@ -76,7 +76,7 @@ func newNotebook(t *testing.T, displayed ...any) *notebook {
 	all := n.page.Join(tabs.Notebook, n)
 	go all.Serve(t.Context())
 	n.host.OnPublish = n.page.Publish
-	w := hosted.Attach(n.host)
+	w := session.Attach(n.host)
 	mux := http.NewServeMux()
 	mux.Handle("/", http.FileServer(http.Dir("testdata")))
 	mux.Handle("/js/", http.StripPrefix("/js", http.FileServer(http.Dir("."))))

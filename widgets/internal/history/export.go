@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/gamebook/gamebook/internal/scope"
-	"github.com/gamebook/gamebook/widgets/internal/film"
 	"github.com/gamebook/gamebook/widgets/internal/readable"
+	"github.com/gamebook/gamebook/widgets/internal/rewind/film"
 )
 
 const (

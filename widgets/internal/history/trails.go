@@ -11,9 +11,9 @@ import (
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/actor"
 	"github.com/gamebook/gamebook/widgets/internal/clone"
-	"github.com/gamebook/gamebook/widgets/internal/film"
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/readable"
+	"github.com/gamebook/gamebook/widgets/internal/rewind/film"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
@@ -53,7 +53,7 @@ func (r *Recorder) SetTrails(on bool) error {
 }
 
 // Overlay implements inside.Observer.
-func (r *Recorder) Overlay(shared []live.Picture, own map[string]live.Picture) ([]live.Picture, map[string]live.Picture) {
+func (r *Recorder) Overlay(shared []tree.Picture, own map[string]tree.Picture) ([]tree.Picture, map[string]tree.Picture) {
 	if r.pause == nil || !r.trails.on {
 		return shared, own
 	}
@@ -71,7 +71,7 @@ func (r *Recorder) Overlay(shared []live.Picture, own map[string]live.Picture) (
 	return shared, own
 }
 
-func (t *trails) over(p live.Picture, origin string) live.Picture {
+func (t *trails) over(p tree.Picture, origin string) tree.Picture {
 	index := -1
 	return p.MapScenes(func(scene *drawing.List) *drawing.List {
 		index++
@@ -156,5 +156,5 @@ func scenesOf(state any, origin string) []*drawing.List {
 	if view == nil {
 		return nil
 	}
-	return live.Capture(view).Scenes()
+	return tree.Capture(view).Scenes()
 }

@@ -7,9 +7,9 @@ import (
 
 	"github.com/gamebook/gamebook/internal/opaque"
 
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/service"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // An Actor is the inside of an actor.Actor. All but Service belongs to its turns.
@@ -47,7 +47,7 @@ type Observer interface {
 	// the audience has changed.
 	Refresh() bool
 	// Overlay may add to pictures that are about to be shown, in copies of them.
-	Overlay(shared []live.Picture, own map[string]live.Picture) ([]live.Picture, map[string]live.Picture)
+	Overlay(shared []tree.Picture, own map[string]tree.Picture) ([]tree.Picture, map[string]tree.Picture)
 	// Roots is called between turns, when types have changed.
 	Roots(move func(pointer any))
 	// Ended is called after the last turn.

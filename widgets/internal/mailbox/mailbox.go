@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/gamebook/gamebook/internal/lightio"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // The limits of one mailbox.
@@ -72,7 +72,7 @@ type Mailbox struct {
 	// closed when that has ended.
 	Ended <-chan struct{}
 	// View is set, before any Subscribe, if the reader is an actor.
-	View *live.Widget
+	View *tree.Widget
 
 	wake   chan struct{}
 	closed chan struct{}

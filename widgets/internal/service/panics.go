@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/readable"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 const (
@@ -37,7 +37,7 @@ func (s *Service) Guard(where string, f func()) {
 		}
 		if s.panics.mustPause(time.Now()) {
 			s.Box.Hold(true)
-			s.painter.Halt(live.Paused)
+			s.drawer.Halt(tree.Paused)
 			s.Notice(fmt.Sprintf("The %s is paused after %d panics in %v. It goes on when a cell redefines code.",
 				s.kind, panicsToPause, panicWindow))
 		}
@@ -50,7 +50,7 @@ func (s *Service) Guard(where string, f func()) {
 func (s *Service) Forgive() {
 	s.panics = panics{}
 	s.Box.Hold(false)
-	s.painter.Halt("")
+	s.drawer.Halt("")
 }
 
 // identify tells one panic from another by where it was raised and what it

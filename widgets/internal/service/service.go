@@ -10,8 +10,8 @@ import (
 
 	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
@@ -48,13 +48,13 @@ type Service struct {
 	panics   panics
 	item     mailbox.Item // in hand
 	waiting  wait         // guarded by waits
-	painter  live.Painter
+	drawer   tree.Drawer
 	view     view
 }
 
 // New returns a service that is subscribed to the feeds and yet to be started.
 // kind names it in notices. view is the frame that it draws, or nil.
-func New(kind string, view *live.Widget, feeds []mailbox.Feed) *Service {
+func New(kind string, view *tree.Widget, feeds []mailbox.Feed) *Service {
 	s := &Service{
 		Box:   mailbox.New(),
 		kind:  kind,
@@ -103,9 +103,9 @@ func (s *Service) roots(move func(pointer any)) {
 func (s *Service) run(ctx context.Context) {
 	defer call(s.behavior.End)
 	defer scope.Assume(s)()
-	defer s.painter.Enter()()
+	defer s.drawer.Enter()()
 	if s.Box.View != nil {
-		live.Paints(s.Box.View)
+		tree.Draws(s.Box.View)
 	}
 	defer s.close()
 	// Callers and sources are let go even if the user's code is stuck.
@@ -220,7 +220,7 @@ func (s *Service) send(message any) {
 
 func (s *Service) close() {
 	s.Box.Close()
-	s.painter.Halt(live.Stopped)
+	s.drawer.Halt(tree.Stopped)
 }
 
 // Stop ends the service, and gives the message in hand a moment to finish.

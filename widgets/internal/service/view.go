@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // Messages cause at most picturesPerSpell pictures in a spell, and one if more are
@@ -49,7 +49,7 @@ func (s *Service) handle(ctx context.Context) {
 
 	rest := spell - time.Since(s.view.began)
 	// A test may look while its clock stands still, so its tabs know no limit.
-	maySpend := s.view.pictures < picturesPerSpell || live.HasFakeTabs()
+	maySpend := s.view.pictures < picturesPerSpell || tree.HasFakeTabs()
 	switch {
 	case s.behavior.Changed == nil:
 	case rest <= 0, ctx.Err() != nil, maySpend && !s.Box.IsDue():

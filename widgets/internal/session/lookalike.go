@@ -1,4 +1,4 @@
-package hosted
+package session
 
 import (
 	"cmp"
@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // Look-alikes follow style.js. A viewer may drop styles and inputs, as GitHub does,
@@ -30,7 +30,7 @@ type controlState struct {
 }
 
 // lookAlike draws a control as HTML that does nothing. state may be nil.
-func lookAlike(control *live.Widget, state live.State) string {
+func lookAlike(control *tree.Widget, state tree.State) string {
 	var s controlState
 	_ = json.Unmarshal([]byte(stateJSON(state)), &s) // What it lacks stays empty.
 	faded := ""

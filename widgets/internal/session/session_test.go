@@ -1,4 +1,4 @@
-package hosted
+package session
 
 import (
 	"bytes"
@@ -24,8 +24,8 @@ import (
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/fakehost"
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -84,8 +84,8 @@ func TestResult(t *testing.T) {
 		{[]any{widgets.HTML("<b>a</b>")}, map[string]string{"text/plain": "<b>a</b>", "text/html": "<b>a</b>"}},
 		{[]any{shownAs{widgets.HTML("<hr>")}}, map[string]string{"text/plain": "<hr>", "text/html": "<hr>"}},
 		{[]any{shownAs{"a"}}, map[string]string{"text/plain": "a"}},
-		{[]any{shownAs{shownAs{1}}}, map[string]string{"text/plain": "hosted.shownAs{view: 1}"}},
-		{[]any{(*shownAs)(nil)}, map[string]string{"text/plain": "(*hosted.shownAs)(nil)"}},
+		{[]any{shownAs{shownAs{1}}}, map[string]string{"text/plain": "session.shownAs{view: 1}"}},
+		{[]any{(*shownAs)(nil)}, map[string]string{"text/plain": "(*session.shownAs)(nil)"}},
 		{[]any{map[int]int{1: 2}, true}, map[string]string{"text/plain": "map[int]int{1: 2}, true"}},
 		{[]any{map[int]int{1: 2}}, map[string]string{
 			"text/plain": "map[int]int{1: 2}",
@@ -127,7 +127,7 @@ func TestStillFormIsRefreshedSparingly(t *testing.T) {
 			t.Helper()
 			settle()
 			d := host.Record().Displays[0]
-			if d.Bundle["text/plain"] != text || d.Updates != updates || d.Bundle[bridge.WidgetMIME] != live.Of(frame).ID() {
+			if d.Bundle["text/plain"] != text || d.Updates != updates || d.Bundle[bridge.WidgetMIME] != tree.Of(frame).ID() {
 				t.Errorf("got %v, want %q after %d updates", d, text, updates)
 			}
 		}
@@ -170,7 +170,7 @@ func TestOnlyChangesAndGreetingsArePublished(t *testing.T) {
 			frame.Render("same")
 			settle()
 		}
-		greet(w, live.Of(frame).ID())
+		greet(w, tree.Of(frame).ID())
 		settle()
 		if got, want := published(host), slices.Repeat([]string{textPicture("same")}, 2); !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
@@ -216,7 +216,7 @@ func TestBusyFrontEndHoldsNothingUp(t *testing.T) {
 		widgets.Show(frame)
 		for n := range 100 {
 			frame.Render(n)
-			greet(w, live.Of(frame).ID())
+			greet(w, tree.Of(frame).ID())
 			time.Sleep(time.Second)
 		}
 		close(gate)
@@ -232,14 +232,14 @@ func TestAppendKeepsTheNewest(t *testing.T) {
 	for n := range 1500 {
 		frame.Append(n)
 	}
-	if got := live.Of(frame).Pictures(); len(got) != 1000 || got[0].Text != "500" {
+	if got := tree.Of(frame).Pictures(); len(got) != 1000 || got[0].Text != "500" {
 		t.Errorf("got %d pictures from %s on", len(got), got[0].Text)
 	}
 	long := strings.Repeat("a", 1<<20)
 	for range 100 {
 		frame.Append(long)
 	}
-	if got := len(live.Of(frame).Pictures()); got != 32 {
+	if got := len(tree.Of(frame).Pictures()); got != 32 {
 		t.Errorf("got %d pictures of 1 MiB", got)
 	}
 }
@@ -253,7 +253,7 @@ func TestWidgetsWithinFrames(t *testing.T) {
 		widgets.Show(outer)
 		inner.Append(within)
 		settle()
-		want := `[{"kind":"control","data":"` + live.Of(within).ID() + `"}]`
+		want := `[{"kind":"control","data":"` + tree.Of(within).ID() + `"}]`
 		if got := last(published(host)); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
@@ -261,7 +261,7 @@ func TestWidgetsWithinFrames(t *testing.T) {
 		heard := make(chan widgets.Event, 10)
 		widgets.Listen(func(e widgets.Event) { heard <- e }, within, elsewhere)
 		for origin, keys := range map[string]*widgets.Keyboard{"a": within, "b": elsewhere} {
-			w.Receive(live.Of(outer).ID(), fmt.Appendf(nil, `{"type":"on","origin":%q,"to":%q}`, origin, live.Of(keys).ID()))
+			w.Receive(tree.Of(outer).ID(), fmt.Appendf(nil, `{"type":"on","origin":%q,"to":%q}`, origin, tree.Of(keys).ID()))
 		}
 		time.Sleep(time.Minute)
 		if len(heard) != 2 || <-heard != (widgets.Status{Origin: "a", Enabled: true}) || <-heard != (widgets.Status{Origin: "a"}) {
@@ -278,13 +278,13 @@ func TestControlThatLeftItsFrameCanOnlyLetGo(t *testing.T) {
 		settle()
 		var heard []widgets.Event
 		stop := widgets.Listen(func(e widgets.Event) { heard = append(heard, e) }, keys)
-		send := func(action live.Action, key string) {
-			w.Receive(live.Of(frame).ID(), fmt.Appendf(nil, `{"type":%q,"origin":"a","key":%q,"to":%q}`, action, key, live.Of(keys).ID()))
+		send := func(action tree.Action, key string) {
+			w.Receive(tree.Of(frame).ID(), fmt.Appendf(nil, `{"type":%q,"origin":"a","key":%q,"to":%q}`, action, key, tree.Of(keys).ID()))
 		}
-		send(live.Down, "w")
+		send(tree.Down, "w")
 		frame.Clear()
-		send(live.Down, "s")
-		send(live.Off, "")
+		send(tree.Down, "s")
+		send(tree.Off, "")
 		synctest.Wait()
 		stop()
 		down := widgets.KeyDown{Origin: "a", Key: "w"}
@@ -302,7 +302,7 @@ func TestUnusedWidgetsAreFreed(t *testing.T) {
 	kept := widgets.NewFrame()
 	widgets.Show(kept)
 	keys := widgets.NewKeyboard()
-	heardID := live.Of(keys).ID()
+	heardID := tree.Of(keys).ID()
 	widgets.Show(keys)
 	subscriber := mailbox.New()
 	defer subscriber.Close()
@@ -326,7 +326,7 @@ func TestUnusedWidgetsAreFreed(t *testing.T) {
 			t.Fatalf("%d widgets are left", count())
 		}
 	}
-	if w.find(live.Of(kept).ID()) != live.Of(kept) || w.find(heardID) == nil {
+	if w.find(tree.Of(kept).ID()) != tree.Of(kept) || w.find(heardID) == nil {
 		t.Error("a widget that is still in use was forgotten")
 	}
 }

@@ -1,4 +1,4 @@
-package hosted
+package session
 
 import (
 	"slices"
@@ -7,7 +7,7 @@ import (
 	"github.com/gamebook/gamebook/internal/tabs/tabstest"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/fakehost"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 func TestEqualViewsAreEncodedOnce(t *testing.T) {
@@ -37,7 +37,7 @@ func TestAGuestActsOnlyAsItselfOnWhatItSees(t *testing.T) {
 		widgets.Share(frame, "a title")
 		var got []widgets.Event
 		stop := widgets.Listen(func(e widgets.Event) { got = append(got, e) }, keys)
-		id, to := host.Record().Shared[0][0], `"to":"`+live.Of(keys).ID()+`"`
+		id, to := host.Record().Shared[0][0], `"to":"`+tree.Of(keys).ID()+`"`
 		w.Arrive("guest-a", id, true)
 		settle()
 		published := len(host.Record().Published)
@@ -56,8 +56,8 @@ func TestAGuestActsOnlyAsItselfOnWhatItSees(t *testing.T) {
 			widgets.KeyUp{Origin: "guest-a", Key: "w"}, widgets.KeyUp{Origin: "guest-a", Key: "s"},
 			widgets.Status{Origin: "guest-a"},
 		}
-		if !slices.Equal(got, want) || len(host.Record().Published) != published || len(live.Of(frame).Audience()) > 0 {
-			t.Errorf("got %v, %d more pictures and the audience %v", got, len(host.Record().Published)-published, live.Of(frame).Audience())
+		if !slices.Equal(got, want) || len(host.Record().Published) != published || len(tree.Of(frame).Audience()) > 0 {
+			t.Errorf("got %v, %d more pictures and the audience %v", got, len(host.Record().Published)-published, tree.Of(frame).Audience())
 		}
 	})
 }

@@ -1,4 +1,4 @@
-package live
+package tree
 
 import (
 	"slices"
@@ -60,8 +60,8 @@ func (w *Widget) Input(in Input) {
 
 // Receivers returns those of a control, its own first, or those that cover a frame.
 func (w *Widget) Receivers() []Receiver {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	if w.control != nil {
 		return w.controls()
 	}
@@ -70,8 +70,8 @@ func (w *Widget) Receivers() []Receiver {
 
 // Cover makes the pictures of a frame take pointers, for r.
 func (w *Widget) Cover(r Receiver) {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	if !slices.Contains(w.covers, r) {
 		w.covers = append(slices.Clip(w.covers), r)
 		w.changed(map[*Widget]bool{})
@@ -80,8 +80,8 @@ func (w *Widget) Cover(r Receiver) {
 
 // Uncover undoes Cover.
 func (w *Widget) Uncover(r Receiver) {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	w.covers = slices.DeleteFunc(slices.Clone(w.covers), func(other Receiver) bool { return other == r })
 	w.changed(map[*Widget]bool{})
 }

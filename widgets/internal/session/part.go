@@ -1,4 +1,4 @@
-package hosted
+package session
 
 import (
 	"encoding/json"
@@ -6,22 +6,22 @@ import (
 	"slices"
 
 	"github.com/gamebook/gamebook/internal/picture"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // pictureOf has each view once, however many tabs see it.
-func (w *Widgets) pictureOf(c *channel, shared []live.Picture, own map[string][]live.Picture) picture.Picture {
+func (w *Widgets) pictureOf(c *channel, shared []tree.Picture, own map[string][]tree.Picture) picture.Picture {
 	encoded := c.encoded
 	c.encoded = nil
-	viewOf := func(pictures []live.Picture) (view picture.View) {
+	viewOf := func(pictures []tree.Picture) (view picture.View) {
 		for _, p := range pictures {
 			view.Parts = append(view.Parts, w.partOf(p, c, encoded))
 		}
 		return view
 	}
-	sources, views := [][]live.Picture{shared}, []picture.View{viewOf(shared)}
+	sources, views := [][]tree.Picture{shared}, []picture.View{viewOf(shared)}
 	for _, origin := range slices.Sorted(maps.Keys(own)) {
-		i := slices.IndexFunc(sources, func(source []live.Picture) bool { return slices.EqualFunc(source, own[origin], live.Picture.Equal) })
+		i := slices.IndexFunc(sources, func(source []tree.Picture) bool { return slices.EqualFunc(source, own[origin], tree.Picture.Equal) })
 		if i < 0 {
 			i, sources, views = len(views), append(sources, own[origin]), append(views, viewOf(own[origin]))
 		}
@@ -33,41 +33,41 @@ func (w *Widgets) pictureOf(c *channel, shared []live.Picture, own map[string][]
 }
 
 // partOf encodes pixels once for as long as they stay in the frame.
-func (w *Widgets) partOf(p live.Picture, c *channel, encoded map[live.Picture]string) picture.Part {
+func (w *Widgets) partOf(p tree.Picture, c *channel, encoded map[tree.Picture]string) picture.Part {
 	part := picture.Part{Kind: picture.Text, Data: p.Text, Halt: p.Halt}
 	// Widgets are opened so that input that lets go still finds them once they have left the frame.
 	if p.Surface != nil {
 		part.Surface = w.open(p.Surface).id
 	}
 	switch p.Format {
-	case live.Markdown:
+	case tree.Markdown:
 		part.Kind = picture.Markdown
-	case live.HTML:
+	case tree.HTML:
 		part.Kind = picture.HTML
-	case live.Table:
+	case tree.Table:
 		part.Kind, part.Data = picture.HTML, p.Data
-	case live.Scene:
+	case tree.Scene:
 		part.Kind, part.Data, part.Scene = picture.SVG, "", p.Scene
-	case live.Pixels:
+	case tree.Pixels:
 		part.Kind, part.Data = picture.PNG, encoded[p]
 		if part.Data == "" {
 			part.Data = base64PNG(p)
 		}
 		if c.encoded == nil {
-			c.encoded = map[live.Picture]string{}
+			c.encoded = map[tree.Picture]string{}
 		}
 		c.encoded[p] = part.Data
-	case live.Nested:
+	case tree.Nested:
 		part.Kind, part.Data, part.State = picture.Control, w.open(p.Widget).id, stateJSON(p.State)
-	case live.Open:
+	case tree.Open:
 		part.Kind, part.Data = picture.Open, p.Data
-	case live.Close:
+	case tree.Close:
 		part.Kind = picture.Close
 	}
 	return part
 }
 
-func stateJSON(state live.State) string {
+func stateJSON(state tree.State) string {
 	if state == nil {
 		return ""
 	}

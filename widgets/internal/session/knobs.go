@@ -1,4 +1,4 @@
-package hosted
+package session
 
 import "github.com/gamebook/gamebook/widgets/internal/tuning"
 

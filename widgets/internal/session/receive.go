@@ -1,10 +1,10 @@
-package hosted
+package session
 
 import (
 	"maps"
 	"slices"
 
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // Receive takes one JSON message from a view of the widget in a notebook's tab,
@@ -50,7 +50,7 @@ func (w *Widgets) Depart(origin string) {
 	w.mu.Unlock()
 	for _, c := range channels {
 		if widget := c.widget.Value(); widget != nil {
-			widget.Input(live.Input{Action: live.Off, Origin: origin})
+			widget.Input(tree.Input{Action: tree.Off, Origin: origin})
 			widget.Dismiss(origin)
 		}
 	}
@@ -72,7 +72,7 @@ func (w *Widgets) input(widget string, m fromTab) {
 }
 
 // find returns a widget that a tab has been told of, or nil.
-func (w *Widgets) find(id string) *live.Widget {
+func (w *Widgets) find(id string) *tree.Widget {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if c := w.channels[id]; c != nil {

@@ -1,4 +1,4 @@
-package live
+package tree
 
 import (
 	"cmp"
@@ -90,7 +90,7 @@ type flattener struct {
 	out    []Picture
 }
 
-// flatten never returns nil. The caller holds tree.
+// flatten never returns nil. The caller holds mu.
 func (w *Widget) flatten(origin string, halts bool) []Picture {
 	f := flattener{origin, halts, map[*Widget]bool{}, []Picture{}}
 	switch {

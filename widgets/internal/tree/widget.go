@@ -1,4 +1,4 @@
-package live
+package tree
 
 import (
 	"errors"
@@ -40,9 +40,9 @@ type Widget struct {
 	predecessors []weak.Pointer[Widget]
 }
 
-// tree guards the changing fields of all widgets, since frames nest in any
+// mu guards the changing fields of all widgets, since frames nest in any
 // order. Nothing slow is done under it.
-var tree sync.Mutex
+var mu sync.Mutex
 
 // NewFrame returns an empty frame.
 func NewFrame() *Widget { return NewControl("frame", "", nil) }
@@ -75,8 +75,8 @@ func (w *Widget) ID() string { return w.id }
 // Set replaces the pictures of a frame, apart from private ones. The only picture
 // of a control is one with its State.
 func (w *Widget) Set(pictures ...Picture) {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	if w.set(pictures) {
 		w.changed(map[*Widget]bool{})
 	}
@@ -98,8 +98,8 @@ func (w *Widget) set(pictures []Picture) (changed bool) {
 
 // Append adds a picture to a frame, and drops the oldest ones past the limits.
 func (w *Widget) Append(p Picture) {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	w.add(p)
 	for len(w.pictures) > maxPictures || w.bytes > maxBytes && len(w.pictures) > 1 {
 		w.dropOldest()
@@ -165,12 +165,12 @@ func (w *Widget) changed(told map[*Widget]bool) {
 // Watch calls changed after each change to what w shows. changed must not block
 // or use any widget.
 func (w *Widget) Watch(changed func()) (stop func()) {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	w.watchers[&changed] = true
 	return func() {
-		tree.Lock()
-		defer tree.Unlock()
+		mu.Lock()
+		defer mu.Unlock()
 		delete(w.watchers, &changed)
 	}
 }
@@ -179,8 +179,8 @@ func (w *Widget) Watch(changed func()) (stop func()) {
 // change. A frame within it gives way to its own pictures, the first time that
 // it occurs, so only controls are Nested.
 func (w *Widget) Snapshot() (pictures []Picture, version uint64) {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	return w.flatten("", false), w.version
 }
 

@@ -1,4 +1,4 @@
-package hosted
+package session
 
 import (
 	"context"
@@ -8,7 +8,7 @@ import (
 	"strings"
 	"weak"
 
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // maxFollowers bounds what a loop around Show can leave behind.
@@ -27,29 +27,29 @@ type follower struct {
 	cell string
 	life context.Context
 	// move shows another widget instead.
-	move func(*live.Widget)
+	move func(*tree.Widget)
 
 	// Guarded by following.
-	picture live.Picture
-	frame   *live.Widget               // shows picture, if that is a layout
-	places  map[string][]live.Identity // what each held when it was last shown
+	picture tree.Picture
+	frame   *tree.Widget               // shows picture, if that is a layout
+	places  map[string][]tree.Identity // what each held when it was last shown
 }
 
 // A maker is the cell that last put a widget in a variable.
 type maker struct {
 	cell   string
-	widget weak.Pointer[live.Widget]
+	widget weak.Pointer[tree.Widget]
 }
 
 // follow keeps an output, in which widget shows p, in step with the variables that p came from.
-func (w *Widgets) follow(p live.Picture, widget *live.Widget, move func(*live.Widget)) {
+func (w *Widgets) follow(p tree.Picture, widget *tree.Widget, move func(*tree.Widget)) {
 	host, ok := w.host.(variables)
 	if !ok {
 		return
 	}
 	cell, life, pointers := host.Followed()
-	f := &follower{cell: cell, life: life, move: move, picture: p, places: map[string][]live.Identity{}}
-	if p.Format == live.Layout {
+	f := &follower{cell: cell, life: life, move: move, picture: p, places: map[string][]tree.Identity{}}
+	if p.Format == tree.Layout {
 		f.frame = widget
 	}
 	for place, pointer := range pointers {
@@ -81,7 +81,7 @@ func (w *Widgets) Rebind(cell, name string, pointer any) (cells []string) {
 	if len(successors) == 0 {
 		return nil
 	}
-	pictures := map[string][]live.Picture{}
+	pictures := map[string][]tree.Picture{}
 	for place, values := range successors {
 		pictures[place] = captureLive(values) // with no lock, as it may run the user's views
 	}
@@ -107,7 +107,7 @@ func (w *Widgets) succeed(cell, name string, pointer any) {
 	if variable.Kind() != reflect.Pointer {
 		return
 	}
-	widget := live.IdentityOf(variable.Interface()).Widget
+	widget := tree.IdentityOf(variable.Interface()).Widget
 	if widget == nil {
 		return
 	}
@@ -118,25 +118,25 @@ func (w *Widgets) succeed(cell, name string, pointer any) {
 }
 
 // rebind reports whether f shows any of these places, and whether each had a successor.
-func (f *follower) rebind(successors map[string][]live.Picture) (shows, follows bool) {
-	swaps, lost := map[live.Identity]live.Picture{}, map[live.Identity]live.Picture{}
+func (f *follower) rebind(successors map[string][]tree.Picture) (shows, follows bool) {
+	swaps, lost := map[tree.Identity]tree.Picture{}, map[tree.Identity]tree.Picture{}
 	for place, pictures := range successors {
 		held, ok := f.places[place]
 		fits := ok && len(pictures) == len(held)
 		for i, old := range held {
 			switch {
-			case old == live.Identity{}:
+			case old == tree.Identity{}:
 			case fits:
 				swaps[old], held[i] = pictures[i], pictures[i].Identity()
 			default:
-				lost[old] = live.Picture{}
+				lost[old] = tree.Picture{}
 			}
 		}
 	}
 	follows = true
-	f.picture.Swap(lost, func(live.Identity) { shows, follows = true, false })
+	f.picture.Swap(lost, func(tree.Identity) { shows, follows = true, false })
 	isNew := false
-	f.picture = f.picture.Swap(swaps, func(old live.Identity) {
+	f.picture = f.picture.Swap(swaps, func(old tree.Identity) {
 		shows, isNew = true, isNew || swaps[old].Identity() != old
 	})
 	if isNew {
@@ -147,7 +147,7 @@ func (f *follower) rebind(successors map[string][]live.Picture) (shows, follows 
 
 func (f *follower) show() {
 	switch {
-	case f.picture.Format == live.Nested:
+	case f.picture.Format == tree.Nested:
 		f.frame = nil
 		f.move(f.picture.Widget)
 	case f.frame == nil:
@@ -158,26 +158,26 @@ func (f *follower) show() {
 	}
 }
 
-func identities(values []any) []live.Identity {
-	held := make([]live.Identity, len(values))
+func identities(values []any) []tree.Identity {
+	held := make([]tree.Identity, len(values))
 	for i, v := range values {
-		held[i] = live.IdentityOf(v)
+		held[i] = tree.IdentityOf(v)
 	}
 	return held
 }
 
 // captureLive returns nil unless all the values are widgets or layouts that can be drawn.
-func captureLive(values []any) (pictures []live.Picture) {
+func captureLive(values []any) (pictures []tree.Picture) {
 	defer func() {
 		if recover() != nil { // The cell that is running did not ask for this drawing.
 			pictures = nil
 		}
 	}()
 	for _, v := range values {
-		if !live.IsLive(v) {
+		if !tree.IsLive(v) {
 			return nil
 		}
-		pictures = append(pictures, live.Capture(v))
+		pictures = append(pictures, tree.Capture(v))
 	}
 	return pictures
 }

@@ -1,6 +1,6 @@
-// Package hosted joins the widgets of a process to a notebook's host. It holds
+// Package session joins the widgets of a process to a notebook's host. It holds
 // all that only the host needs, so that cells do not link it.
-package hosted
+package session
 
 import (
 	"slices"
@@ -10,8 +10,8 @@ import (
 
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/browser"
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/readable"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // Widgets is the host's side of the widgets. It is safe for concurrent use.
@@ -40,7 +40,7 @@ type Widgets struct {
 func Attach(h bridge.Host) *Widgets {
 	w := &Widgets{host: h, channels: map[string]*channel{}, pinned: map[*display]bool{}, makers: map[string]maker{}}
 	detachHost := bridge.Attach(h)
-	detachFrontEnd := live.Attach(live.FrontEnd{Show: func(p live.Picture) { w.show(p, false) }, Share: w.share, Publish: w.publish})
+	detachFrontEnd := tree.Attach(tree.FrontEnd{Show: func(p tree.Picture) { w.show(p, false) }, Share: w.share, Publish: w.publish})
 	w.detach = func() {
 		detachFrontEnd()
 		detachHost()
@@ -55,31 +55,31 @@ func (*Widgets) Module() string { return browser.Module() }
 // string is quoted, and a func(), such as the result of Listen, is left out. It
 // panics if drawing a value does.
 func (w *Widgets) Result(values ...any) {
-	var pictures []live.Picture
+	var pictures []tree.Picture
 	for _, v := range values {
 		switch v := v.(type) {
 		case func():
 		case string:
-			pictures = append(pictures, live.Picture{Text: readable.Value(v)})
+			pictures = append(pictures, tree.Picture{Text: readable.Value(v)})
 		default:
-			pictures = append(pictures, live.Capture(v))
+			pictures = append(pictures, tree.Capture(v))
 		}
 	}
-	isRich := func(p live.Picture) bool { return p.Format != live.Text && p.Format != live.Table }
+	isRich := func(p tree.Picture) bool { return p.Format != tree.Text && p.Format != tree.Table }
 	if len(pictures) > 1 && !slices.ContainsFunc(pictures, isRich) {
 		texts := make([]string, len(pictures))
 		for i, p := range pictures {
 			texts[i] = p.Text
 		}
-		pictures = []live.Picture{{Text: strings.Join(texts, ", ")}}
+		pictures = []tree.Picture{{Text: strings.Join(texts, ", ")}}
 	}
 	for _, p := range pictures {
 		w.show(p, true)
 	}
 }
 
-func allText(pictures []live.Picture) bool {
-	return !slices.ContainsFunc(pictures, func(p live.Picture) bool { return p.Format != live.Text })
+func allText(pictures []tree.Picture) bool {
+	return !slices.ContainsFunc(pictures, func(p tree.Picture) bool { return p.Format != tree.Text })
 }
 
 // CellEnded publishes the pictures that are pending, and refreshes the still

@@ -1,4 +1,4 @@
-package live
+package tree
 
 import "github.com/gamebook/gamebook/internal/drawing"
 

@@ -1,4 +1,4 @@
-package live
+package tree
 
 import (
 	"maps"
@@ -17,8 +17,8 @@ type private struct {
 // SetPrivate gives a tab a picture of its own, or with nil takes it away. Past
 // MaxTabs, the picture that was set longest ago goes.
 func (w *Widget) SetPrivate(origin string, p *Picture) {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	changed := w.setPrivate(origin, p)
 	if len(w.private) > MaxTabs {
 		oldest := origin
@@ -50,8 +50,8 @@ func (w *Widget) setPrivate(origin string, p *Picture) (changed bool) {
 // Replace sets all that a frame shows in one step, so that no tab gets a mix of
 // two states.
 func (w *Widget) Replace(shared []Picture, own map[string]Picture) {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	changed := w.set(shared)
 	for origin, p := range own {
 		changed = w.setPrivate(origin, &p) || changed
@@ -68,16 +68,16 @@ func (w *Widget) Replace(shared []Picture, own map[string]Picture) {
 
 // PicturesFor is like Pictures, as one tab sees them.
 func (w *Widget) PicturesFor(origin string) []Picture {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	return w.flatten(origin, false)
 }
 
 // Views returns what a frame shows to tabs in general, and to each that sees
 // something private.
 func (w *Widget) Views() (shared []Picture, own map[string][]Picture) {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	own = map[string][]Picture{}
 	w.descend(map[*Widget]bool{}, func(within *Widget) {
 		for origin := range within.private {
@@ -102,8 +102,8 @@ func (w *Widget) descend(seen map[*Widget]bool, visit func(*Widget)) {
 
 // Admit records that a tab shows w. Past MaxTabs, the first to come is forgotten.
 func (w *Widget) Admit(origin string) {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	if !slices.Contains(w.viewers, origin) {
 		w.viewers = append(w.viewers, origin)
 		w.viewers = w.viewers[max(0, len(w.viewers)-MaxTabs):]
@@ -113,8 +113,8 @@ func (w *Widget) Admit(origin string) {
 
 // Dismiss undoes Admit.
 func (w *Widget) Dismiss(origin string) {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	if i := slices.Index(w.viewers, origin); i >= 0 {
 		w.viewers = slices.Delete(w.viewers, i, i+1)
 		w.audienceChanged()
@@ -123,8 +123,8 @@ func (w *Widget) Dismiss(origin string) {
 
 // Audience returns the tabs that show w or a frame around it, in order.
 func (w *Widget) Audience() []string {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	var origins []string
 	seen := map[*Widget]bool{}
 	for pending := []*Widget{w}; len(pending) > 0; pending = pending[1:] {
@@ -164,7 +164,7 @@ func (w *Widget) owners() (owners []Owner) {
 
 // Owners returns those of w and of the frames within it.
 func (w *Widget) Owners() []Owner {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	return w.owners()
 }

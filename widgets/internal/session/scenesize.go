@@ -1,4 +1,4 @@
-package hosted
+package session
 
 import (
 	"encoding/base64"

@@ -1,4 +1,4 @@
-package hosted
+package session
 
 import (
 	"bytes"
@@ -11,7 +11,7 @@ import (
 
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/fakehost"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 var messages = map[string]bool{
@@ -77,7 +77,7 @@ func FuzzReceive(f *testing.F) {
 				}
 			}, keys)
 			for line := range bytes.Lines(lines) {
-				w.Receive(live.Of(keys).ID(), line)
+				w.Receive(tree.Of(keys).ID(), line)
 			}
 			time.Sleep(2 * hiddenLease)
 			stop()

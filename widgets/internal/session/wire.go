@@ -1,4 +1,4 @@
-package hosted
+package session
 
 import (
 	"cmp"
@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // The browser's side of these messages is described in transport.js.
@@ -27,13 +27,13 @@ const (
 
 // The first and the last message of a frame's view.
 const (
-	hello live.Action = "hello"
-	bye   live.Action = "bye"
+	hello tree.Action = "hello"
+	bye   tree.Action = "bye"
 )
 
 // fromTab is a message from a view.
 type fromTab struct {
-	Type    live.Action `json:"type"`
+	Type    tree.Action `json:"type"`
 	To      string      `json:"to"` // a widget within the displayed frame
 	Origin  string      `json:"origin"`
 	Hidden  bool        `json:"hidden"`
@@ -60,18 +60,18 @@ func decode(message []byte, origin string) (m fromTab, ok bool) {
 		return fromTab{}, false
 	}
 	switch m.Type {
-	case hello, bye, live.On, live.Off, live.Cancel, live.Blur, live.Change, live.Submit:
+	case hello, bye, tree.On, tree.Off, tree.Cancel, tree.Blur, tree.Change, tree.Submit:
 		return m, true
-	case live.Click:
+	case tree.Click:
 		return m, !strings.ContainsFunc(m.Name, unicode.IsControl)
-	case live.Down, live.Up:
+	case tree.Down, tree.Up:
 		isNotText := func(r rune) bool { return !unicode.IsGraphic(r) }
 		return m, m.Key+m.Code != "" && !strings.ContainsFunc(m.Key+m.Code, isNotText)
-	case live.Press, live.Move, live.Release:
+	case tree.Press, tree.Move, tree.Release:
 		isDevice := m.Device == "mouse" || m.Device == "pen" || m.Device == "touch"
 		isLabel := !strings.ContainsFunc(m.Name, unicode.IsControl)
 		return m, isDevice && isLabel && max(math.Abs(m.X), math.Abs(m.Y)) <= maxCoordinate && 0 <= m.Button && m.Button <= maxButton
-	case live.Swipe:
+	case tree.Swipe:
 		return m, m.X*m.Y == 0 && math.Abs(m.X+m.Y) == 1
 	default:
 		return fromTab{}, false
@@ -80,11 +80,11 @@ func decode(message []byte, origin string) (m fromTab, ok bool) {
 
 // letsGo reports whether m can only end what its own tab began.
 func (m fromTab) letsGo() bool {
-	return m.Type == live.Off || m.Type == live.Up || m.Type == live.Release || m.Type == live.Cancel
+	return m.Type == tree.Off || m.Type == tree.Up || m.Type == tree.Release || m.Type == tree.Cancel
 }
 
-func (m fromTab) input() live.Input {
-	in := live.Input{
+func (m fromTab) input() tree.Input {
+	in := tree.Input{
 		Action: m.Type, Origin: m.Origin, Lease: visibleLease, Key: m.Key, Code: m.Code, Name: m.Name, Joined: m.Joined,
 		Value: m.Value, Edit: m.Edit, Pointer: m.Pointer, Button: m.Button, Device: m.Device, X: m.X, Y: m.Y,
 	}

@@ -1,4 +1,4 @@
-package live
+package tree
 
 import (
 	"slices"
@@ -11,8 +11,8 @@ func (w *Widget) Succeed(old *Widget) {
 	if w == old || w.kind != old.kind || !slices.Contains([]string{"keyboard", "lobby", "speaker"}, w.kind) {
 		return
 	}
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	if w.successor != nil || old.successor != nil { // It is not new, and could close a circle.
 		return
 	}
@@ -23,12 +23,12 @@ func (w *Widget) Succeed(old *Widget) {
 
 // Successor returns the widget that has taken the place of w, or nil.
 func (w *Widget) Successor() *Widget {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	return w.successor
 }
 
-// controls returns that of w, and those of its predecessors that are still in use. The caller holds tree.
+// controls returns that of w, and those of its predecessors that are still in use. The caller holds mu.
 func (w *Widget) controls() []Receiver {
 	receivers := []Receiver{w.control}
 	for _, pointer := range w.predecessors {

@@ -1,4 +1,4 @@
-package live
+package tree
 
 import (
 	"slices"
@@ -14,65 +14,65 @@ const (
 	Paused  = "Paused by an error, until its code is changed"
 )
 
-// maxPainted is how many frames one Painter answers for.
-const maxPainted = 64
+// maxDrawn is how many frames one Drawer answers for.
+const maxDrawn = 64
 
-// A Painter is an actor, a listener or a loop over a stream. The frames that it
+// A Drawer is an actor, a listener or a loop over a stream. The frames that it
 // was the last to draw into say when it halts. It is safe for concurrent use.
-type Painter struct {
-	// Guarded by painters.
+type Drawer struct {
+	// Guarded by drawers.
 	halt   string
 	frames map[weak.Pointer[Widget]]bool
 }
 
-// painters is locked before tree.
-var painters = struct {
+// drawers is locked before mu.
+var drawers = struct {
 	sync.Mutex
-	byFrame map[weak.Pointer[Widget]]*Painter
-}{byFrame: map[weak.Pointer[Widget]]*Painter{}}
+	byFrame map[weak.Pointer[Widget]]*Drawer
+}{byFrame: map[weak.Pointer[Widget]]*Drawer{}}
 
-// Enter makes p the painter of the calling goroutine, unless that has one. Once
+// Enter makes p the drawer of the calling goroutine, unless that has one. Once
 // it leaves, its frames stay as they are.
-func (p *Painter) Enter() (leave func()) {
-	if scope.Role[*Painter]() != nil {
+func (p *Drawer) Enter() (leave func()) {
+	if scope.Role[*Drawer]() != nil {
 		return func() {}
 	}
 	leaveRole := scope.Assume(p)
 	return func() {
 		leaveRole()
-		painters.Lock()
-		defer painters.Unlock()
+		drawers.Lock()
+		defer drawers.Unlock()
 		for frame := range p.frames {
-			delete(painters.byFrame, frame)
+			delete(drawers.byFrame, frame)
 		}
 		clear(p.frames)
 	}
 }
 
-// Paints notes that the calling goroutine is drawing into a frame.
-func Paints(frame *Widget) {
-	p, key := scope.Role[*Painter](), weak.Make(frame)
-	painters.Lock()
-	defer painters.Unlock()
-	if last := painters.byFrame[key]; last != nil {
+// Draws notes that the calling goroutine is drawing into a frame.
+func Draws(frame *Widget) {
+	p, key := scope.Role[*Drawer](), weak.Make(frame)
+	drawers.Lock()
+	defer drawers.Unlock()
+	if last := drawers.byFrame[key]; last != nil {
 		delete(last.frames, key)
-		delete(painters.byFrame, key)
+		delete(drawers.byFrame, key)
 	}
-	if p == nil || len(p.frames) >= maxPainted {
+	if p == nil || len(p.frames) >= maxDrawn {
 		frame.setHalt("")
 		return
 	}
 	if p.frames == nil {
 		p.frames = map[weak.Pointer[Widget]]bool{}
 	}
-	painters.byFrame[key], p.frames[key] = p, true
+	drawers.byFrame[key], p.frames[key] = p, true
 	frame.setHalt(p.halt)
 }
 
 // Halt says on p's pictures why they no longer move, or with "" that they do again. Stopped is final.
-func (p *Painter) Halt(reason string) {
-	painters.Lock()
-	defer painters.Unlock()
+func (p *Drawer) Halt(reason string) {
+	drawers.Lock()
+	defer drawers.Unlock()
 	if p.halt == Stopped {
 		return
 	}
@@ -85,8 +85,8 @@ func (p *Painter) Halt(reason string) {
 }
 
 func (w *Widget) setHalt(reason string) {
-	tree.Lock()
-	defer tree.Unlock()
+	mu.Lock()
+	defer mu.Unlock()
 	if w.halt != reason {
 		w.halt = reason
 		w.changed(map[*Widget]bool{})

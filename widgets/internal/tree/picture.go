@@ -1,7 +1,7 @@
-// Package live holds what widgets show and carries what tabs do to them,
+// Package tree holds what widgets show and carries what tabs do to them,
 // whatever the transport. It is linked into every cell, so encodings are left
 // to the packages that attach a front end.
-package live
+package tree
 
 import (
 	"fmt"

@@ -1,11 +1,11 @@
-package hosted
+package session
 
 import (
 	"time"
 	"weak"
 
 	"github.com/gamebook/gamebook/internal/picture"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // roundTime is the least time from one round of publishing to the next. A round
@@ -21,7 +21,7 @@ const maxDirtyForGone = 256
 // A channel carries one widget's pictures to its views.
 type channel struct {
 	id     string
-	widget weak.Pointer[live.Widget]
+	widget weak.Pointer[tree.Widget]
 
 	// Guarded by mu.
 	dirty   bool
@@ -30,7 +30,7 @@ type channel struct {
 
 	// Guarded by sending.
 	sent    picture.Picture
-	encoded map[live.Picture]string // the pixels in that
+	encoded map[tree.Picture]string // the pixels in that
 }
 
 func (w *Widgets) greet(id string) {

@@ -1,4 +1,4 @@
-package hosted
+package session
 
 import (
 	"context"
@@ -7,7 +7,7 @@ import (
 	"weak"
 
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
-	"github.com/gamebook/gamebook/widgets/internal/live"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 const (
@@ -22,12 +22,12 @@ type display struct {
 	update func(bundle map[string]string)
 
 	// Guarded by sending.
-	widget  *live.Widget
+	widget  *tree.Widget
 	version uint64 // of the still form
 }
 
-func (w *Widgets) show(p live.Picture, result bool) {
-	if p.Format != live.Nested && p.Format != live.Layout {
+func (w *Widgets) show(p tree.Picture, result bool) {
+	if p.Format != tree.Nested && p.Format != tree.Layout {
 		w.host.Display(stillOf(p), result)
 		return
 	}
@@ -36,7 +36,7 @@ func (w *Widgets) show(p live.Picture, result bool) {
 	pictures, version := widget.Snapshot()
 	d := &display{widget: widget, version: version}
 	d.update = w.host.Display(w.bundleOf(widget, pictures), result)
-	w.follow(p, widget, func(next *live.Widget) { w.move(d, next) })
+	w.follow(p, widget, func(next *tree.Widget) { w.move(d, next) })
 
 	w.mu.Lock()
 	w.pinned[d] = true
@@ -52,7 +52,7 @@ func (w *Widgets) show(p live.Picture, result bool) {
 }
 
 // move has a display show another widget.
-func (w *Widgets) move(d *display, next *live.Widget) {
+func (w *Widgets) move(d *display, next *tree.Widget) {
 	w.open(next)
 	w.sending.Lock()
 	defer w.sending.Unlock()
@@ -65,15 +65,15 @@ func (w *Widgets) move(d *display, next *live.Widget) {
 }
 
 // share keeps the widgets in memory for as long as their cell's run lives.
-func (w *Widgets) share(pictures []live.Picture) {
-	widgets, ids := make([]*live.Widget, len(pictures)), make([]string, len(pictures))
+func (w *Widgets) share(pictures []tree.Picture) {
+	widgets, ids := make([]*tree.Widget, len(pictures)), make([]string, len(pictures))
 	for i, p := range pictures {
 		widgets[i] = p.Live()
 		ids[i] = w.open(widgets[i]).id
 	}
 	update := w.host.Share(slices.Clone(ids), func() { runtime.KeepAlive(widgets) })
 	for i, p := range pictures {
-		w.follow(p, widgets[i], func(next *live.Widget) {
+		w.follow(p, widgets[i], func(next *tree.Widget) {
 			widgets[i], ids[i] = next, w.open(next).id
 			update(slices.Clone(ids))
 		})
@@ -92,7 +92,7 @@ func keepLast[T any](items []T, limit int) []T {
 }
 
 // open returns the widget's channel, which lasts as long as the widget does.
-func (w *Widgets) open(widget *live.Widget) *channel {
+func (w *Widgets) open(widget *tree.Widget) *channel {
 	id := widget.ID()
 	w.mu.Lock()
 	c, exists := w.channels[id]
@@ -122,7 +122,7 @@ func (w *Widgets) refresh(d *display) {
 	}
 }
 
-func (w *Widgets) bundleOf(widget *live.Widget, pictures []live.Picture) map[string]string {
+func (w *Widgets) bundleOf(widget *tree.Widget, pictures []tree.Picture) map[string]string {
 	bundle := w.stillOfWidget(widget, pictures)
 	bundle["text/plain"] = widget.Plain(pictures)
 	bundle[bridge.WidgetMIME] = widget.ID()

@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gamebook/gamebook/internal/scope"
-	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
 )
 
 // From returns a source of the values that are sent on a channel, such as those of a

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/fakehost"
-	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 

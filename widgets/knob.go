@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 
 	"github.com/gamebook/gamebook/internal/scope"
-	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/knobs"
+	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
-	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
 type number interface {
@@ -60,7 +60,7 @@ type knob struct {
 	mailbox.Hub
 	control *tree.Widget
 	span    span
-	tuner   tuning.Knob
+	tuner   knobs.Knob
 	// convert returns the variable's nearest value, and the event that tells of it.
 	convert func(Origin, float64) (float64, Event)
 	edit    atomic.Value // the string that names the last change by a tab
@@ -72,7 +72,7 @@ func newKnob(name string, variable any, low, high float64, convert func(Origin, 
 	}
 	k := &knob{span: newSpan(name, low, high, !reflect.ValueOf(variable).Elem().CanFloat()), convert: convert}
 	k.control = tree.NewControl("slider", "", k)
-	k.tuner = tuning.Knob{Label: name, Low: low, High: high, Show: k.show}
+	k.tuner = knobs.Knob{Label: name, Low: low, High: high, Show: k.show}
 	scope.Effect(func() { k.tuner.Bind(variable) })
 	return k
 }
@@ -101,8 +101,8 @@ func (k *knob) show(value float64, of reflect.Type) {
 func (k *knob) set(value float64) {
 	k.span.mustHold(value)
 	scope.Effect(func() {
-		k.tuner.Turn(value, tuning.Code)
-		tuning.Flush()
+		k.tuner.Turn(value, knobs.Code)
+		knobs.Flush()
 	})
 }
 
@@ -111,9 +111,9 @@ func (k *knob) Receive(in tree.Input) {
 		return
 	}
 	k.edit.Store(in.Edit)
-	before, hand := k.tuner.Value(), tuning.Person
+	before, hand := k.tuner.Value(), knobs.Person
 	if strings.HasPrefix(in.Origin, tree.FakeOrigin) {
-		hand = tuning.Test
+		hand = knobs.Test
 	}
 	n, err := strconv.ParseFloat(in.Value, 64)
 	if err != nil || !k.span.holds(n) {

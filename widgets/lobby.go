@@ -6,7 +6,7 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 

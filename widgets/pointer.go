@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/gamebook/gamebook/scene"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/actor"
-	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
 	"github.com/gamebook/gamebook/widgets/widgetstest"
 )

@@ -9,10 +9,10 @@ import (
 
 	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
-	"github.com/gamebook/gamebook/widgets/internal/mailbox"
-	"github.com/gamebook/gamebook/widgets/internal/service"
+	"github.com/gamebook/gamebook/widgets/internal/knobs"
+	"github.com/gamebook/gamebook/widgets/internal/loop"
+	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
-	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
 // A Source emits events to any number of subscribers. Each gets the events of
@@ -66,9 +66,9 @@ func Stream(sources ...Source) iter.Seq[Event] {
 		box.Subscribe(feeds...)
 		host := bridge.Current()
 		done := host.Context().Done()
-		reader := tuning.Current()
+		reader := knobs.Current()
 		if reader == nil {
-			reader = tuning.NewReader(host.Context(), nil)
+			reader = knobs.NewReader(host.Context(), nil)
 			defer reader.Close()
 			reader.Enter(true)
 		}
@@ -110,8 +110,8 @@ func Listen(handle func(Event), sources ...Source) (stop func()) {
 	}
 	stop = func() {}
 	scope.Effect(func() {
-		listener := service.New("listener", nil, mailbox.FeedsOf(sources))
-		listener.Start(service.Behavior{Handle: func(item *mailbox.Item) {
+		listener := loop.New("listener", nil, mailbox.FeedsOf(sources))
+		listener.Start(loop.Behavior{Handle: func(item *mailbox.Item) {
 			listener.Guard("a listener", func() { handle(item.Value) })
 		}})
 		stop = listener.Stop

@@ -37,11 +37,11 @@ import (
 
 	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets"
-	"github.com/gamebook/gamebook/widgets/internal/inside"
-	"github.com/gamebook/gamebook/widgets/internal/mailbox"
-	"github.com/gamebook/gamebook/widgets/internal/service"
+	"github.com/gamebook/gamebook/widgets/internal/knobs"
+	"github.com/gamebook/gamebook/widgets/internal/loop"
+	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/rewind/probe"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
-	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
 // A Handler is an actor's state. Handle gets the events of its sources, the
@@ -75,7 +75,7 @@ type PrivateViewer interface {
 // These are unexported so that Actor exports no field.
 type (
 	widget    = tree.Ref
-	insideRef = inside.Ref
+	insideRef = probe.Ref
 )
 
 // An Actor is a running Handler, and displays as its view. Its methods are safe
@@ -83,7 +83,7 @@ type (
 type Actor struct {
 	widget
 	insideRef
-	service *service.Service
+	service *loop.Loop
 
 	// The rest belongs to turns. The host may put a value of another type into
 	// handler between two of them, so nothing is remembered about it.
@@ -113,26 +113,26 @@ func Start(h Handler, sources ...widgets.Source) *Actor {
 
 func start(h Handler, sources []widgets.Source) *Actor {
 	frame := tree.NewFrame()
-	a := &Actor{widget: tree.RefTo(frame), service: service.New("actor", frame, mailbox.FeedsOf(sources)), handler: h}
-	a.insideRef = inside.RefTo(&inside.Actor{Service: a.service, Handler: &a.handler, Context: &a.context})
-	inside.EnvOf(&a.context).World = a.service.Box
+	a := &Actor{widget: tree.RefTo(frame), service: loop.New("actor", frame, mailbox.FeedsOf(sources)), handler: h}
+	a.insideRef = probe.RefTo(&probe.Actor{Service: a.service, Handler: &a.handler, Context: &a.context})
+	probe.EnvOf(&a.context).World = a.service.Box
 	a.context.Seed(rand.Uint64())
-	a.service.Start(service.Behavior{
+	a.service.Start(loop.Behavior{
 		Begin:     a.begin,
 		Handle:    a.handle,
 		Redefined: a.redefined,
 		Changed:   a.draw,
 		Redraw:    a.redraw,
 		Roots:     a.roots,
-		End:       func() { a.tell(inside.Observer.Ended) },
+		End:       func() { a.tell(probe.Observer.Ended) },
 	})
 	return a
 }
 
 func newStopped() *Actor {
-	stopped := service.New("actor", nil, nil)
+	stopped := loop.New("actor", nil, nil)
 	stopped.Box.Close()
-	return &Actor{widget: tree.RefTo(tree.NewFrame()), insideRef: inside.RefTo(&inside.Actor{Service: stopped}), service: stopped}
+	return &Actor{widget: tree.RefTo(tree.NewFrame()), insideRef: probe.RefTo(&probe.Actor{Service: stopped}), service: stopped}
 }
 
 // Send queues msg for Handle and returns. A stopped actor ignores it.
@@ -154,34 +154,34 @@ func (a *Actor) begin() {
 }
 
 // tell passes news to the timeline, if there is one.
-func (a *Actor) tell(news func(inside.Observer)) {
-	if observer := inside.Of(a).Observer; observer != nil {
+func (a *Actor) tell(news func(probe.Observer)) {
+	if observer := probe.Of(a).Observer; observer != nil {
 		news(observer)
 	}
 }
 
 func (a *Actor) handle(item *mailbox.Item) {
-	a.tell(func(o inside.Observer) { o.Handling(item) })
+	a.tell(func(o probe.Observer) { o.Handling(item) })
 	if item.Kind == mailbox.Input {
-		inside.Of(a).Standing.Add(item.Value)
+		probe.Of(a).Standing.Add(item.Value)
 	}
 	a.service.Guard("Handle", func() { a.handler.Handle(&a.context, item.Value) })
-	a.tell(inside.Observer.Handled)
+	a.tell(probe.Observer.Handled)
 }
 
 func (a *Actor) redefined() {
 	a.reportMistakes()
-	a.tell(inside.Observer.Redefined)
+	a.tell(probe.Observer.Redefined)
 }
 
 func (a *Actor) roots(move func(any)) {
 	move(&a.handler)
-	a.tell(func(o inside.Observer) { o.Roots(move) })
+	a.tell(func(o probe.Observer) { o.Roots(move) })
 }
 
 func (a *Actor) redraw() {
-	whole := a.tuned != tuning.Serial()
-	a.tell(func(o inside.Observer) { whole = o.Refresh() || whole })
+	whole := a.tuned != knobs.Serial()
+	a.tell(func(o probe.Observer) { whole = o.Refresh() || whole })
 	if whole {
 		a.draw()
 	} else {
@@ -191,7 +191,7 @@ func (a *Actor) redraw() {
 
 // draw keeps the last good picture for all if View panics.
 func (a *Actor) draw() {
-	a.tuned = tuning.Serial()
+	a.tuned = knobs.Serial()
 	if h, ok := a.handler.(Viewer); ok {
 		a.service.Guard("View", func() {
 			var shared []tree.Picture
@@ -222,7 +222,7 @@ func (a *Actor) drawPrivate() {
 		})
 	}
 	shared := a.shared
-	a.tell(func(o inside.Observer) { shared, own = o.Overlay(shared, own) })
+	a.tell(func(o probe.Observer) { shared, own = o.Overlay(shared, own) })
 	tree.Publish(func() { frame.Replace(shared, own) })
 }
 

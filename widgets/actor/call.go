@@ -6,13 +6,13 @@ import (
 	"reflect"
 
 	"github.com/gamebook/gamebook/internal/scope"
-	"github.com/gamebook/gamebook/widgets/internal/inside"
-	"github.com/gamebook/gamebook/widgets/internal/readable"
-	"github.com/gamebook/gamebook/widgets/internal/service"
+	"github.com/gamebook/gamebook/widgets/internal/loop"
+	"github.com/gamebook/gamebook/widgets/internal/pretty"
+	"github.com/gamebook/gamebook/widgets/internal/rewind/probe"
 )
 
 // ErrStopped is the error of a [Call] or [Do] whose actor has stopped.
-var ErrStopped = service.ErrStopped
+var ErrStopped = loop.ErrStopped
 
 // Call runs f on the actor's state, after the messages already sent, redraws the
 // view and returns f's result. An actor that is paused after panics runs f ahead
@@ -64,10 +64,10 @@ func (a *Actor) call(f func(Handler) error) error {
 		return errors.New("actor: a call needs an actor made by Start, got nil or a zero value")
 	}
 	return a.service.Call(func() (err error) {
-		defer a.tell(inside.Observer.Called)
+		defer a.tell(probe.Observer.Called)
 		defer func() {
 			if value := recover(); value != nil {
-				err = fmt.Errorf("actor: the called function panicked: %s", readable.Value(value))
+				err = fmt.Errorf("actor: the called function panicked: %s", pretty.Value(value))
 			}
 		}()
 		return f(a.handler)
@@ -75,7 +75,7 @@ func (a *Actor) call(f func(Handler) error) error {
 }
 
 func mismatch(wanted, actual reflect.Type) error {
-	want, have := readable.Type(wanted), readable.Type(actual)
+	want, have := pretty.Type(wanted), pretty.Type(actual)
 	if want == have {
 		return fmt.Errorf("actor: the function takes another version of %s than the actor has; run the cell that makes the call again", want)
 	}

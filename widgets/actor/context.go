@@ -7,8 +7,8 @@ import (
 
 	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets"
-	"github.com/gamebook/gamebook/widgets/internal/inside"
-	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/rewind/probe"
 )
 
 // A Context is what Init and Handle can ask of their actor. Use it only while
@@ -16,9 +16,9 @@ import (
 type Context struct{ envSlot }
 
 // envSlot is unexported so that Context exports no field.
-type envSlot = inside.Slot
+type envSlot = probe.Slot
 
-func (c *Context) world() inside.World { return inside.EnvOf(&c.envSlot).World }
+func (c *Context) world() probe.World { return probe.EnvOf(&c.envSlot).World }
 
 // A Timer names a message that [Context.After] is to deliver. It is plain data,
 // so a state can hold one and still be copied. The zero Timer names none.
@@ -47,10 +47,10 @@ func (c *Context) Unsubscribe(source widgets.Source) { c.world().Unsubscribe(mai
 
 // Rand returns the actor's own random numbers. They differ from run to run
 // unless [Context.Seed] is called.
-func (c *Context) Rand() *rand.Rand { return inside.EnvOf(c).Random }
+func (c *Context) Rand() *rand.Rand { return probe.EnvOf(c).Random }
 
 // Seed restarts Rand at a sequence that depends on n alone.
-func (c *Context) Seed(n uint64) { inside.EnvOf(c).Generator.Seed(n, 0) }
+func (c *Context) Seed(n uint64) { probe.EnvOf(c).Generator.Seed(n, 0) }
 
 // Stop ends the actor after this message, whose view is still drawn.
 func (c *Context) Stop() { c.world().Close() }

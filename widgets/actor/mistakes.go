@@ -5,7 +5,7 @@ import (
 	"reflect"
 
 	"github.com/gamebook/gamebook/scene"
-	"github.com/gamebook/gamebook/widgets/internal/readable"
+	"github.com/gamebook/gamebook/widgets/internal/pretty"
 )
 
 // mistakesOf describes what is wrong with a handler's type although it compiles.
@@ -14,7 +14,7 @@ func mistakesOf(t reflect.Type) []string {
 	if t.Kind() == reflect.Pointer {
 		base = t.Elem()
 	}
-	name, pointer := readable.Type(base), reflect.PointerTo(base)
+	name, pointer := pretty.Type(base), reflect.PointerTo(base)
 	var found []string
 	optional := func(method string, exists bool, wanted reflect.Type, signature string) {
 		switch {
@@ -46,7 +46,7 @@ func mistakesOf(t reflect.Type) []string {
 
 func copyMistake(t reflect.Type, method string) string {
 	return fmt.Sprintf("%s.%s works on a copy, so any change that it makes to the fields is lost. Give it the receiver *%[1]s.",
-		readable.Type(t), method)
+		pretty.Type(t), method)
 }
 
 // losesChanges reports whether t is a struct that has the interface's method on

@@ -36,7 +36,7 @@ import (
 
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/actor"
-	"github.com/gamebook/gamebook/widgets/internal/plain"
+	"github.com/gamebook/gamebook/widgets/internal/codec"
 )
 
 const (
@@ -93,7 +93,7 @@ type graceOver struct {
 	grace  time.Duration
 }
 
-func init() { plain.Register(graceOver{}) }
+func init() { codec.Register(graceOver{}) }
 
 // New returns a court with that many seats. It panics unless there is at least one.
 func New(seats int) Court {

@@ -12,8 +12,8 @@ import (
 
 	"github.com/gamebook/gamebook/internal/atomicfile"
 	"github.com/gamebook/gamebook/internal/scope"
+	"github.com/gamebook/gamebook/widgets/internal/codec"
 	"github.com/gamebook/gamebook/widgets/internal/disk"
-	"github.com/gamebook/gamebook/widgets/internal/plain"
 )
 
 const (
@@ -59,7 +59,7 @@ func (f file) read() (any, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	tree, err := plain.Parse(data)
+	tree, err := codec.Parse(data)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
@@ -80,7 +80,7 @@ func (f file) ask(read func() (any, error)) (any, error) {
 	asText := func(read func() (any, error)) func() (string, error) {
 		return func() (string, error) {
 			stored, err := read()
-			text, _ := plain.Format(stored, "") // A tree always has a JSON form.
+			text, _ := codec.Format(stored, "") // A tree always has a JSON form.
 			return string(text), err
 		}
 	}
@@ -88,7 +88,7 @@ func (f file) ask(read func() (any, error)) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plain.Parse([]byte(text))
+	return codec.Parse([]byte(text))
 }
 
 // readOrMoveAside needs the lock.
@@ -111,7 +111,7 @@ func (f file) readOrMoveAside() (any, error) {
 
 // write needs the lock.
 func (f file) write(tree any) error {
-	data, err := plain.Format(map[string]any{"format": format, "value": tree}, "  ")
+	data, err := codec.Format(map[string]any{"format": format, "value": tree}, "  ")
 	if err != nil {
 		return err
 	}

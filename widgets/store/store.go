@@ -28,7 +28,7 @@ import (
 	"reflect"
 
 	"github.com/gamebook/gamebook/internal/scope"
-	"github.com/gamebook/gamebook/widgets/internal/plain"
+	"github.com/gamebook/gamebook/widgets/internal/codec"
 )
 
 // ErrDamaged is in the error of a call that found a file which is not a stored
@@ -53,7 +53,7 @@ func Save(name string, value any) error {
 		if value == nil {
 			return nil, nil
 		}
-		return new(plain.Encoder).Encode(reflect.ValueOf(value))
+		return new(codec.Encoder).Encode(reflect.ValueOf(value))
 	})
 	if err != nil {
 		return fmt.Errorf("store: saving %q: %w", name, err)
@@ -98,7 +98,7 @@ func load(name string, into reflect.Value) error {
 }
 
 func decode(stored any, into reflect.Value) error {
-	if err := (plain.Decoder{}).Decode(stored, into); err != nil {
+	if err := (codec.Decoder{}).Decode(stored, into); err != nil {
 		return fmt.Errorf("%w; change the type back, or replace the value with Save", err)
 	}
 	return nil
@@ -110,7 +110,7 @@ func update(name string, value reflect.Value, change func()) error {
 			return nil, err
 		}
 		change()
-		changed, err := new(plain.Encoder).Encode(value)
+		changed, err := new(codec.Encoder).Encode(value)
 		return keepUnknown(value.Type(), stored, changed), err
 	})
 }

@@ -3,7 +3,7 @@ package store
 import (
 	"reflect"
 
-	"github.com/gamebook/gamebook/widgets/internal/plain"
+	"github.com/gamebook/gamebook/widgets/internal/codec"
 )
 
 // keepUnknown adds to changed, the tree of a t, the parts of stored that a t has
@@ -48,13 +48,13 @@ func keepUnknownOfElements(t reflect.Type, stored, changed []any) {
 	for _, element := range stored {
 		// The whole slice has been decoded, so neither step can fail.
 		value := reflect.New(t).Elem()
-		_ = plain.Decoder{}.Decode(element, value)
-		known, _ := new(plain.Encoder).Encode(value)
-		content, _ := plain.Format(known, "")
+		_ = codec.Decoder{}.Decode(element, value)
+		known, _ := new(codec.Encoder).Encode(value)
+		content, _ := codec.Format(known, "")
 		byContent[string(content)] = append(byContent[string(content)], element)
 	}
 	for i, element := range changed {
-		content, _ := plain.Format(element, "")
+		content, _ := codec.Format(element, "")
 		if same := byContent[string(content)]; len(same) > 0 {
 			changed[i], byContent[string(content)] = keepUnknown(t, same[0], element), same[1:]
 		}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/gamebook/gamebook/widgets/actor"
 	"github.com/gamebook/gamebook/widgets/internal/disk"
-	"github.com/gamebook/gamebook/widgets/internal/history"
+	"github.com/gamebook/gamebook/widgets/internal/rewind"
 )
 
 // A Recording plays a file of [Timeline.Save] on a state, under today's code. It
@@ -23,7 +23,7 @@ import (
 //			t.Fatalf("the ball is through the wall after message %d", n)
 //		}
 //	}
-type Recording struct{ inner *history.Recording }
+type Recording struct{ inner *rewind.Recording }
 
 // Load runs the Init of state, which must be a pointer, and then makes it the state
 // that the file starts with. Handles, such as a speaker, and fields that are newer
@@ -35,11 +35,11 @@ type Recording struct{ inner *history.Recording }
 //
 //	timeline.Load("tunnel.json", game, Respawn{}, &Rock{})
 func Load(path string, state actor.Handler, examples ...any) (*Recording, error) {
-	data, err := disk.Read(path, history.MaxFileBytes)
+	data, err := disk.Read(path, rewind.MaxFileBytes)
 	if err != nil {
 		return nil, fmt.Errorf("timeline: %w", err)
 	}
-	inner, err := history.Open(data, state, examples)
+	inner, err := rewind.Open(data, state, examples)
 	if err != nil {
 		return nil, fmt.Errorf("timeline: loading %s: %w", path, err)
 	}

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/gamebook/gamebook/widgets"
-	"github.com/gamebook/gamebook/widgets/internal/history"
-	"github.com/gamebook/gamebook/widgets/internal/mailbox"
-	"github.com/gamebook/gamebook/widgets/internal/service"
+	"github.com/gamebook/gamebook/widgets/internal/loop"
+	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/rewind"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
@@ -26,10 +26,10 @@ type scrubber struct {
 	frame                           *tree.Widget
 	pause, resume, back, step, play *widgets.Button
 	time                            *widgets.Slider[int]
-	listener                        *service.Service
+	listener                        *loop.Loop
 
 	// The rest belongs to the listener's turns.
-	recorder *history.Recorder
+	recorder *rewind.Recorder
 	playing  uint64    // the timer of the next frame, or zero
 	zero     time.Time // when the film that is playing would have begun
 	played   int       // the position that it has reached
@@ -43,14 +43,14 @@ func newScrubber() *scrubber {
 		pause: widgets.NewButton("Pause"), resume: widgets.NewButton("Resume"),
 		back: widgets.NewButton("Back"), step: widgets.NewButton("Step"), play: widgets.NewButton("Replay"),
 	}
-	s.listener = service.New("timeline", nil, mailbox.FeedsOf([]widgets.Source{s.time, s.pause, s.resume, s.back, s.step, s.play}))
+	s.listener = loop.New("timeline", nil, mailbox.FeedsOf([]widgets.Source{s.time, s.pause, s.resume, s.back, s.step, s.play}))
 	s.draw("")
 	return s
 }
 
-func (s *scrubber) start(recorder *history.Recorder) {
+func (s *scrubber) start(recorder *rewind.Recorder) {
 	s.recorder = recorder
-	s.listener.Start(service.Behavior{Handle: s.handle, End: recorder.Close})
+	s.listener.Start(loop.Behavior{Handle: s.handle, End: recorder.Close})
 }
 
 func (s *scrubber) draw(remark string) {
@@ -66,7 +66,7 @@ func (s *scrubber) setText(text string) {
 }
 
 // show is called in the actor's turns.
-func (s *scrubber) show(status history.Status) {
+func (s *scrubber) show(status rewind.Status) {
 	s.pause.SetEnabled(!status.Paused || status.Position < status.Len)
 	s.resume.SetEnabled(status.Paused)
 	s.play.SetEnabled(status.Position < status.Len)
@@ -91,12 +91,12 @@ func (s *scrubber) end() {
 	s.setText("ended")
 }
 
-func messageAt(notch int, status history.Status) int {
+func messageAt(notch int, status rewind.Status) int {
 	reach := math.Log1p(float64(status.Len-status.Oldest) / fineMessages)
 	return status.Len - int(math.Round(fineMessages*math.Expm1(reach*float64(notches-notch)/notches)))
 }
 
-func notchOf(status history.Status) int {
+func notchOf(status rewind.Status) int {
 	if status.Position == status.Len {
 		return notches
 	}
@@ -109,7 +109,7 @@ func (s *scrubber) handle(item *mailbox.Item) {
 	s.listener.Box.Cancel(s.playing)
 	switch e := item.Value.(type) {
 	case widgets.Change[int]:
-		_ = s.recorder.Seek(func(status history.Status) int { return messageAt(e.Value, status) })
+		_ = s.recorder.Seek(func(status rewind.Status) int { return messageAt(e.Value, status) })
 	case nextFrame:
 		s.playOn()
 	case widgets.Click:

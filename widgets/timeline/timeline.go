@@ -23,14 +23,14 @@ import (
 	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/actor"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
-	"github.com/gamebook/gamebook/widgets/internal/history"
-	"github.com/gamebook/gamebook/widgets/internal/inside"
+	"github.com/gamebook/gamebook/widgets/internal/rewind"
+	"github.com/gamebook/gamebook/widgets/internal/rewind/probe"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // ErrDiverged is in the error of a [Timeline.Replay] that gives another game
 // although code and knobs are as they were.
-var ErrDiverged = history.ErrDiverged
+var ErrDiverged = rewind.ErrDiverged
 
 // widget is unexported so that Timeline exports no field.
 type widget = tree.Ref
@@ -40,7 +40,7 @@ type widget = tree.Ref
 // like [actor.Call] they come after the messages already sent. Make one with [New].
 type Timeline struct {
 	widget
-	recorder *history.Recorder
+	recorder *rewind.Recorder
 }
 
 // New records the actor from now on, until the calling cell is run again or
@@ -49,11 +49,11 @@ type Timeline struct {
 // A state that cannot be copied gets a notice that names the field. New panics if
 // game is nil.
 func New(game *actor.Actor) *Timeline {
-	if game == nil || inside.Of(game) == nil {
+	if game == nil || probe.Of(game) == nil {
 		panic(errors.New("timeline: New needs an actor made by Start, got nil or a zero value"))
 	}
 	s := newScrubber()
-	recorder, err := history.Attach(inside.Of(game), history.Front{Show: s.show, Ended: s.end})
+	recorder, err := rewind.Attach(probe.Of(game), rewind.Front{Show: s.show, Ended: s.end})
 	if err != nil {
 		bridge.Current().Notice(fmt.Sprintf("The timeline records nothing: %v.", err))
 		s.end()
@@ -83,7 +83,7 @@ func (t *Timeline) Oldest() int {
 // whatever the code is now. The state stays at its address, and gets copies of what
 // it pointed to.
 func (t *Timeline) Seek(n int) error {
-	return t.recorder.Seek(func(history.Status) int { return n })
+	return t.recorder.Seek(func(rewind.Status) int { return n })
 }
 
 // Replay handles the rest of the recorded messages again, under today's code and

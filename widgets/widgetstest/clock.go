@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/gamebook/gamebook/widgets"
-	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
 )
 
 // source is unexported so that Clock exports no field.

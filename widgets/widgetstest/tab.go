@@ -34,9 +34,9 @@ import (
 
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
-	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/knobs"
+	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
-	"github.com/gamebook/gamebook/widgets/internal/tuning"
 )
 
 const defaultTimeout = 10 * time.Second
@@ -171,7 +171,7 @@ func (tab *Tab) send(widget *tree.Widget, in tree.Input) {
 	}
 	in.Origin = string(tab.origin)
 	widget.Input(in)
-	tuning.Flush()
+	knobs.Flush()
 	for _, receiver := range widget.Receivers() {
 		settle(tab.t, receiver.(interface{ Subscribers() []*mailbox.Mailbox }).Subscribers(), tab.Timeout)
 	}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
-	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 

@@ -198,10 +198,10 @@ func mayBeWidget(t types.Type) bool {
 	return types.IsInterface(t) || isWidget(t)
 }
 
-// isWidget goes by the methods that widgets and layouts get from package live.
+// isWidget goes by the methods that widgets and layouts get from package tree.
 func isWidget(t types.Type) bool {
 	for method := range types.NewMethodSet(t).Methods() {
-		if pkg := method.Obj().Pkg(); pkg != nil && pkg.Path() == widgetsPath+"/internal/live" {
+		if pkg := method.Obj().Pkg(); pkg != nil && pkg.Path() == widgetsPath+"/internal/tree" {
 			return true
 		}
 	}

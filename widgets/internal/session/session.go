@@ -10,7 +10,7 @@ import (
 
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/browser"
-	"github.com/gamebook/gamebook/widgets/internal/readable"
+	"github.com/gamebook/gamebook/widgets/internal/pretty"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
@@ -60,7 +60,7 @@ func (w *Widgets) Result(values ...any) {
 		switch v := v.(type) {
 		case func():
 		case string:
-			pictures = append(pictures, tree.Picture{Text: readable.Value(v)})
+			pictures = append(pictures, tree.Picture{Text: pretty.Value(v)})
 		default:
 			pictures = append(pictures, tree.Capture(v))
 		}

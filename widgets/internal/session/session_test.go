@@ -24,7 +24,7 @@ import (
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/fakehost"
-	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/gamebook/gamebook/internal/drawing"
 	"github.com/gamebook/gamebook/scene"
-	"github.com/gamebook/gamebook/widgets/internal/readable"
+	"github.com/gamebook/gamebook/widgets/internal/pretty"
 )
 
 const (
@@ -67,7 +67,7 @@ func capture(v any, depth int) Picture {
 		return captureSource(format, reflect.ValueOf(v).String())
 	}
 	if r := reflect.ValueOf(v); r.Kind() == reflect.Pointer && r.IsNil() {
-		return Picture{Text: readable.Value(v)}
+		return Picture{Text: pretty.Value(v)}
 	}
 	switch v := v.(type) {
 	case holder:
@@ -81,17 +81,17 @@ func capture(v any, depth int) Picture {
 	case string:
 		return captureSource(Text, v)
 	}
-	if table, ok := readable.Table(v); ok {
-		return Picture{Format: Table, Text: readable.Value(v), Data: table}
+	if table, ok := pretty.Table(v); ok {
+		return Picture{Format: Table, Text: pretty.Value(v), Data: table}
 	}
-	return Picture{Text: readable.Value(v)}
+	return Picture{Text: pretty.Value(v)}
 }
 
 // sourceFormat knows widgets.Markdown and widgets.HTML by name, because that
 // package imports this one.
 func sourceFormat(v any) (format Format, ok bool) {
 	t := reflect.TypeOf(v)
-	if t == nil || t.PkgPath() != readable.WidgetsPath {
+	if t == nil || t.PkgPath() != pretty.WidgetsPath {
 		return Text, false
 	}
 	switch t.Name() {
@@ -105,7 +105,7 @@ func sourceFormat(v any) (format Format, ok bool) {
 }
 
 func captureSource(format Format, source string) Picture {
-	return Picture{Format: format, Text: readable.Cut(source, maxTextBytes)}
+	return Picture{Format: format, Text: pretty.Cut(source, maxTextBytes)}
 }
 
 func captureImage(source image.Image) Picture {

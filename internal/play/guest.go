@@ -63,8 +63,12 @@ func (p *Page) originOf(tab string) string {
 func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 	secret := r.URL.Query().Get("tab")
 	origin := p.originOf(secret)
+	page, _ := p.named(r.URL.Query().Get("page"))
 	switch {
-	case !p.HasRoom(origin):
+	case page == nil:
+		http.NotFound(w, r)
+		return
+	case !page.HasRoom(origin):
 		w.Header().Set("Gamebook-Full", "true") // A proxy gives this status too, for a game that has gone.
 		http.Error(w, fmt.Sprintf("This page has %d guests, which is the limit.", tabs.MaxGuests), http.StatusServiceUnavailable)
 		return
@@ -90,7 +94,7 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 	conn.SetReadLimit(maxMessageBytes)
 	g.conn = conn
 	g.stream, _ = r.Context().Value(streamKey{}).(lightio.Stream) // One without never has room.
-	g.tab = p.Join(origin, g)
+	g.tab = page.Join(origin, g)
 	if g.tab == nil {
 		return
 	}

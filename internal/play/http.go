@@ -1,22 +1,19 @@
 package play
 
 import (
-	"embed"
+	_ "embed"
 	"io/fs"
 	"net/http"
 	"path"
 	"strings"
 )
 
-//go:embed page.html page.css
-var assets embed.FS
-
 //go:embed ended.html
 var endedPage []byte
 
 // policy lets a page load and reach nothing but its own server, whatever a
 // widget shows.
-const policy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; " +
+const policy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
 	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 func (s *Server) handler(t *site) http.Handler {
@@ -44,30 +41,50 @@ func (s *Server) handler(t *site) http.Handler {
 			w.Header().Set("Location", token+"/") // Relative, since a proxy may add a prefix.
 			w.WriteHeader(http.StatusFound)
 		case name == "socket":
-			s.connections.Add(1)
-			defer s.connections.Done()
+			p.server.connections.Add(1)
+			defer p.server.connections.Done()
 			p.serveSocket(w, r)
 		default:
-			s.serveAsset(w, r, name)
+			p.serveFile(w, r, name)
 		}
 	})
 }
 
-func (s *Server) serveAsset(w http.ResponseWriter, r *http.Request, name string) {
-	files, kind := fs.FS(assets), ""
-	switch {
-	case name == "":
-		name, kind = "page.html", "text/html"
-	case name == "page.css":
-		kind = "text/css"
-	case path.Ext(name) == ".js" && path.Base(name) == name:
-		files, kind = s.modules, "text/javascript"
-	}
-	content, err := fs.ReadFile(files, name)
-	if kind == "" || err != nil {
+func (p *Page) serveFile(w http.ResponseWriter, r *http.Request, name string) {
+	kind, content := p.file(r, name)
+	if content == nil {
 		http.NotFound(w, r)
 		return
 	}
-	w.Header().Set("Content-Type", kind+"; charset=utf-8")
+	w.Header().Set("Content-Type", kind)
 	_, _ = w.Write(content) // The guest may have gone.
+}
+
+// file returns no content for an unknown name.
+func (p *Page) file(r *http.Request, name string) (kind string, content []byte) {
+	switch {
+	case name == "page.css":
+		return "text/css; charset=utf-8", pageCSS
+	case name == "icon.svg":
+		return "image/svg+xml", icon
+	case path.Ext(name) == ".js" && path.Base(name) == name:
+		content, _ = fs.ReadFile(p.server.modules, name) // There may be no such module.
+		return "text/javascript; charset=utf-8", content
+	case name == previewEnding:
+		_, head := p.named("")
+		return "image/png", head.Preview
+	case strings.HasSuffix(name, "."+previewEnding):
+		_, head := p.named(strings.TrimSuffix(name, previewEnding) + "html")
+		return "image/png", head.Preview
+	}
+	page, head := p.named(name)
+	if page == nil {
+		return "", nil
+	}
+	// A chat wants the whole address of a preview.
+	folder := "http://" + r.Host + "/" + p.token + "/"
+	if p.public != nil {
+		folder = p.Link()
+	}
+	return "text/html; charset=utf-8", head.html(folder, name)
 }

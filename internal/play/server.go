@@ -37,6 +37,13 @@ type Page struct {
 	public *url.URL // nil without a proxy
 	token  string
 	secret []byte // from which origins are made
+	server *Server
+
+	mu        sync.Mutex // taken after the server's
+	head      Head
+	findOther func(name string) (*tabs.Page, Head)
+	others    map[*tabs.Page]bool // that guests have been given
+	hasEnded  bool
 }
 
 // A Server listens only while it has a page. It is safe for concurrent use.
@@ -44,8 +51,13 @@ type Server struct {
 	// Game must be set before the first page is opened.
 	Game tabs.Game
 
-	modules     fs.FS
 	connections sync.WaitGroup
+	*registry
+}
+
+// A registry is what a server has in common with its siblings.
+type registry struct {
+	modules fs.FS
 
 	mu    sync.Mutex // taken before a page's
 	sites map[string]*site
@@ -54,8 +66,11 @@ type Server struct {
 
 // NewServer returns a server with no pages. modules is the folder of the browser code that runs widgets.
 func NewServer(modules fs.FS) *Server {
-	return &Server{modules: modules, sites: map[string]*site{}, pages: map[[sha256.Size]byte]*Page{}}
+	return &Server{registry: &registry{modules: modules, sites: map[string]*site{}, pages: map[[sha256.Size]byte]*Page{}}}
 }
+
+// Sibling returns a server for another game, whose pages can have the same addresses as those of s.
+func (s *Server) Sibling() *Server { return &Server{registry: s.registry} }
 
 // Open returns a new, empty page, whose link already answers.
 func (s *Server) Open(at Place) (*Page, error) {
@@ -69,7 +84,10 @@ func (s *Server) Open(at Place) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Page{tabs.NewPage(s.Game), site, public, rand.Text(), []byte(rand.Text())}
+	p := &Page{
+		Page: tabs.NewPage(s.Game), site: site, public: public, token: rand.Text(), secret: []byte(rand.Text()),
+		server: s, others: map[*tabs.Page]bool{},
+	}
 	site.pages++
 	s.pages[hash(p.token)] = p
 	return p, nil
@@ -95,7 +113,7 @@ func (s *Server) close(p *Page) {
 		return
 	}
 	delete(s.pages, hash(p.token))
-	p.End("This link has ended. Ask whoever sent it for a new one.")
+	p.endAll()
 	p.site.pages--
 	if p.site.pages == 0 {
 		delete(s.sites, p.site.addr)
@@ -107,7 +125,9 @@ func (s *Server) close(p *Page) {
 func (s *Server) Close() {
 	s.mu.Lock()
 	for _, p := range slices.Collect(maps.Values(s.pages)) {
-		s.close(p)
+		if p.server == s {
+			s.close(p)
+		}
 	}
 	s.mu.Unlock()
 	told := make(chan struct{})
@@ -126,7 +146,9 @@ func (s *Server) Publish(pictures []picture.Picture) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, p := range s.pages {
-		p.Publish(pictures)
+		if p.server == s {
+			p.Publish(pictures)
+		}
 	}
 }
 
@@ -135,6 +157,8 @@ func (s *Server) EndWidgets(reason string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, p := range s.pages {
-		p.EndWidgets(reason)
+		if p.server == s {
+			p.EndWidgets(reason)
+		}
 	}
 }

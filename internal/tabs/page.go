@@ -31,6 +31,8 @@ type Game interface {
 type Section struct {
 	ID    string
 	Items []Item
+	// IsGame has the section shown first, apart from the others. While it has no items, the page says that the game is starting.
+	IsGame bool
 }
 
 // An Item is a live widget, or else a part that stands still.
@@ -56,7 +58,7 @@ type Page struct {
 	widgets       map[string]*choices // nil until a picture has come
 }
 
-// A notice is JSON for page.js, and the page's version when it was made.
+// A notice is JSON for pagerun.js, and the page's version when it was made.
 type notice struct {
 	text    []byte
 	version uint64
@@ -99,7 +101,7 @@ func (p *Page) SetSections(sections []Section) {
 	var widgets []string
 	for _, next := range sections {
 		s := old[next.ID]
-		if s == nil || !reflect.DeepEqual(s.Items, next.Items) {
+		if s == nil || !reflect.DeepEqual(s.Section, next) {
 			s = &section{Section: next}
 			p.set(&s.notice, map[string]any{"type": "section", "id": s.ID, "items": append([]Item{}, s.Items...)})
 		}
@@ -139,10 +141,18 @@ func (p *Page) setWidgets(widgets []string) {
 
 func (p *Page) layOut() {
 	ids := []string{}
+	var games []string
 	for _, s := range p.sections {
 		ids = append(ids, s.ID)
+		if s.IsGame {
+			games = append(games, s.ID)
+		}
 	}
-	p.set(&p.layout, map[string]any{"type": "layout", "title": p.title, "banner": p.banner, "sections": ids})
+	layout := map[string]any{"type": "layout", "title": p.title, "banner": p.banner, "sections": ids}
+	if games != nil {
+		layout["games"] = games
+	}
+	p.set(&p.layout, layout)
 }
 
 func (p *Page) set(n *notice, content map[string]any) {

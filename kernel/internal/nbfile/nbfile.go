@@ -79,6 +79,9 @@ func (c *Cell) Runs() bool {
 // MayFail reports whether c is tagged as showing an error on purpose.
 func (c *Cell) MayFail() bool { return slices.Contains(c.Tags, "raises-exception") }
 
+// IsGame reports whether c runs, and is tagged as showing the notebook's game.
+func (c *Cell) IsGame() bool { return c.Runs() && slices.Contains(c.Tags, "game") }
+
 // Runnable returns the cells that run, in order.
 func (n *Notebook) Runnable() []*Cell {
 	return slices.DeleteFunc(slices.Clone(n.Cells), func(c *Cell) bool { return !c.Runs() })

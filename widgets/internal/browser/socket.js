@@ -34,10 +34,13 @@ const finalClose = 4000;
  * @property {(reason: string) => void} end
  */
 
+/** The socket of this page, of those under its link. The name is escaped already. */
+const address = `socket?page=${location.pathname.split("/").at(-1)}`;
+
 /** Asks why there is no connection, which a socket does not tell. */
 async function diagnose() {
   try {
-    const response = await fetch("socket", { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(lastRetryMs) });
+    const response = await fetch(address, { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(lastRetryMs) });
     if (response.status === 404) return troubles.ended;
     if (response.headers.has("Gamebook-Full")) return troubles.full;
     return response.ok ? troubles.closed : troubles.unreachable;
@@ -58,7 +61,7 @@ const takesHold = ({ type, joined }) => type === "press" || (type === "on" && jo
  */
 export function connect(listener) {
   // The server makes the tab's public origin from this secret.
-  const url = new URL(`socket?tab=${origin}`, location.href.replace(/^http/, "ws"));
+  const url = new URL(`${address}&tab=${origin}`, location.href.replace(/^http/, "ws"));
   /** @type {WebSocket} */
   let socket;
   let retryMs = firstRetryMs;

@@ -10,6 +10,7 @@ import (
 	"github.com/gamebook/gamebook/internal/picture"
 	"github.com/gamebook/gamebook/internal/play"
 	"github.com/gamebook/gamebook/internal/tabs"
+	"github.com/gamebook/gamebook/kernel/internal/markup"
 	"github.com/gamebook/gamebook/kernel/internal/nbfile"
 )
 
@@ -67,9 +68,9 @@ func (v *view) setNotebook(notebook *nbfile.Notebook) {
 		switch {
 		case strings.TrimSpace(c.Source) == "":
 		case c.Kind == nbfile.Code:
-			cells = append(cells, shownCell{c.ID, item("code", "html", highlight(c.Source))})
+			cells = append(cells, shownCell{c.ID, item("code", "html", markup.Code(c.Source))})
 		case c.Kind == nbfile.Markdown:
-			cells = append(cells, shownCell{c.ID, item("prose", "html", prose(c.Source))})
+			cells = append(cells, shownCell{c.ID, item("prose", "html", markup.Prose(notebook, c, nil))})
 		}
 	}
 	v.page.SetTitle(filepath.Base(notebook.Name))

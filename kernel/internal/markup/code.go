@@ -1,4 +1,4 @@
-package book
+package markup
 
 import (
 	"fmt"
@@ -6,26 +6,10 @@ import (
 	"go/token"
 	"html"
 	"strings"
-
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	htmlrenderer "github.com/yuin/goldmark/renderer/html"
 )
 
-// markdown passes on the HTML in a notebook's prose, as Jupyter does. The page
-// leaves out whatever could run.
-var markdown = goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(htmlrenderer.WithUnsafe()))
-
-func prose(source string) string {
-	var out strings.Builder
-	if err := markdown.Convert([]byte(source), &out); err != nil {
-		return "<pre>" + html.EscapeString(source) + "</pre>"
-	}
-	return out.String()
-}
-
-// highlight returns code as HTML. What is no Go, such as a magic, stays as it is.
-func highlight(code string) string {
+// Code returns code as HTML. What is no Go, such as a magic, stays as it is.
+func Code(code string) string {
 	code = strings.TrimRight(code, "\n")
 	file := token.NewFileSet().AddFile("", -1, len(code))
 	var tokens scanner.Scanner

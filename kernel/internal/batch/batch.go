@@ -110,7 +110,9 @@ func (r *run) cells(ctx context.Context) (err error) {
 // save must wait until the engine is closed, since a cell can print after its end.
 func (r *run) save(asRead fs.FileInfo) error {
 	for _, c := range r.notebook.Cells {
-		c.SetOutputs(0, nil) // So that no output of an earlier run passes for one of this.
+		if !c.IsSkipped() {
+			c.SetOutputs(0, nil) // So that no output of an earlier run passes for one of this.
+		}
 	}
 	for i, out := range r.outputs {
 		out.cell.SetOutputs(i+1, out.saved())

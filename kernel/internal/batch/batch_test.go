@@ -42,11 +42,15 @@ func optionsFor(t *testing.T, cells ...string) Options {
 	t.Parallel()
 	var list []any
 	for i, source := range cells {
-		source, mayFail := strings.CutPrefix(source, "[may fail]")
-		tags := map[bool][]string{true: {"raises-exception"}, false: {}}[mayFail]
+		tags := []string{}
+		for _, tag := range []string{"raises-exception", "skip-execution"} {
+			if rest, ok := strings.CutPrefix(source, "["+tag+"]"); ok {
+				source, tags = rest, append(tags, tag)
+			}
+		}
 		list = append(list, map[string]any{
 			"cell_type": "code", "id": fmt.Sprint("c", i+1), "metadata": map[string]any{"tags": tags}, "source": source, "execution_count": 99,
-			"outputs": []any{map[string]any{"output_type": "stream", "name": "stdout", "text": "stale"}},
+			"outputs": []any{map[string]any{"output_type": "stream", "name": "stdout", "text": []string{"stale"}}},
 		})
 	}
 	data, err := json.Marshal(map[string]any{"cells": list, "metadata": map[string]any{}, "nbformat": 4, "nbformat_minor": 5})
@@ -93,16 +97,17 @@ func TestRunPrintsAndSaves(t *testing.T) {
 		`func f() string { return "" }`,
 		`_, err := os.Stat("book.ipynb"); fmt.Fprintln(os.Stderr, "aside"); err == nil`,
 		`frame := widgets.NewFrame(); frame.Render("first"); widgets.Show(frame); frame.Render("last")`,
-		`[may fail]panic("on purpose")`,
+		`[raises-exception]panic("on purpose")`,
 		"%test\nfunc TestNo(t *testing.T) { t.Fail() }",
-		`fmt.Println("never")`)
+		`fmt.Println("never")`,
+		`[skip-execution]fmt.Println("never")`)
 	wantText(t, Run(t.Context(), o), "cell[6] (", "book.ipynb:1, id c7) failed")
 	if got := fmt.Sprint(o.Stdout); !strings.HasPrefix(got, "ab\ntrue\nfirst\n=== RUN   TestNo\n--- FAIL") || strings.Contains(got, "never") {
 		t.Errorf("stdout is:\n%s", got)
 	}
 	wantText(t, o.Stderr, "cannot use f()", "aside\n", "panic: on purpose", "TestError")
 	wantText(t, saved(t, o.Path), "[1] stream:stdout:ab\n[0]\n[2] display_data::", "[3] stream:stderr:aside execute_result::[true]\n",
-		"[4] display_data::[last]\n[5] error:panic:\n[6] stream:stdout:=== RUN", "error:TestError:\n[0]\n")
+		"[4] display_data::[last]\n[5] error:panic:\n[6] stream:stdout:=== RUN", "error:TestError:\n[0]\n[99] stream:stdout:stale\n")
 }
 
 type writerFunc func(text string) error

@@ -58,18 +58,29 @@ var foreignKernel = regexp.MustCompile(`^(python|julia)`)
 
 // checkLanguage accepts any kernel for Go, and a notebook that names no language.
 func (n *Notebook) checkLanguage() error {
+	if !isObjectOrAbsent(n.fields["metadata"]) {
+		return n.errorf(0, `the notebook's "metadata" must be an object`)
+	}
+	if language := languageOf(n.fields["metadata"]); language != "" && !isGo(language) {
+		return n.foreign(language)
+	}
+	return nil
+}
+
+// languageOf returns the language that a notebook's metadata names, if any.
+func languageOf(value json.RawMessage) string {
 	var metadata struct {
 		Kernel struct{ Name, Language string } `json:"kernelspec"`
 		Info   struct{ Name string }           `json:"language_info"`
 	}
-	if !isObjectOrAbsent(n.fields["metadata"]) {
-		return n.errorf(0, `the notebook's "metadata" must be an object`)
+	_ = json.Unmarshal(value, &metadata) // What has another shape names no language.
+	if isGo(metadata.Info.Name) {
+		return metadata.Info.Name
 	}
-	_ = json.Unmarshal(n.fields["metadata"], &metadata) // What has another shape names no language.
-	language := cmp.Or(metadata.Kernel.Language, metadata.Info.Name, foreignKernel.FindString(metadata.Kernel.Name))
-	if language == "" || isGo(language) || isGo(metadata.Info.Name) {
-		return nil
-	}
+	return cmp.Or(metadata.Kernel.Language, metadata.Info.Name, foreignKernel.FindString(metadata.Kernel.Name))
+}
+
+func (n *Notebook) foreign(language string) error {
 	letters := []rune(language)
 	return n.errorf(0, "its metadata says that this is a %s notebook, and Gamebook runs Go. If the cells are Go, choose a Go kernel for it in Jupyter",
 		strings.ToUpper(string(letters[:1]))+string(letters[1:]))
@@ -139,10 +150,15 @@ func (n *Notebook) readCell(value json.RawMessage, line int) error {
 		}
 	}
 	// An id or tags of another shape count as none.
-	var metadata struct{ Tags []string }
+	var metadata struct {
+		Tags []string
+		// Here jupytext keeps the words after a fence's language, which are tags to us.
+		Words string `json:"incorrectly_encoded_metadata"`
+	}
 	_ = json.Unmarshal(c.fields["metadata"], &metadata)
 	_ = json.Unmarshal(c.fields["id"], &c.ID)
-	c.Tags = metadata.Tags
+	words, _ := readOptions(metadata.Words)
+	c.Tags = append(metadata.Tags, words.tags()...)
 	return n.add(c)
 }
 

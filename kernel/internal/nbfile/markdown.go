@@ -5,32 +5,39 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
-	gmtext "github.com/yuin/goldmark/text"
 )
 
-const newMetadata = `{
-"kernelspec": {"display_name": "Go (Gamebook)", "language": "go", "name": "gamebook"},
-"language_info": {"codemirror_mode": "go", "file_extension": ".go", "mimetype": "text/x-go", "name": "go", "pygments_lexer": "go"}}`
+// The parser's time grows with the square of the depth.
+var deepNesting = regexp.MustCompile(`(?m)^([ \t]*(>|[-+*][ \t]|\d+[.)][ \t])){100}`)
 
-var (
-	frontMatter  = regexp.MustCompile(`\A---\n[\w-]+:.*\n(.*\n)*?---\n`)
-	fenceMarker  = regexp.MustCompile("`{3,}|~{3,}")
-	closingFence = regexp.MustCompile("\\A[ \t>]*(`{3,}|~{3,})[ \t]*\n")
-	// The parser's time grows with the square of the depth.
-	deepNesting = regexp.MustCompile(`(?m)^([ \t]*(>|[-+*][ \t]|\d+[.)][ \t])){100}`)
+// A dialect decides which blocks of a Markdown file are cells.
+type dialect int
+
+const (
+	plain    dialect = iota // every Go block
+	jupytext                // only ```go at the start of a line
+	myst                    // only directives
 )
 
-// A fence is a fenced code block that names a language.
-type fence struct {
-	language   string
-	tags       []string
-	marker     string // the backticks or tildes that open it
-	source     string
-	start, end int // offsets of whole lines, the fences included
-	isClosed   bool
+func dialectOf(h header, blocks []block) dialect {
+	switch {
+	case slices.ContainsFunc(blocks, func(b block) bool { return b.is(codeCell) && (h.metadata != nil || b.language() == "") }):
+		return myst
+	case h.metadata["jupytext"] != nil:
+		return jupytext
+	}
+	return plain
+}
+
+// A markdownReader cuts a file into cells.
+type markdownReader struct {
+	*Notebook
+	text    []byte
+	header  header
+	dialect dialect
+	lines   lineCounter
+	done    int     // the offset up to which the text is in cells
+	next    options // of the prose that starts there
 }
 
 func (n *Notebook) readMarkdown(text []byte) error {
@@ -43,115 +50,157 @@ func (n *Notebook) readMarkdown(text []byte) error {
 	if !bytes.HasSuffix(text, []byte("\n")) {
 		text = append(text, '\n')
 	}
-	n.fields, n.minor = fields{"metadata": []byte(newMetadata)}, latestMinor
-	head := len(frontMatter.Find(text))
-	fences := findFences(text, head)
+	h := readHeader(text)
+	n.fields, n.minor = fields{"metadata": h.notebookMetadata()}, latestMinor
+	blocks := findBlocks(text, h.length)
 	for _, at := range conflictStart.FindAllIndex(text, -1) {
-		if !slices.ContainsFunc(fences, func(f fence) bool { return f.start <= at[0] && at[0] < f.end }) {
+		if !slices.ContainsFunc(blocks, func(b block) bool { return b.kind == fenced && b.start <= at[0] && at[0] < b.end }) {
 			return n.errorf(lineAt(text, at[0]), unmerged)
 		}
 	}
 
-	lines, done := lineCounter{text: text}, 0
-	prose := func(kind Kind, end int) error {
-		source := bytes.TrimLeft(text[done:end], "\n")
-		done = end
-		if len(bytes.TrimSpace(source)) == 0 {
-			return nil
-		}
-		return n.add(newCell(kind, string(source), lines.at(end-len(source)), nil))
+	r := &markdownReader{Notebook: n, text: text, header: h, dialect: dialectOf(h, blocks), lines: lineCounter{text: text}}
+	if !h.hasMore {
+		r.done = h.length
 	}
-	if err := prose(Raw, head); err != nil {
+	if err := r.addProse(Raw, h.length); err != nil {
 		return err
 	}
-	for _, f := range fences {
-		if !isGo(f.language) {
-			continue
-		}
-		if err := prose(Markdown, f.start); err != nil {
+	for _, b := range blocks {
+		if err := r.addBlock(b); err != nil {
 			return err
 		}
-		line := lines.at(f.start)
-		if at := conflictInCode(f.source); at > 0 {
-			return n.errorf(line+at, unmerged)
-		}
-		if at := f.nextOpening(); at > 0 {
-			return n.errorf(line, "this code block is never closed: it needs a line of %s before line %d", f.marker, line+at)
-		}
-		if !f.isClosed {
-			return n.errorf(line, "this code block is never closed: is the file cut off?")
-		}
-		if err := n.add(newCell(Code, f.source, line, f.tags)); err != nil {
-			return err
-		}
-		done = f.end
 	}
 	if !slices.ContainsFunc(n.Cells, func(c *Cell) bool { return c.Kind == Code }) {
-		if len(fences) > 0 {
-			return n.errorf(lineAt(text, fences[0].start), "this code block is %s, and no block in the file starts with ```go", fences[0].language)
-		}
-		return n.errorf(0, "there is no Go to run: want a Jupyter notebook, or Markdown with blocks that start with ```go")
+		return r.explainNoCode(blocks)
 	}
-	return prose(Markdown, len(text))
+	return r.addProse(Markdown, len(text))
 }
 
-// nextOpening returns the line of the source that opens another Go block, or 0. Such
-// a block's closing fence has ended f, which lacks its own.
-func (f fence) nextOpening() int {
-	for i, line := range strings.Split(f.source, "\n") {
-		info, isFence := strings.CutPrefix(line, f.marker)
-		if language, _ := readInfo(info); isFence && isGo(language) {
-			return i + 1
-		}
+func (r *markdownReader) addProse(kind Kind, end int) error {
+	source, o := bytes.TrimLeft(r.text[r.done:end], "\n"), r.next
+	r.done, r.next = end, nil
+	if len(bytes.TrimSpace(source)) == 0 {
+		return nil
 	}
-	return 0
+	return r.add(newCell(kind, string(source), r.lines.at(end-len(source)), o))
 }
 
-func newCell(kind Kind, source string, line int, tags []string) *Cell {
-	c := &Cell{Kind: kind, Source: strings.TrimRight(strings.TrimPrefix(source, "\uFEFF"), "\n"), Line: line, Tags: tags}
+func (r *markdownReader) startsCell(b block) bool {
+	switch {
+	case b.kind == separator:
+		return r.dialect == myst
+	case b.kind == region:
+		return true
+	case r.dialect == myst:
+		isOurs := isGo(b.language()) || isGo(r.header.language()) || b.language() == "" && r.header.language() == ""
+		return !b.isNested && (b.is(rawCell) || b.is(codeCell) && isOurs)
+	case r.dialect == jupytext:
+		return r.text[b.start] == '`' && strings.EqualFold(strings.Fields(b.info + " .")[0], "go")
+	}
+	return isGo(b.language())
+}
+
+func (r *markdownReader) addBlock(b block) error {
+	if !r.startsCell(b) {
+		return nil
+	}
+	kind, o, source, err := b.content()
+	if err != nil {
+		return r.errorf(lineAt(r.text, b.start), "this block is not understood: %v", err)
+	}
+	if err := r.checkClosed(b); err != nil {
+		return err
+	}
+	if b.kind == fenced && kind == Markdown {
+		return nil // It is part of the prose around it.
+	}
+	if err := r.addProse(Markdown, b.start); err != nil {
+		return err
+	}
+	r.done = b.end
+	if b.kind == separator {
+		r.next = o
+		return nil
+	}
+	line := r.lines.at(b.start) + strings.Count(b.source, "\n") - strings.Count(source, "\n")
+	if kind != Code {
+		return r.add(newCell(kind, source, line+1, o))
+	}
+	if at := conflictInCode(source); at > 0 {
+		return r.errorf(line+at, unmerged)
+	}
+	return r.add(newCell(Code, source, line, o))
+}
+
+func (r *markdownReader) checkClosed(b block) error {
+	switch {
+	case b.kind == fenced && b.nextOpening() > 0:
+		line := lineAt(r.text, b.start)
+		return r.errorf(line, "this code block is never closed: it needs a line of %s before line %d", b.marker, line+b.nextOpening())
+	case b.isClosed:
+		return nil
+	case b.kind == region:
+		return r.errorf(lineAt(r.text, b.start), "this region is never closed: it needs a line of <!-- #end%s -->", b.marker)
+	}
+	return r.errorf(lineAt(r.text, b.start), "this code block is never closed: is the file cut off?")
+}
+
+// content reads a block's options, and tells from them what kind of cell it is.
+func (b block) content() (kind Kind, o options, source string, err error) {
+	switch {
+	case b.kind == region:
+		o, err = readOptions(withoutTitle(b.info))
+		if b.marker == "raw" {
+			return Raw, o, b.source, err
+		}
+		return Markdown, o, b.source, err
+	case b.kind == separator:
+		o, err = readOptions(b.info)
+		return Markdown, o, "", err
+	case b.is(rawCell):
+		o, source, err = cutDirectiveOptions(b.source)
+		return Raw, o, source, err
+	}
+	_, rest := splitInfo(strings.TrimPrefix(b.info, codeCell))
+	if o, err = readOptions(rest); err != nil || !b.is(codeCell) {
+		return o.kind(), o, b.source, err
+	}
+	words := o.tags()
+	if o, source, err = cutDirectiveOptions(b.source); err != nil {
+		return Code, nil, "", err
+	}
+	return Code, o, source, o.tidy(words)
+}
+
+var firstOption = regexp.MustCompile(`[\w.-]+\s*=|\{`)
+
+// withoutTitle drops the words that name a region, which are no tags.
+func withoutTitle(info string) string {
+	if at := firstOption.FindStringIndex(info); at != nil {
+		return info[at[0]:]
+	}
+	return ""
+}
+
+func (r *markdownReader) explainNoCode(blocks []block) error {
+	if language := r.header.language(); language != "" && !isGo(language) {
+		return r.foreign(language)
+	}
+	if i := slices.IndexFunc(blocks, func(b block) bool { return b.kind == region || b.kind == fenced && isGo(b.language()) }); i >= 0 {
+		return r.errorf(lineAt(r.text, blocks[i].start), "there is no Go to run: by the rules of jupytext and MyST, this block is only text")
+	}
+	if i := slices.IndexFunc(blocks, func(b block) bool { return b.kind == fenced }); i >= 0 {
+		return r.errorf(lineAt(r.text, blocks[i].start), "this code block is %s, and no block in the file starts with ```go", blocks[i].language())
+	}
+	return r.errorf(0, "there is no Go to run: want a Jupyter notebook, or Markdown with blocks that start with ```go")
+}
+
+func newCell(kind Kind, source string, line int, o options) *Cell {
+	c := &Cell{Kind: kind, Source: strings.TrimRight(strings.TrimPrefix(source, "\uFEFF"), "\n"), Line: line, Tags: o.tags()}
 	c.fields = fields{"cell_type": encode(kind), "source": encode(splitLines(c.Source))}
-	if len(tags) > 0 {
-		c.fields["metadata"] = encode(map[string]any{"tags": tags})
+	if len(o) > 0 {
+		c.fields["metadata"] = encode(o)
 	}
 	return c
-}
-
-// findFences returns the fences of text after from, also those in lists and quotes.
-func findFences(text []byte, from int) []fence {
-	text = text[from:]
-	document := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(gmtext.NewReader(text))
-	var fences []fence
-	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		block, ok := node.(*ast.FencedCodeBlock)
-		if !ok || !entering || block.Info == nil {
-			return ast.WalkContinue, nil
-		}
-		f := fence{source: string(block.Lines().Value(text))}
-		f.language, f.tags = readInfo(string(block.Info.Segment.Value(text)))
-		f.start = bytes.LastIndexByte(text[:block.Info.Segment.Start], '\n') + 1
-		f.marker = string(fenceMarker.Find(text[f.start:]))
-		f.end = f.start
-		for range 1 + block.Lines().Len() {
-			f.end += bytes.IndexByte(text[f.end:], '\n') + 1
-		}
-		closing := closingFence.Find(text[f.end:])
-		f.start, f.end, f.isClosed = from+f.start, from+f.end+len(closing), closing != nil
-		fences = append(fences, f)
-		return ast.WalkContinue, nil
-	})
-	return fences
-}
-
-// readInfo reads what follows an opening fence: go, {go}, {.go} or {code-cell} go, and then tags.
-func readInfo(info string) (language string, tags []string) {
-	words := strings.FieldsFunc(strings.TrimPrefix(info, "{code-cell}"), func(r rune) bool { return strings.ContainsRune(" \t{},", r) })
-	if len(words) == 0 {
-		return info, nil
-	}
-	for _, word := range words[1:] {
-		if plainWord.MatchString(word) && !slices.Contains(tags, word) {
-			tags = append(tags, word)
-		}
-	}
-	return strings.TrimPrefix(words[0], "."), tags
 }

@@ -60,9 +60,9 @@ type Cell struct {
 	Kind Kind
 	// Source has no byte order mark, and its lines end in \n alone.
 	Source string
-	// Line is where the cell starts in the file.
+	// Line is where the cell starts in the file, or where its options end.
 	Line int
-	// Tags are those of the cell's metadata, or the words after a fence's language.
+	// Tags are those of the cell's metadata or options, and the words after a fence's language.
 	Tags []string
 
 	fields  fields
@@ -73,8 +73,11 @@ type Cell struct {
 
 // Runs reports whether c is code, not blank, and not tagged to be skipped.
 func (c *Cell) Runs() bool {
-	return c.Kind == Code && strings.TrimSpace(c.Source) != "" && !slices.Contains(c.Tags, "skip-execution")
+	return c.Kind == Code && strings.TrimSpace(c.Source) != "" && !c.IsSkipped()
 }
+
+// IsSkipped reports whether c is tagged not to be run.
+func (c *Cell) IsSkipped() bool { return slices.Contains(c.Tags, "skip-execution") }
 
 // MayFail reports whether c is tagged as showing an error on purpose.
 func (c *Cell) MayFail() bool { return slices.Contains(c.Tags, "raises-exception") }

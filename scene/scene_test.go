@@ -127,7 +127,8 @@ func TestRefusals(t *testing.T) {
 	itself = func(c *scene.Canvas) { c.Draw(itself) }
 	depth := 0
 	twice = func(c *scene.Canvas) {
-		if depth++; depth < 60 {
+		depth++
+		if depth < 60 {
 			c.Draw(twice, twice)
 		}
 		depth--
@@ -284,4 +285,24 @@ func BenchmarkThousandShapes(b *testing.B) {
 	for b.Loop() {
 		scene.SVG(scene.New(400, 200, scene.All(balls)))
 	}
+}
+
+func TestAShapeIsTheSameWhateverCameBeforeIt(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		n, paint := rapid.SampledFrom([]float64{0, 0, 0, 0.5, -2}), rapid.SampledFrom([]string{"", "red"})
+		var shapes []scene.Renderer
+		var want string
+		for range 8 {
+			x, more, fill, stroke := n.Draw(t, "x"), n.Draw(t, "more"), paint.Draw(t, "fill"), paint.Draw(t, "stroke")
+			shape := rapid.SampledFrom([]scene.Renderer{
+				scene.Circle{X: x, R: 1, Fill: fill, Stroke: stroke, Dash: more}, scene.Circle{Y: x, Transparency: more},
+				scene.Rect{W: x, H: -1, Fill: fill, StrokeWidth: more}, scene.Rect{Y: x, W: 3, H: 3, Radius: more},
+				drawing(func(c *scene.Canvas) { c.SVG().Title("free") }),
+			}).Draw(t, "shape")
+			shapes, want = append(shapes, shape), want+markup(shape)
+		}
+		if got := markup(shapes...); got != want {
+			t.Fatalf("got  %s\nwant %s", got, want)
+		}
+	})
 }

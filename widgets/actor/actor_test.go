@@ -14,8 +14,8 @@ import (
 	"github.com/gamebook/gamebook/widgets/actor"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/fakehost"
-	"github.com/gamebook/gamebook/widgets/internal/live"
 	"github.com/gamebook/gamebook/widgets/internal/mailbox"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -59,7 +59,7 @@ func (j *journal) View() any { return fmt.Sprint(j.entries) }
 func expectView(t *testing.T, a *actor.Actor, want string) {
 	t.Helper()
 	synctest.Wait()
-	if got := live.Capture(a).Plain(); got != want {
+	if got := tree.Capture(a).Plain(); got != want {
 		t.Errorf("the view is %q, want %q", got, want)
 	}
 }
@@ -78,7 +78,7 @@ func TestStartWaitsForInitAndView(t *testing.T) {
 			time.Sleep(time.Minute)
 			j.entries = []any{"ready"}
 		}
-		if got := live.Capture(actor.Start(j)).Plain(); got != "[ready]" {
+		if got := tree.Capture(actor.Start(j)).Plain(); got != "[ready]" {
 			t.Errorf("the first view is %q", got)
 		}
 	})
@@ -275,5 +275,32 @@ func TestTimersAreLimited(t *testing.T) {
 			}
 		}})
 		expectOne(t, host.Record().Panics, "limit of 65536 waiting timers")
+	})
+}
+
+// A census counts its messages and its pictures.
+type census struct{ messages, pictures int }
+
+func (c *census) Handle(*actor.Context, any) { c.messages++ }
+
+func (c *census) View() any {
+	c.pictures++
+	return fmt.Sprint(c.messages, " in ", c.pictures)
+}
+
+func TestMessagesThatComeTogetherShareAPicture(t *testing.T) {
+	inNotebook(t, func(t *testing.T, _ *fakehost.Host) {
+		a := actor.Start(&census{})
+		for range 2000 {
+			a.Send(nil)
+			synctest.Wait() // Even an actor that keeps up.
+		}
+		time.Sleep(5 * time.Millisecond)
+		expectView(t, a, "2000 in 6")
+		for range 60 {
+			time.Sleep(time.Second / 60)
+			a.Send(nil)
+		}
+		expectView(t, a, "2060 in 66")
 	})
 }

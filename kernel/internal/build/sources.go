@@ -24,6 +24,9 @@ const Module = "github.com/gamebook/gamebook"
 // libraryDirs hold what cells and the host import.
 var libraryDirs = []string{"internal", "scene", "widgets", "kernel/internal/host"}
 
+// playServer is left out, as cells do not link it and would have to fetch what it requires.
+const playServer = "internal/play"
+
 // library is Gamebook's packages for cells, as a module on disk.
 type library struct {
 	dir      string
@@ -84,7 +87,7 @@ func readLibrary(files fs.FS) (map[string][]byte, error) {
 			switch {
 			case err != nil:
 				return err
-			case entry.IsDir() && path.Base(name) == "testdata":
+			case entry.IsDir() && (path.Base(name) == "testdata" || name == playServer):
 				return fs.SkipDir
 			case !entry.IsDir() && !strings.HasSuffix(name, "_test.go"):
 				contents[name], err = fs.ReadFile(files, name)
@@ -113,7 +116,8 @@ func trimModule(files fs.FS, contents map[string][]byte) ([]byte, []*modfile.Req
 	var kept []*modfile.Require
 	for _, require := range whole.Require {
 		for _, content := range contents {
-			if bytes.Contains(content, []byte(`"`+require.Mod.Path)) {
+			// Package flock imports x/sys, and the version that built this program is at hand.
+			if bytes.Contains(content, []byte(`"`+require.Mod.Path)) || require.Mod.Path == "golang.org/x/sys" {
 				kept = append(kept, require)
 				text = fmt.Appendf(text, "require %s %s\n", require.Mod.Path, require.Mod.Version)
 				break

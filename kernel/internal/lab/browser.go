@@ -2,33 +2,32 @@ package lab
 
 import (
 	"errors"
-	"fmt"
-	"html"
 	"os"
 	"os/exec"
 	"path/filepath"
 )
 
-// openBrowser goes by way of a private file in dir, because any user can read a command line.
-func openBrowser(url, dir string) error {
+// OpenBrowser opens a link that holds a secret. Call cleanUp once the link has ended.
+//
+// Any user can read a command line, so the browser gets a one-time address that leads to the link.
+// A private file would not do: a browser installed as a snap can read neither /tmp nor hidden folders.
+func OpenBrowser(url string) (cleanUp func(), err error) {
 	opener, err := findOpener()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	page := filepath.Join(dir, "open.html")
-	text := fmt.Sprintf(`<!doctype html><title>Gamebook</title><meta http-equiv="refresh" content="0;url=%s">
-<a href="%[1]s">Open Gamebook</a>
-`, html.EscapeString(url))
-	if err := os.WriteFile(page, []byte(text), 0o600); err != nil {
-		return err
+	address, stop, err := redirectOnce(url)
+	if err != nil {
+		return nil, err
 	}
-	cmd := exec.Command(opener, page)
+	cmd := exec.Command(opener, address)
 	detach(cmd) // the browser is the user's, and stays
 	if err := cmd.Start(); err != nil {
-		return err
+		stop()
+		return nil, err
 	}
 	go func() { _ = cmd.Wait() }()
-	return nil
+	return stop, nil
 }
 
 func findOpener() (string, error) {

@@ -30,9 +30,13 @@ func (e environment) marker() string { return filepath.Join(e.dir, "gamebook-rea
 // recipe is the marker's content, so that a Gamebook that wants other packages sets up again.
 func recipe() string { return strings.Join(slices.Concat(condaPackages, pipPackages), "\n") + "\n" }
 
+// installed looks only at the packages of the installer that made the environment.
 func (e environment) installed() bool {
-	marked, err := os.ReadFile(e.marker())
-	return err == nil && string(marked) == recipe()
+	marked, _ := os.ReadFile(e.marker()) // Without it, nothing matches.
+	if _, err := os.Stat(filepath.Join(e.dir, "conda-meta")); err == nil {
+		return strings.HasPrefix(string(marked), strings.Join(condaPackages, "\n")+"\n")
+	}
+	return strings.HasSuffix(string(marked), strings.Join(pipPackages, "\n")+"\n")
 }
 
 func (e environment) ensure(ctx context.Context, progress func(string)) error {

@@ -17,25 +17,29 @@ type installer struct {
 var (
 	// On conda-forge, jupyter-collaboration 4.2 solves only with Python 3.14.
 	condaPackages = []string{"python=3.14", "jupyterlab=4.6", "jupyter-collaboration=4.2", "anywidget=0.11"}
-	pipPackages   = []string{"jupyterlab>=4.4,<5", "jupyter-collaboration>=4.1,<5", "anywidget>=0.9,<1"}
+	// jupyter-collaboration 4 declares itself incompatible with JupyterLab 4.6, but only in its
+	// JavaScript, where pip does not look.
+	pipPackages = []string{"jupyterlab>=4.6,<5", "jupyter-collaboration>=5,<6", "anywidget>=0.11,<0.12"}
+	// imported are the others that server.py uses. JupyterLab decides their versions.
+	imported = []string{"jupyter_server", "nbformat", "traitlets"}
 )
 
 func condaCommands(conda string, env environment) [][]string {
 	create := []string{conda, "create", "--yes", "--prefix", env.dir, "--override-channels", "--channel", "conda-forge"}
-	return [][]string{slices.Concat(create, condaPackages)}
+	return [][]string{slices.Concat(create, condaPackages, imported)}
 }
 
 func uvCommands(uv string, env environment) [][]string {
 	return [][]string{
 		{uv, "venv", "--no-project", "--python", ">=3.10", env.dir},
-		slices.Concat([]string{uv, "pip", "install", "--python", env.python()}, pipPackages),
+		slices.Concat([]string{uv, "pip", "install", "--python", env.python()}, pipPackages, imported),
 	}
 }
 
 func venvCommands(python string, env environment) [][]string {
 	return [][]string{
 		{python, "-I", "-m", "venv", env.dir},
-		slices.Concat([]string{env.python(), "-I", "-m", "pip", "install", "--no-input"}, pipPackages),
+		slices.Concat([]string{env.python(), "-I", "-m", "pip", "install", "--no-input"}, pipPackages, imported),
 	}
 }
 

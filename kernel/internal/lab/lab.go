@@ -125,7 +125,8 @@ func Run(ctx context.Context, o Options) error {
 	}
 	defer s.stop()
 	count.stop() // From here on, a cell that has to wait shows the count itself.
-	l.announce(s)
+	cleanUp := l.announce(s)
+	defer cleanUp()
 	select {
 	case <-ctx.Done():
 		l.say.Print("Stopping.")
@@ -140,14 +141,18 @@ func Run(ctx context.Context, o Options) error {
 }
 
 // announce prints the link last, where people and scripts look for it.
-func (l *launcher) announce(s *server) {
+func (l *launcher) announce(s *server) (cleanUp func()) {
+	cleanUp = func() {}
 	l.say.Printf("\nNotebooks: %s\nLog:       %s", s.Root, s.run.logFile())
 	if !l.NoBrowser {
-		if err := openBrowser(s.url(), s.run.dir); err != nil {
+		if stop, err := OpenBrowser(s.url()); err != nil {
 			l.say.Printf("Open the link yourself: %v.", err)
+		} else {
+			cleanUp = stop
 		}
 	}
 	l.say.Printf("\nGamebook is ready. Press Ctrl-C to stop it.\n\n    %s", s.url())
+	return cleanUp
 }
 
 // start holds the lock until the server answers, so that two launchers never pick one port.

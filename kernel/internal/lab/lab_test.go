@@ -94,11 +94,8 @@ func launch(t *testing.T, o Options) *labtest.Launcher {
 
 func statusOf(t *testing.T, url string) int {
 	t.Helper()
-	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Get(url)
-	must(t, err)
-	must(t, response.Body.Close())
-	return response.StatusCode
+	status, _ := ask(t, http.MethodGet, url)
+	return status
 }
 
 func isTrusted(l *labtest.Launcher, notebook string) bool {
@@ -169,9 +166,7 @@ func (u user) interruptSetUp(t *testing.T) {
 
 func (u user) firstRun(t *testing.T) {
 	write(t, filepath.Join(filepath.Dir(u.env.dir), "config/jupyter_server_config.py"), read(t, "testdata/nagle_probe.py"))
-	browser := filepath.Join(t.TempDir(), "browser")
-	write(t, browser, "#!/bin/sh\ncp \"$1\" \"$0.part\" && mv \"$0.part\" \"$0.page\"\n")
-	t.Setenv("BROWSER", browser)
+	opened := noteAddress(t)
 
 	l := launch(t, Options{})
 	link := l.URL()
@@ -185,8 +180,9 @@ func (u user) firstRun(t *testing.T) {
 		t.Errorf("the server listens on %v, want 127.0.0.1 alone", got)
 	}
 	wantText(t, l.Output(), "Setting up JupyterLab with micromamba", "Warming.")
-	l.Await("the browser", func() bool { return exists(browser + ".page") })
-	wantText(t, read(t, browser+".page"), link.String())
+	if _, location := ask(t, http.MethodGet, opened()); location != link.String() {
+		t.Errorf("the browser is sent to %q, want %s", location, link)
+	}
 	if !isTrusted(l, tutorial) || !isTrusted(l, "arcade.ipynb") {
 		t.Error("the bundled notebooks are not trusted")
 	}

@@ -2,7 +2,6 @@ package lab
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 )
 
@@ -26,18 +25,4 @@ func Tutorial(o Options) (string, error) {
 		return "", fmt.Errorf("cannot copy the notebooks: %w", err)
 	}
 	return filepath.Join(root, tutorial), nil
-}
-
-// OpenBrowser opens a link that holds a secret. Call cleanUp once the link has ended.
-func OpenBrowser(url string) (cleanUp func(), err error) {
-	dir, err := os.MkdirTemp("", "gamebook-open")
-	if err != nil {
-		return nil, err
-	}
-	cleanUp = func() { _ = os.RemoveAll(dir) } // It holds only a dead link.
-	if err := openBrowser(url, dir); err != nil {
-		cleanUp()
-		return nil, err
-	}
-	return cleanUp, nil
 }

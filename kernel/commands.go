@@ -52,6 +52,9 @@ func (c command) lab(args []string) error {
 	}
 	o.Warm = func(ctx context.Context, progress func(string)) error { return engine.Warm(ctx, c.files, progress) }
 	return interruptible(func(ctx context.Context) error {
+		if err := toolchain.CheckPlugins(); err != nil && o.Dir == "" && !*setUpOnly {
+			return c.playTutorial(ctx, o, fmt.Errorf("the Jupyter kernel needs Linux, as %w", err))
+		}
 		tools, err := toolchain.Find(ctx)
 		if err != nil {
 			return err

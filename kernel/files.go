@@ -10,6 +10,8 @@ import (
 
 	"github.com/gamebook/gamebook/kernel/internal/batch"
 	"github.com/gamebook/gamebook/kernel/internal/export"
+	"github.com/gamebook/gamebook/kernel/internal/ship"
+	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )
 
 func (c command) run(args []string) error {
@@ -38,7 +40,12 @@ func (c command) run(args []string) error {
 		return usagef("run: want a notebook, as an .ipynb or a Markdown file")
 	}
 	o.Path = operands[0]
-	return interruptible(func(ctx context.Context) error { return batch.Run(ctx, o) })
+	return interruptible(func(ctx context.Context) error {
+		if toolchain.CheckPlugins() != nil {
+			return c.runBuilt(ctx, o)
+		}
+		return batch.Run(ctx, o)
+	})
 }
 
 func (c command) export(args []string) error {

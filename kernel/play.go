@@ -8,6 +8,7 @@ import (
 	"os"
 	"strconv"
 
+	"github.com/gamebook/gamebook/internal/opener"
 	"github.com/gamebook/gamebook/internal/play"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/lab"
@@ -41,7 +42,7 @@ func (c command) play(args []string) error {
 	}
 	o.path = operands[0]
 	return interruptible(func(ctx context.Context) error {
-		if _, err := toolchain.Find(ctx); err != nil {
+		if _, err := toolchain.Find(ctx); err != nil && toolchain.CheckPlugins() == nil {
 			return err
 		}
 		return c.serve(ctx, o)
@@ -60,6 +61,9 @@ func (c command) playTutorial(ctx context.Context, o lab.Options, reason error) 
 }
 
 func (c command) serve(ctx context.Context, o playOptions) error {
+	if toolchain.CheckPlugins() != nil {
+		return c.playBuilt(ctx, o)
+	}
 	forget := func() {}
 	defer func() { forget() }()
 	ready := func(page *play.Page) {
@@ -75,7 +79,7 @@ func (c command) serve(ctx context.Context, o playOptions) error {
 		if o.noBrowser {
 			return
 		}
-		if cleanUp, err := lab.OpenBrowser(page.Link()); err != nil {
+		if cleanUp, err := opener.Open(page.Link()); err != nil {
 			fmt.Fprintf(c.stdout, "Open the link yourself: %v.\n", err)
 		} else {
 			forget = cleanUp

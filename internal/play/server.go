@@ -3,7 +3,6 @@
 package play
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"io/fs"
 	"maps"

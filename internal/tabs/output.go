@@ -22,7 +22,9 @@ type piece struct {
 }
 
 // Still returns an item that stands still.
-func Still(role, kind, data string) Item { return Item{Role: role, Part: picture.Part{Kind: kind, Data: data}} }
+func Still(role, kind, data string) Item {
+	return Item{Role: role, Part: picture.Part{Kind: kind, Data: data}}
+}
 
 // ItemOf returns the item for a widget or, if that is empty, for the richest form in a bundle.
 func ItemOf(widget string, bundle map[string]string, markdownToHTML func(string) string) Item {

@@ -13,7 +13,7 @@ import (
 	"github.com/gamebook/gamebook/internal/picture"
 	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/internal/tabs"
-	"github.com/gamebook/gamebook/widgets/internal/readable"
+	"github.com/gamebook/gamebook/widgets/internal/pretty"
 )
 
 // A book is a notebook, and the page that shows it.
@@ -121,7 +121,7 @@ func (b *book) shows(widget string) bool {
 func (b *book) describe(title string, value any) string {
 	text, isText := value.(string)
 	if !isText {
-		text = readable.Value(value)
+		text = pretty.Value(value)
 	}
 	lines := []string{fmt.Sprintf("%s: %s: %s", b.Name, title, text)}
 	var callers [64]uintptr

@@ -3,6 +3,8 @@
 package standalone
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -56,7 +58,7 @@ func openData(dir, game string) (*dataFolder, error) {
 	}
 	// The working folder is about to change.
 	store := os.Getenv("GAMEBOOK_STORE")
-	if store == "" && isChosen {
+	if store == "" && isChosen && os.Getenv(folderVariable) == "" {
 		store = filepath.Join(dir, "store")
 	}
 	if store != "" {

@@ -24,6 +24,9 @@ import (
 
 const shareRemark = ""
 
+// folderVariable is the notebook's folder, under gamebook play. The game then has its files and stored values as a notebook does.
+const folderVariable = "GAMEBOOK_FOLDER"
+
 // farewellTime is how long guests get to hear that the program is stopping.
 const farewellTime = 250 * time.Millisecond
 
@@ -58,7 +61,12 @@ func serve(s *site) {
 	if err != nil {
 		fail(err)
 	}
-	if err := s.enterFiles(filepath.Join(data.dir, "files")); err != nil {
+	if folder := os.Getenv(folderVariable); folder != "" {
+		err = os.Chdir(folder)
+	} else {
+		err = s.enterFiles(filepath.Join(data.dir, "files"))
+	}
+	if err != nil {
 		fail(err)
 	}
 	server := play.NewServer(browser.Files())

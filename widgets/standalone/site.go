@@ -14,14 +14,14 @@ import (
 	"github.com/gamebook/gamebook/internal/picture"
 	"github.com/gamebook/gamebook/internal/tabs"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
-	"github.com/gamebook/gamebook/widgets/internal/hosted"
+	"github.com/gamebook/gamebook/widgets/internal/session"
 )
 
 // A site is the notebooks of this process. It is the widgets' bridge.Host, and the tabs.Game of its pages.
 type site struct {
 	bridge.Standalone
 	files   fs.FS
-	session *hosted.Widgets
+	session *session.Widgets
 	books   []*book
 	// drain passes on what has been printed so far, so that it comes before a display.
 	drain func()
@@ -47,7 +47,7 @@ func newSite(files fs.FS, notebooks []Notebook) *site {
 		}
 		s.books = append(s.books, b)
 	}
-	s.session = hosted.Attach(s)
+	s.session = session.Attach(s)
 	running.Store(s)
 	return s
 }
@@ -100,7 +100,9 @@ func (s *site) Publish(pictures []picture.Picture) {
 
 func (s *site) Display(bundle map[string]string, _ bool) (update func(map[string]string)) {
 	s.drain()
-	item := func(bundle map[string]string) tabs.Item { return tabs.ItemOf(bundle[bridge.WidgetMIME], bundle, markdown.ToHTML) }
+	item := func(bundle map[string]string) tabs.Item {
+		return tabs.ItemOf(bundle[bridge.WidgetMIME], bundle, markdown.ToHTML)
+	}
 	o := s.currentOutput()
 	id := fmt.Sprint(o.displays.Add(1))
 	o.change(func() { o.Add(id, item(bundle)) })

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 
+	"github.com/gamebook/gamebook/internal/markdown"
 	"github.com/gamebook/gamebook/internal/picture"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/hostproc"

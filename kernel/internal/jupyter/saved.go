@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gamebook/gamebook/kernel/internal/engine"
+	"github.com/gamebook/gamebook/internal/markdown"
 )
 
 //go:embed still.js

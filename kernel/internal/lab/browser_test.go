@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/gamebook/gamebook/internal/opener"
 	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 )
 
@@ -46,7 +47,7 @@ func askAsNobody(t *testing.T, url string) string {
 func TestBrowserGetsAOneTimeAddress(t *testing.T) {
 	const link = "http://127.0.0.1:8888/lab?token=secret"
 	opened := noteAddress(t)
-	cleanUp, err := OpenBrowser(link)
+	cleanUp, err := opener.Open(link)
 	must(t, err)
 	defer cleanUp()
 	address := opened()

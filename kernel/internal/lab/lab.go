@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/opener"
 	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )
 
@@ -145,7 +146,7 @@ func (l *launcher) announce(s *server) (cleanUp func()) {
 	cleanUp = func() {}
 	l.say.Printf("\nNotebooks: %s\nLog:       %s", s.Root, s.run.logFile())
 	if !l.NoBrowser {
-		if stop, err := OpenBrowser(s.url()); err != nil {
+		if stop, err := opener.Open(s.url()); err != nil {
 			l.say.Printf("Open the link yourself: %v.", err)
 		} else {
 			cleanUp = stop

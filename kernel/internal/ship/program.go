@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -74,10 +75,8 @@ func (s *site) compile(ctx context.Context, mains map[string][]page, deliver fun
 	built := map[string][]byte{}
 	for dir := range mains {
 		output := filepath.Join(scratch, "program")
-		cmd := tools.Command(ctx, tools.Go, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-tags="+buildTag, "-o", output, "./"+dir)
-		cmd.Dir, cmd.Env = module, append(cmd.Env, "GOWORK=off")
-		if printed, err := cmd.CombinedOutput(); err != nil {
-			return fmt.Errorf("cannot link the program (%w):\n%s", err, printed)
+		if err := link(ctx, tools, module, dir, output); err != nil {
+			return err
 		}
 		built[dir], err = os.ReadFile(output)
 		if err != nil {
@@ -85,4 +84,13 @@ func (s *site) compile(ctx context.Context, mains map[string][]page, deliver fun
 		}
 	}
 	return deliver(tools, built)
+}
+
+func link(ctx context.Context, tools *toolchain.Toolchain, module, dir, output string) error {
+	cmd := tools.Command(ctx, tools.Go, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-tags="+buildTag, "-o", output, "./"+dir)
+	cmd.Dir, cmd.Env = module, append(cmd.Env, "GOWORK=off")
+	if printed, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("cannot link the program (%w):\n%s", err, printed)
+	}
+	return nil
 }

@@ -105,10 +105,14 @@ func (s *site) writeModule(ctx context.Context, o export.AppOptions, mains map[s
 	if err != nil {
 		return err
 	}
-	for _, warning := range app.Warnings {
-		fmt.Fprintln(s.Log, "Warning:", warning)
-	}
+	warn(s.Log, app)
 	return nil
+}
+
+func warn(log io.Writer, app *export.App) {
+	for _, warning := range app.Warnings {
+		fmt.Fprintln(log, "Warning:", warning)
+	}
 }
 
 const mainText = `// This program was made by Gamebook. The notebooks' code is in the folder notebooks.

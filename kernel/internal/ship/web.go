@@ -21,6 +21,7 @@ import (
 
 	"github.com/gamebook/gamebook/internal/atomicfile"
 	"github.com/gamebook/gamebook/internal/play"
+	"github.com/gamebook/gamebook/kernel/internal/markup"
 	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )
 

@@ -34,7 +34,7 @@ type Toolchain struct {
 
 // Find locates the tools. Its errors name the cause and the cure.
 func Find(ctx context.Context) (*Toolchain, error) {
-	if err := checkPlatform(runtime.GOOS, runtime.GOARCH); err != nil {
+	if err := CheckPlugins(); err != nil {
 		return nil, err
 	}
 	goCommand, err := findGo()
@@ -62,6 +62,17 @@ func Find(ctx context.Context) (*Toolchain, error) {
 		}
 	}
 	return t, nil
+}
+
+// PluginsVariable, set to off, has Linux take the route of macOS and Windows.
+const PluginsVariable = "GAMEBOOK_PLUGINS"
+
+// CheckPlugins returns why cells cannot be loaded one by one here, or nil.
+func CheckPlugins() error {
+	if os.Getenv(PluginsVariable) == "off" {
+		return fmt.Errorf("cells cannot run while %s is off: they load as Go plugins", PluginsVariable)
+	}
+	return checkPlatform(runtime.GOOS, runtime.GOARCH)
 }
 
 func checkPlatform(goos, goarch string) error {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 )
 
 // Read is like os.ReadFile, but refuses a file of more than limit bytes.

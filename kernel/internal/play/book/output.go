@@ -2,17 +2,10 @@ package book
 
 import (
 	"regexp"
-	"slices"
-	"strings"
 
+	"github.com/gamebook/gamebook/internal/markdown"
 	"github.com/gamebook/gamebook/internal/tabs"
 	"github.com/gamebook/gamebook/kernel/internal/engine"
-)
-
-// Each change sends a cell's whole output, so only the end of a long one is kept.
-const (
-	maxPieces    = 200
-	maxTextBytes = 32 << 10
 )
 
 // output is the engine.Output of one run of a cell. Its fields are guarded by the
@@ -22,15 +15,10 @@ type output struct {
 	cell string
 	// earlier is what the last run showed. It stays until this run displays
 	// something or ends, and for good if this one does not compile.
-	earlier []piece
-	pieces  []piece
+	earlier tabs.Output
+	pieces  tabs.Output
 	failure *engine.Error
 	hasRun  bool // and has not left all as it was
-}
-
-type piece struct {
-	tabs.Item
-	display string // its id, if it is one
 }
 
 func (o *output) items() []tabs.Item {
@@ -41,14 +29,11 @@ func (o *output) items() []tabs.Item {
 	if o.failure != nil && !o.hasRun { // next to the code, above the game that goes on
 		items = append(items, o.errorItem())
 	}
-	for _, p := range slices.Concat(o.earlier, o.pieces) {
-		if p.Part.Kind == "text" {
-			p.Part.Data = strings.TrimSuffix(p.Part.Data, "\n")
+	for _, item := range o.earlier.Then(o.pieces).Items() {
+		if item.Role == "notice" {
+			item.Part.Data = o.view.inFile(item.Part.Data)
 		}
-		if p.Role == "notice" {
-			p.Part.Data = o.view.inFile(p.Part.Data)
-		}
-		items = append(items, p.Item)
+		items = append(items, item)
 	}
 	if o.failure != nil && o.hasRun {
 		items = append(items, o.errorItem())
@@ -58,64 +43,30 @@ func (o *output) items() []tabs.Item {
 
 func (o *output) errorItem() tabs.Item { return item("error", "text", o.view.report(o.failure)) }
 
-// add drops the oldest piece that is no widget, if there are too many.
-func (o *output) add(p piece) {
-	if o.pieces = append(o.pieces, p); len(o.pieces) > maxPieces {
-		i := max(0, slices.IndexFunc(o.pieces, func(p piece) bool { return p.Widget == "" }))
-		o.pieces = slices.Delete(o.pieces, i, i+1)
-	}
-}
-
 func (o *output) Print(isStderr bool, text string) {
 	role := "stdout"
 	if isStderr {
 		role = "stderr"
 	}
-	o.view.change(func() {
-		if len(o.pieces) == 0 || o.pieces[len(o.pieces)-1].Role != role {
-			o.add(piece{Item: item(role, "text", "")})
-		}
-		printed := &o.pieces[len(o.pieces)-1].Part.Data
-		if *printed += text; len(*printed) > maxTextBytes {
-			*printed = "…" + strings.ToValidUTF8((*printed)[len(*printed)-maxTextBytes:], "")
-		}
-	})
+	o.view.change(func() { o.pieces.Print(role, text) })
 }
 
 func (o *output) Display(d engine.Display) {
-	p := piece{itemOf(d), d.ID}
+	shown := tabs.ItemOf(d.Widget, d.Bundle, markdown.ToHTML)
 	o.view.change(func() {
-		if !d.Update {
-			o.earlier = nil
-			o.add(p)
+		if d.Update {
+			o.earlier.Update(d.ID, shown)
+			o.pieces.Update(d.ID, shown)
 			return
 		}
-		for _, pieces := range [][]piece{o.earlier, o.pieces} {
-			if i := slices.IndexFunc(pieces, func(p piece) bool { return p.display == d.ID }); i >= 0 {
-				pieces[i] = p
-			}
-		}
+		o.earlier = tabs.Output{}
+		o.pieces.Add(d.ID, shown)
 	})
-}
-
-func itemOf(d engine.Display) tabs.Item {
-	if d.Widget != "" {
-		return tabs.Item{Role: "display", Widget: d.Widget}
-	}
-	for _, form := range []struct{ mime, kind string }{{"text/html", "html"}, {"image/svg+xml", "svg"}, {"image/png", "png"}} {
-		if data, ok := d.Bundle[form.mime]; ok {
-			return item("display", form.kind, data)
-		}
-	}
-	if source, ok := d.Bundle["text/markdown"]; ok {
-		return item("display", "html", engine.MarkdownToHTML(source))
-	}
-	return item("display", "text", d.Bundle["text/plain"])
 }
 
 var (
 	// toldAsTrouble are notices of what the page shows only while it lasts.
-	toldAsTrouble = regexp.MustCompile(`stuck in a message|on one message\. If it is stuck`)
+	toldAsTrouble = regexp.MustCompile(`stuck in a message|is still in a message|on one message\. If it is stuck`)
 	// ofTheWayHere are notices that depend on what has run before a save. The draft has those that hold for the file.
 	ofTheWayHere = regexp.MustCompile(`^Set aside until|^Compiles again|changes a copy of|is paused after|keeps working with the old|now sees this cell's value`)
 )
@@ -129,7 +80,7 @@ func (o *output) Notice(text string) {
 func (o *output) addNotices(texts []string) {
 	o.view.change(func() {
 		for _, text := range texts {
-			o.add(piece{Item: item("notice", "text", text)})
+			o.pieces.Add("", item("notice", "text", text))
 		}
 	})
 }
@@ -141,7 +92,7 @@ func (o *output) end(failure *engine.Error, hasRun bool) {
 	o.view.change(func() {
 		o.failure, o.hasRun = failure, hasRun
 		if hasRun {
-			o.earlier = nil
+			o.earlier = tabs.Output{}
 		}
 	})
 }

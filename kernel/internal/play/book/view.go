@@ -122,7 +122,7 @@ func (v *view) begin(id string) *output {
 	o := &output{view: v, cell: id}
 	v.change(func() {
 		if earlier := v.outputs[id]; earlier != nil {
-			o.earlier = slices.Concat(earlier.earlier, earlier.pieces)
+			o.earlier = earlier.earlier.Then(earlier.pieces)
 		}
 		v.outputs[id] = o
 		v.dropPanics(id)

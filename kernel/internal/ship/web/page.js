@@ -3,7 +3,7 @@
 import { follow, messageOf } from "../../../../widgets/internal/browser/difference.js";
 import { reconnected } from "../../../../widgets/internal/browser/heartbeat.js";
 import { origin } from "../../../../widgets/internal/browser/origin.js";
-import { runPage } from "../../../../widgets/internal/browser/notebook.js";
+import { runPage } from "../../../../widgets/internal/browser/pagerun.js";
 
 /** Half of what the game sends before it waits. */
 const acknowledgeEvery = 8;

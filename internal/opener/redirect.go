@@ -1,4 +1,4 @@
-package lab
+package opener
 
 import (
 	"crypto/rand"

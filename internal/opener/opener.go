@@ -1,17 +1,19 @@
-package lab
+// Package opener opens links in the user's browser.
+package opener
 
 import (
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 )
 
-// OpenBrowser opens a link that holds a secret. Call cleanUp once the link has ended.
+// Open opens a link that holds a secret. Call cleanUp once the link has ended.
 //
 // Any user can read a command line, so the browser gets a one-time address that leads to the link.
 // A private file would not do: a browser installed as a snap can read neither /tmp nor hidden folders.
-func OpenBrowser(url string) (cleanUp func(), err error) {
+func Open(url string) (cleanUp func(), err error) {
 	opener, err := findOpener()
 	if err != nil {
 		return nil, err
@@ -32,6 +34,7 @@ func OpenBrowser(url string) (cleanUp func(), err error) {
 
 func findOpener() (string, error) {
 	candidates := append(filepath.SplitList(os.Getenv("BROWSER")), "wslview")
+	candidates = append(candidates, map[string][]string{"darwin": {"open"}, "windows": {"explorer"}}[runtime.GOOS]...)
 	// Without a desktop, xdg-open would start a text browser, which cannot show JupyterLab.
 	if os.Getenv("DISPLAY") != "" || os.Getenv("WAYLAND_DISPLAY") != "" {
 		candidates = append(candidates, "xdg-open")

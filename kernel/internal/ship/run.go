@@ -1,0 +1,57 @@
+package ship
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/gamebook/gamebook/kernel/internal/export"
+	"github.com/gamebook/gamebook/kernel/internal/toolchain"
+)
+
+const runnerText = `package main
+
+import notebook %q
+
+func main() {
+	for _, cell := range notebook.Cells {
+		if cell.Run != nil {
+			cell.Run()
+		}
+	}
+}
+`
+
+// Run builds a notebook and runs its cells once, with no page, where they cannot be loaded one by one.
+func Run(ctx context.Context, o Options, in io.Reader, out io.Writer) (err error) {
+	tools, err := toolchain.FindGoAlone(ctx, "CGO_ENABLED=0")
+	if err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("", "gamebook-run-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	module, program := filepath.Join(scratch, "notebook"), filepath.Join(scratch, "notebook.exe")
+	app, err := export.WriteApp(ctx, export.AppOptions{
+		Files: o.Files, Dir: module, Log: o.Log, Paths: o.Paths, WithLines: true, Display: runtimePath + ".Result",
+		Main: func(app *export.App) (map[string][]byte, error) {
+			return map[string][]byte{"main.go": fmt.Appendf(nil, runnerText, app.Notebooks[0].ImportPath)}, nil
+		},
+	})
+	if err != nil {
+		return err
+	}
+	warn(o.Log, app)
+	if err := link(ctx, tools, module, "", program); err != nil {
+		return err
+	}
+	cmd := exec.CommandContext(ctx, program)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = filepath.Dir(o.Paths[0]), in, out, o.Log
+	return cmd.Run()
+}

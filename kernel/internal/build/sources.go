@@ -24,8 +24,8 @@ const Module = "github.com/gamebook/gamebook"
 // libraryDirs hold what cells and the host import.
 var libraryDirs = []string{"internal", "scene", "widgets", "kernel/internal/host"}
 
-// playServer is left out, as cells do not link it and would have to fetch what it requires.
-const playServer = "internal/play"
+// serverDirs are for built games alone. Cells do not link them, and would have to fetch what they require.
+var serverDirs = []string{"internal/markdown", "internal/opener", "internal/play", "widgets/standalone"}
 
 // library is Gamebook's packages for cells, as a module on disk.
 type library struct {
@@ -37,15 +37,11 @@ type library struct {
 // unpackLibrary writes the library under cache, in a folder named after its
 // content. It mends any file that differs, so a damaged copy is never built.
 func unpackLibrary(ctx context.Context, files fs.FS, cache string) (*library, error) {
-	contents, err := readLibrary(files)
-	if err != nil {
-		return nil, fmt.Errorf("reading the embedded sources: %w", err)
-	}
-	lib := &library{}
-	contents["go.mod"], lib.requires, err = trimModule(files, contents)
+	contents, requires, err := readLibrary(files, false)
 	if err != nil {
 		return nil, err
 	}
+	lib := &library{requires: requires}
 	lib.sums, err = fs.ReadFile(files, "go.sum")
 	if err != nil {
 		return nil, err
@@ -80,14 +76,20 @@ func unpackLibrary(ctx context.Context, files fs.FS, cache string) (*library, er
 	return lib, nil
 }
 
-func readLibrary(files fs.FS) (map[string][]byte, error) {
+// Library returns the files of Gamebook's packages as a module, by their paths.
+func Library(files fs.FS, withServer bool) (map[string][]byte, error) {
+	contents, _, err := readLibrary(files, withServer)
+	return contents, err
+}
+
+func readLibrary(files fs.FS, withServer bool) (map[string][]byte, []*modfile.Require, error) {
 	contents := map[string][]byte{}
 	for _, dir := range libraryDirs {
 		err := fs.WalkDir(files, dir, func(name string, entry fs.DirEntry, err error) error {
 			switch {
 			case err != nil:
 				return err
-			case entry.IsDir() && (path.Base(name) == "testdata" || name == playServer):
+			case entry.IsDir() && (path.Base(name) == "testdata" || !withServer && slices.Contains(serverDirs, name)):
 				return fs.SkipDir
 			case !entry.IsDir() && !strings.HasSuffix(name, "_test.go"):
 				contents[name], err = fs.ReadFile(files, name)
@@ -95,10 +97,12 @@ func readLibrary(files fs.FS) (map[string][]byte, error) {
 			return err
 		})
 		if err != nil {
-			return nil, err
+			return nil, nil, fmt.Errorf("reading the embedded sources: %w", err)
 		}
 	}
-	return contents, nil
+	goMod, requires, err := trimModule(files, contents)
+	contents["go.mod"] = goMod
+	return contents, requires, err
 }
 
 // trimModule keeps only the requirements that the library imports, so that the

@@ -121,20 +121,16 @@ func (w *workshop) addLibrary(mod *modfile.File, files map[string][]byte) error 
 	}
 	// A package of the user's own module may import them too.
 	needed, withResult := mentions(build.Module+"/") || w.packages.Has(scenePath), mentions(resultPath)
-	i := slices.IndexFunc(mod.Replace, func(r *modfile.Replace) bool { return r.Old.Path == build.Module })
-	if !needed || i < 0 {
+	if !needed {
 		return errors.Join(mod.DropRequire(build.Module), mod.DropReplace(build.Module, ""))
 	}
-	library := os.DirFS(mod.Replace[i].New.Path)
-	for _, root := range []string{"go.mod", "internal", "scene", "widgets"} {
-		err := fs.WalkDir(library, root, func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() {
-				files[path.Join(libraryDir, name)], err = fs.ReadFile(library, name)
-			}
-			return err
-		})
-		if err != nil {
-			return err
+	library, err := build.Library(w.Files, mentions(build.Module+"/widgets/standalone"))
+	if err != nil {
+		return err
+	}
+	for name, content := range library {
+		if !strings.HasPrefix(name, "kernel/") {
+			files[path.Join(libraryDir, name)] = content
 		}
 	}
 	if licence, err := fs.ReadFile(w.Files, "LICENSE"); err == nil {

@@ -117,7 +117,7 @@ func (f *fixture) ask(code string) string {
 		return err.Error()
 	}
 	text := ""
-	for _, p := range out.pieces {
+	for _, p := range out.pieces.Items() {
 		if p.Role == "stdout" {
 			text += p.Part.Data
 		}

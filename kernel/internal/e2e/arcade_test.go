@@ -77,6 +77,7 @@ type arcade struct {
 	t       testing.TB
 	browser *rod.Browser
 	pid     int
+	link    string // of a game that has no launcher
 }
 
 // startGame plays a notebook whose scores are kept in the folder store.
@@ -84,7 +85,7 @@ func startGame(t testing.TB, path, store string) *arcade {
 	t.Helper()
 	slow(t)
 	launcher, pid := startPlay(t, []string{"GAMEBOOK_STORE=" + store}, path)
-	return &arcade{launcher, t, startBrowser(t), pid}
+	return &arcade{launcher, t, startBrowser(t), pid, ""}
 }
 
 // JavaScript for the output of the cell "play", and for the first scene in it.
@@ -98,7 +99,11 @@ type player struct{ *tab }
 
 func (a *arcade) enter(isPhone bool) player {
 	a.t.Helper()
-	p := player{visit(a.t, a.browser, a.URL().String(), isPhone)}
+	link := a.link
+	if link == "" {
+		link = a.URL().String()
+	}
+	p := player{visit(a.t, a.browser, link, isPhone)}
 	p.await("the game", gamePicture+` || document.querySelector(".error")`)
 	p.expectNoError()
 	a.t.Cleanup(p.expectNoError)
@@ -119,7 +124,7 @@ func (p player) expectNoError() {
 // sees waits until the game's output has the text. That of both kinds of device counts.
 func (p player) sees(text string) {
 	p.t.Helper()
-	p.await(strconv.Quote(text), fmt.Sprintf("%s.textContent.includes(%q)", gameOutput, text))
+	p.await(strconv.Quote(text), fmt.Sprintf("%s?.textContent.includes(%q)", gameOutput, text))
 }
 
 // control returns the button, the input or the clickable shape with that label.

@@ -119,5 +119,5 @@ func (s *Scope) setLabels(ctx context.Context) {
 // whose clock has no monotonic reading. It must wait for no channel from outside.
 func InBubble() bool {
 	now := time.Now()
-	return now == now.Round(0) //nolint:staticcheck // Equal would ignore the reading.
+	return now == now.Round(0) // Equal would ignore the reading.
 }

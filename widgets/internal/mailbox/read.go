@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gamebook/gamebook/internal/lightio"
+	"github.com/gamebook/gamebook/internal/scope"
 )
 
 // Wait returns true once there is an item to take, and false once the mailbox
@@ -47,8 +48,7 @@ func (m *Mailbox) Wait(done <-chan struct{}) bool {
 // timer. That is only for services, as their mailboxes close when they are done.
 func (m *Mailbox) setAlarm(at time.Time) bool {
 	now := time.Now()
-	isFake := now == now.Round(0) //nolint:staticcheck // Only the clock of synctest has no monotonic reading.
-	if m.Ended == nil || isFake || !at.After(now) || m.isClosed() {
+	if m.Ended == nil || scope.InBubble() || !at.After(now) || m.isClosed() {
 		return false
 	}
 	if m.alarm == nil {

@@ -201,7 +201,7 @@ func mayBeWidget(t types.Type) bool {
 // isWidget goes by the methods that widgets and layouts get from package live.
 func isWidget(t types.Type) bool {
 	for method := range types.NewMethodSet(t).Methods() {
-		if pkg := method.Obj().Pkg(); pkg != nil && pkg.Path() == widgetsPath+"/internal/live" {
+		if pkg := method.Obj().Pkg(); pkg != nil && pkg.Path() == widgetsPath+"/internal/tree" {
 			return true
 		}
 	}

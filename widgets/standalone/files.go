@@ -2,8 +2,8 @@ package standalone
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
+	"hash/fnv"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -26,12 +26,19 @@ func (s *site) enterFiles(dir string) error {
 		if err != nil {
 			return err
 		}
-		target, stamp, sum := filepath.Join(dir, name), filepath.Join(dir+"-sums", name), sha256.Sum256(content)
+		target, stamp, sum := filepath.Join(dir, name), filepath.Join(dir+"-sums", name), checksum(content)
 		written, _ := os.ReadFile(stamp) // Without one the file is written.
-		if _, missing := os.Stat(target); missing == nil && bytes.Equal(written, sum[:]) {
+		if _, missing := os.Stat(target); missing == nil && bytes.Equal(written, sum) {
 			return nil
 		}
-		return errors.Join(atomicfile.Write(target, content, 0o600), atomicfile.Write(stamp, sum[:], 0o600))
+		return errors.Join(atomicfile.Write(target, content, 0o600), atomicfile.Write(stamp, sum, 0o600))
 	})
 	return errors.Join(err, os.MkdirAll(dir, 0o700), os.Chdir(dir))
+}
+
+// checksum keeps no secret. Package crypto would add much to a web page.
+func checksum(content []byte) []byte {
+	sum := fnv.New128a()
+	_, _ = sum.Write(content) // A hash takes all.
+	return sum.Sum(nil)
 }

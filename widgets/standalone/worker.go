@@ -4,7 +4,6 @@ package standalone
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"syscall/js"
@@ -48,7 +47,7 @@ func join(page *tabs.Page, to js.Value, secret string) map[string]any {
 	p := &port{to, ctx, make(chan struct{}, window)}
 	inputs := make(chan [2]string, 1024)
 	go func() {
-		tab := page.Join(fmt.Sprintf("%s%.12x", tabs.GuestPrefix, sha256.Sum256([]byte(secret))), p)
+		tab := page.Join(fmt.Sprintf("%s%.12x", tabs.GuestPrefix, checksum([]byte(secret))), p)
 		if tab == nil {
 			p.Close("This game has as many tabs as it takes.")
 			return

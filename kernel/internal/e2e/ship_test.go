@@ -206,7 +206,7 @@ func TestAProgramHasWhatItsNotebookNames(t *testing.T) {
 func TestAnExportedAppIsAnOrdinaryModule(t *testing.T) {
 	slow(t)
 	notebook, module := writeProject(t), filepath.Join(t.TempDir(), "app")
-	run(t, "", nil, gamebook(t), "export", "--app", "-o", module, notebook)
+	run(t, "", nil, gamebook(t), "export", "--app", notebook, module)
 	must(t, os.RemoveAll(filepath.Dir(notebook)))
 	expectNoneIn(t, module, builderPaths(t)...)
 	if unformatted := run(t, module, nil, "gofmt", "-l", "."); unformatted != "" {

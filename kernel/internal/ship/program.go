@@ -75,7 +75,11 @@ func (s *site) compile(ctx context.Context, mains map[string][]page, deliver fun
 	built := map[string][]byte{}
 	for dir := range mains {
 		output := filepath.Join(scratch, "program")
-		if err := link(ctx, tools, module, dir, output); err != nil {
+		tag := buildTag
+		if arch == "wasm" && !showsMarkdown(ctx, tools, module, dir) {
+			tag = noMarkdownTag
+		}
+		if err := link(ctx, tools, module, dir, tag, output); err != nil {
 			return err
 		}
 		built[dir], err = os.ReadFile(output)
@@ -86,8 +90,8 @@ func (s *site) compile(ctx context.Context, mains map[string][]page, deliver fun
 	return deliver(tools, built)
 }
 
-func link(ctx context.Context, tools *toolchain.Toolchain, module, dir, output string) error {
-	cmd := tools.Command(ctx, tools.Go, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-tags="+buildTag, "-o", output, "./"+dir)
+func link(ctx context.Context, tools *toolchain.Toolchain, module, dir, tag, output string) error {
+	cmd := tools.Command(ctx, tools.Go, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-tags="+tag, "-o", output, "./"+dir)
 	cmd.Dir, cmd.Env = module, append(cmd.Env, "GOWORK=off")
 	if printed, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("cannot link the program (%w):\n%s", err, printed)

@@ -48,7 +48,7 @@ func Run(ctx context.Context, o Options, in io.Reader, out io.Writer) (err error
 		return err
 	}
 	warn(o.Log, app)
-	if err := link(ctx, tools, module, "", program); err != nil {
+	if err := link(ctx, tools, module, "", buildTag, program); err != nil {
 		return err
 	}
 	cmd := exec.CommandContext(ctx, program)

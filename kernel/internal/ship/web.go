@@ -21,6 +21,7 @@ import (
 
 	"github.com/gamebook/gamebook/internal/atomicfile"
 	"github.com/gamebook/gamebook/internal/play"
+	"github.com/gamebook/gamebook/kernel/internal/build"
 	"github.com/gamebook/gamebook/kernel/internal/markup"
 	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )
@@ -61,6 +62,20 @@ func Web(ctx context.Context, o Options) (dir string, err error) {
 		}
 		files["index.html"] = files[s.pages[0].name]
 		return replaceSite(dir, earlier, files)
+	})
+}
+
+const noMarkdownTag = "nomarkdown"
+
+// showsMarkdown reports whether any code of a page, apart from Gamebook's own, may do so.
+func showsMarkdown(ctx context.Context, tools *toolchain.Toolchain, module, dir string) bool {
+	format := fmt.Sprintf(`{{if and .Module (ne .Module.Path %q)}}{{range .GoFiles}}{{$.Dir}}/{{println .}}{{end}}{{end}}`, build.Module)
+	cmd := tools.Command(ctx, tools.Go, "list", "-deps", "-tags="+noMarkdownTag, "-f", format, "./"+dir)
+	cmd.Dir, cmd.Env = module, append(cmd.Env, "GOWORK=off")
+	paths, err := cmd.Output()
+	return err != nil || slices.ContainsFunc(strings.Split(string(paths), "\n"), func(path string) bool {
+		source, _ := os.ReadFile(path) // The build tells of a file that is missing.
+		return bytes.Contains(bytes.ToLower(source), []byte("markdown"))
 	})
 }
 

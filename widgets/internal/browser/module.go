@@ -2,10 +2,10 @@
 package browser
 
 import (
-	"crypto/sha256"
 	"embed"
 	"encoding/json"
 	"fmt"
+	"hash/fnv"
 	"io/fs"
 	"regexp"
 	"sync"
@@ -17,14 +17,17 @@ var files embed.FS
 // Files returns the modules, for a server.
 func Files() fs.FS { return files }
 
-var siblingImport = regexp.MustCompile(`(?m) from "\./(\w+\.js)";$`)
+// siblingImport is compiled when needed, so that a built game does without package regexp.
+const siblingImport = `(?m) from "\./(\w+\.js)";$`
 
 // Module returns one ES module for anywidget: loader.js, given anywidget.js and all that it imports.
 var Module = sync.OnceValue(func() string {
 	sources := map[string]string{}
 	collect("anywidget.js", sources)
 	text, _ := json.Marshal(sources) // Strings always can be encoded.
-	return fmt.Sprintf("%s\nexport default () => load(\"%x\", %s);\n", read("loader.js"), sha256.Sum256(text), text)
+	version := fnv.New128a()
+	_, _ = version.Write(text) // A hash takes all.
+	return fmt.Sprintf("%s\nexport default () => load(\"%x\", %s);\n", read("loader.js"), version.Sum(nil), text)
 })
 
 func collect(name string, sources map[string]string) {
@@ -32,7 +35,7 @@ func collect(name string, sources map[string]string) {
 		return
 	}
 	sources[name] = read(name)
-	for _, match := range siblingImport.FindAllStringSubmatch(sources[name], -1) {
+	for _, match := range regexp.MustCompile(siblingImport).FindAllStringSubmatch(sources[name], -1) {
 		collect(match[1], sources)
 	}
 }

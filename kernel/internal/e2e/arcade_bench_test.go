@@ -69,14 +69,7 @@ func BenchmarkArcadeFrames(b *testing.B) {
 			for b.Loop() {
 				p.await("busy play", busyPicture+c.isBusy)
 				stop := p.traceFrames()
-				pictures = append(pictures, p.MustEval(`async () => {
-					let count = 0;
-					const start = performance.now(), observer = new MutationObserver(() => count++);
-					observer.observe(`+busyPicture+`, {subtree: true, attributes: true, childList: true});
-					await new Promise((resolve) => setTimeout(resolve, 2000));
-					observer.disconnect();
-					return count * 1000 / (performance.now() - start);
-				}`).Num())
+				pictures = append(pictures, p.countPictures())
 				frames = append(frames, stop())
 			}
 			p.screenshot(fmt.Sprint("busy-", c.name))
@@ -85,6 +78,18 @@ func BenchmarkArcadeFrames(b *testing.B) {
 			b.ReportMetric(median(frames), "frames/s")
 		})
 	}
+}
+
+// countPictures returns how often in a second the busy game's picture changes.
+func (p player) countPictures() float64 {
+	return p.MustEval(`async () => {
+		let count = 0;
+		const start = performance.now(), observer = new MutationObserver(() => count++);
+		observer.observe(` + busyPicture + `, {subtree: true, attributes: true, childList: true});
+		await new Promise((resolve) => setTimeout(resolve, 2000));
+		observer.disconnect();
+		return count * 1000 / (performance.now() - start);
+	}`).Num()
 }
 
 // traceFrames starts a trace. stop ends it, and returns how many frames were drawn in a second.

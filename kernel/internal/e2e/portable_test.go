@@ -30,7 +30,7 @@ func TestPlayFollowsItsFileByBuilding(t *testing.T) {
 	right.awaitText("strength 20")
 
 	save("twenty")
-	play.Await("the error", func() bool { return strings.Contains(play.Output(), "tug.md:6:18: undefined: twenty") })
+	play.Await("the error", func() bool { return strings.Contains(play.Output(), "cell[1]:1:18: undefined: twenty") })
 	left.MustElementR("button", "Join").MustClick()
 	left.awaitText("secret of seat 0")
 	right.MustElementR("button", "Join").MustTap()

@@ -12,8 +12,8 @@ import (
 var endedPage []byte
 
 // policy lets a page load and reach nothing but its own server, whatever a
-// widget shows.
-const policy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
+// widget shows. The page's own script makes a blob of the module of a widgets.Custom.
+const policy = "default-src 'none'; script-src 'self' blob:; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
 	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 func (s *Server) handler(t *site) http.Handler {

@@ -34,6 +34,7 @@ func (tab *Tab) Click(widget any, label string) {
 
 // Change gives a slider, a select, a checkbox or a text input a value, as a person
 // would. Like a real one, the control ignores it if it is disabled or cannot hold it.
+// For a widgets.Custom, value is the JSON text that its module sends.
 func (tab *Tab) Change(control widgets.Source, value any) {
 	tab.t.Helper()
 	widget := tree.Capture(control).Widget

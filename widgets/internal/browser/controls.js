@@ -27,7 +27,7 @@ const maxTextLength = 200;
  * Keeps plain keys from the notebook, for which they are commands.
  * @param {KeyboardEvent} event
  */
-function keepKey(event) {
+export function keepKey(event) {
   const runsCell = event.key === "Enter" && event.shiftKey;
   if (!runsCell && event.key !== "Escape") event.stopPropagation();
 }

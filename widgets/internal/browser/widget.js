@@ -2,6 +2,7 @@
 
 /** @import { Transport, View } from "./transport.js" */
 import { mountButton, mountField } from "./controls.js";
+import { mountCustom } from "./custom.js";
 import { mountFrame } from "./frame.js";
 import { focusKeyboardNear, keepsKeyboardFocus, mountKeyboard, turnKeyboardNear, turnOnKeyboardIn } from "./keyboard.js";
 import { mountLobby } from "./lobby.js";
@@ -24,6 +25,8 @@ function mountControl(parent, id, transport) {
       return mountLobby(parent, id, transport, turnKeyboardNear);
     case "speaker":
       return mountSpeaker(parent, keepsKeyboardFocus);
+    case "custom":
+      return mountCustom(parent, transport);
     case "button":
       return mountButton(parent, transport);
     default:

@@ -42,6 +42,8 @@ func lookAlike(control *tree.Widget, state tree.State) string {
 	switch kind, _, _ := strings.Cut(control.ID(), "-"); kind {
 	case "button":
 		return box(s.Label, "font-weight:600;"+faded)
+	case "custom":
+		return box(s.Label, fadedStyle)
 	case "keyboard":
 		return box("Keyboard", "font-weight:600")
 	case "speaker":

@@ -33,7 +33,7 @@ var common = []any{
 	false, "", 0, int8(0), int16(0), int32(0), int64(0), uint(0), uint8(0), uint16(0), uint32(0), uint64(0), float32(0), 0.0,
 	[]any{}, map[string]any{}, struct{}{}, time.Time{}, time.Second, rand.PCG{}, rand.ChaCha8{}, actor.Timer(0),
 	widgets.Tick{}, widgets.Status{}, widgets.KeyDown{}, widgets.KeyUp{}, widgets.Blur{}, widgets.Presence{},
-	widgets.PointerDown{}, widgets.PointerMove{}, widgets.PointerUp{}, widgets.Swipe{}, widgets.Click{}, widgets.Submit{},
+	widgets.PointerDown{}, widgets.PointerMove{}, widgets.PointerUp{}, widgets.Swipe{}, widgets.Click{}, widgets.Submit{}, widgets.Message{},
 	widgets.Change[bool]{}, widgets.Change[string]{}, widgets.Change[float32]{}, widgets.Change[float64]{}, widgets.Change[time.Duration]{},
 	widgets.Change[int]{}, widgets.Change[int8]{}, widgets.Change[int16]{}, widgets.Change[int32]{}, widgets.Change[int64]{},
 	widgets.Change[uint]{}, widgets.Change[uint8]{}, widgets.Change[uint16]{}, widgets.Change[uint32]{}, widgets.Change[uint64]{},

@@ -88,7 +88,7 @@ func (w *Walker) Handle(c *actor.Context, msg any) {
 	}
 }
 func (w *Walker) View() any { return fmt.Sprint("walked ", w.Steps, ".") }
-step, speaker := widgets.NewButton("Step"), sound.NewSpeaker()
+step, speaker := widgets.NewButton("Walk"), sound.NewSpeaker()
 walker := actor.Start(&Walker{Speaker: speaker}, step)
 level, _ := os.ReadFile("level.txt")
 fmt.Println(string(level))
@@ -103,7 +103,7 @@ widgets.Share(step, walker)`)
 	p.MustNavigate(serveSite(t, site) + "a/")
 	p.awaitText("first level")
 	p.sees("A link for friends needs a server")
-	p.control("Step").MustClick()
+	p.control("Walk").MustClick()
 	p.sees("walked 1.")
 	slide := func(index int, key input.Key) {
 		p.MustElementByJS(fmt.Sprintf(`() => document.querySelectorAll("input[type=range]")[%d]`, index)).MustFocus()
@@ -111,7 +111,7 @@ widgets.Share(step, walker)`)
 	}
 	slide(1, input.End)
 	p.sees("stride = 5")
-	p.control("Step").MustClick()
+	p.control("Walk").MustClick()
 	p.sees("walked 6.")
 	p.await("a sound", "window.hasSounded")
 	p.control("Pause").MustClick()

@@ -117,7 +117,7 @@ func TestWatchedGame(t *testing.T) {
 		good := m.text
 		for banner, text := range map[string]string{
 			"tug.md:9: this code block is never closed": strings.Replace(good, "```\n\n```go\nlobby", "\n```go\nlobby", 1),
-			"tug.md:59: this code started a game":       strings.Replace(good, "```go\nlobby", "```og\nlobby", 1),
+			"tug.md:60: this code started a game":       strings.Replace(good, "```go\nlobby", "```og\nlobby", 1),
 			"undefined: Game":                           strings.Replace(good, "```go\ntype", "```g\ntype", 1),
 			"the file is empty":                         "",
 		} {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 const maxOptions = 256
@@ -31,12 +33,12 @@ type Checkbox struct{ labelled }
 // NewCheckbox returns a checkbox.
 func NewCheckbox(label string, checked bool) *Checkbox {
 	state := fieldState{kind: "checkbox", Label: label, Value: strconv.FormatBool(checked)}
-	return &Checkbox{newLabelled(state, func(origin Origin, text string) (string, Event) {
+	return tree.Present(&Checkbox{newLabelled(state, func(origin Origin, text string) (string, Event) {
 		if text != "true" && text != "false" {
 			return "", nil
 		}
 		return text, Change[bool]{origin, label, text == "true"}
-	})}
+	})})
 }
 
 // Value reports whether the box is checked.
@@ -68,12 +70,12 @@ func NewSelect(label string, options ...string) *Select {
 		}
 	}
 	state := fieldState{kind: "select", Label: label, Value: options[0], Options: options}
-	return &Select{newLabelled(state, func(origin Origin, text string) (string, Event) {
+	return tree.Present(&Select{newLabelled(state, func(origin Origin, text string) (string, Event) {
 		if !slices.Contains(options, text) {
 			return "", nil
 		}
 		return text, Change[string]{origin, label, text}
-	}), options}
+	}), options})
 }
 
 // Value returns the chosen option.
@@ -97,12 +99,12 @@ type TextInput struct{ labelled }
 // NewTextInput returns a text input that holds text. It panics if that does not fit.
 func NewTextInput(label, text string) *TextInput {
 	state := fieldState{kind: "text", Label: label, Value: mustBeLine(text)}
-	return &TextInput{newLabelled(state, func(origin Origin, text string) (string, Event) {
+	return tree.Present(&TextInput{newLabelled(state, func(origin Origin, text string) (string, Event) {
 		if !isLine(text) {
 			return "", nil
 		}
 		return text, Change[string]{origin, label, text}
-	})}
+	})})
 }
 
 // Value returns the text.

@@ -18,7 +18,7 @@ import (
 const maxTextLength = 200
 
 // A field is what the labelled controls have in common: one value for all tabs,
-// held as the text that a browser's input element has.
+// held as the text that a browser's input element has. Within private views each tab has its own.
 type field struct {
 	mailbox.Hub
 	control *tree.Widget // held so that it works while anything subscribes
@@ -29,7 +29,12 @@ type field struct {
 	mu     sync.Mutex
 	state  fieldState
 	clicks int
+	own    map[string]edited // by origin; nil while no tab has made a private edit
+	common edited            // what the other tabs show meanwhile
 }
+
+// edited is the part of a state that a tab changes.
+type edited struct{ value, edit string }
 
 // fieldState is read by controls.js.
 type fieldState struct {
@@ -91,8 +96,19 @@ func isLine(text string) bool {
 func (*field) NeedsTab() bool { return true }
 
 func (f *field) publish() {
-	state := f.state
-	f.control.Set(tree.Picture{State: &state})
+	pictureOf := func(e edited) tree.Picture {
+		state := f.state
+		state.Value, state.Edit = e.value, e.edit
+		return tree.Picture{State: &state}
+	}
+	if f.own == nil {
+		f.common = edited{f.state.Value, f.state.Edit}
+	}
+	own := map[string]tree.Picture{}
+	for origin, e := range f.own {
+		own[origin] = pictureOf(e)
+	}
+	f.control.Replace([]tree.Picture{pictureOf(f.common)}, own)
 }
 
 func (f *field) change(edit func(*fieldState) (changed bool)) {
@@ -114,9 +130,9 @@ func (f *field) value() string {
 
 func (f *field) set(value string) {
 	f.change(func(s *fieldState) bool {
-		was := s.Value
-		s.Value = value
-		return value != was
+		changed := value != s.Value || f.own != nil
+		s.Value, f.own = value, nil
+		return changed
 	})
 }
 
@@ -147,15 +163,29 @@ func (f *field) Receive(in tree.Input) {
 // edit answers even a change that it refuses, which puts the tab back in step.
 func (f *field) edit(in tree.Input) (accepted bool) {
 	defer f.publish()
-	f.state.Edit = in.Edit
+	shown, isOwn := f.own[in.Origin]
+	if !isOwn {
+		shown = f.common
+	}
 	value, e := f.accept(Origin(in.Origin), in.Value)
-	if e == nil || f.state.Disabled {
-		return false
+	accepted = e != nil && !f.state.Disabled
+	if accepted {
+		f.state.Value = value
+	} else {
+		value = shown.value
 	}
-	if value == f.state.Value {
-		return true
+	f.state.Edit = in.Edit
+	switch {
+	case !f.control.IsPrivate():
+		f.own = nil
+	case f.own == nil:
+		f.own = map[string]edited{in.Origin: {value, in.Edit}}
+	case isOwn || len(f.own) < tree.MaxTabs:
+		f.own[in.Origin] = edited{value, in.Edit}
 	}
-	f.state.Value = value
+	if value == shown.value {
+		return accepted
+	}
 	if f.state.kind != "slider" {
 		offer(&f.Hub, e)
 		return true

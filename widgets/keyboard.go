@@ -41,7 +41,7 @@ func NewKeyboard(pad ...string) *Keyboard {
 	}
 	k := &keyboard{}
 	k.control = tree.NewControl("keyboard", strings.Join(pad, "\n"), k)
-	return &Keyboard{tree.RefTo(k.control), mailbox.RefTo(k)}
+	return tree.Present(&Keyboard{tree.RefTo(k.control), mailbox.RefTo(k)})
 }
 
 // keyboard turns whatever tabs say into a well-formed sequence of events.

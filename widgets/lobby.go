@@ -6,6 +6,7 @@ import (
 	"sync"
 	"unicode"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
@@ -27,8 +28,13 @@ type Lobby struct {
 // NewLobby returns an empty lobby. Display it with [Show] or [Share].
 func NewLobby() *Lobby {
 	l := &lobby{}
-	l.control = tree.NewControl("lobby", "", l)
-	return &Lobby{tree.RefTo(l.control), mailbox.RefTo(l)}
+	// In a room it has a name that outlasts a restart, by which a tab remembers having joined.
+	name := ""
+	if room, ok := scope.Current().Room.(interface{ NameLobby() string }); ok {
+		name = room.NameLobby()
+	}
+	l.control = tree.NewControl("lobby", name, l)
+	return tree.Present(&Lobby{tree.RefTo(l.control), mailbox.RefTo(l)})
 }
 
 type lobby struct {

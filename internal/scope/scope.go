@@ -26,6 +26,8 @@ type Settings struct {
 	Context, Life context.Context
 	// IsQuiet drops what it prints.
 	IsQuiet bool
+	// Room is the record of the room that gets the actors and listeners that it starts, or nil.
+	Room any
 
 	replay *replay
 	roles  *roles

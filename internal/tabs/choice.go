@@ -20,7 +20,8 @@ const (
 // A choice is the part of a picture that some tabs may have.
 type choice struct {
 	picture.Picture
-	serial uint64
+	serial  uint64
+	splices map[splice]*choice // guarded by the page's mu
 
 	mu    sync.Mutex
 	since map[uint64][]byte // differences, by the serial of the choice that a tab has

@@ -55,7 +55,9 @@ type Page struct {
 	title, banner string
 	layout        notice
 	sections      []*section
-	widgets       map[string]*choices // nil until a picture has come
+	widgets       map[string]*choices  // nil until a picture has come
+	passages      map[string][]passage // by origin
+	rooms         map[string]*room     // by widget
 }
 
 // A notice is JSON for pagerun.js, and the page's version when it was made.
@@ -70,7 +72,9 @@ type section struct {
 }
 
 // NewPage returns an empty page. One that no guest joins needs no game.
-func NewPage(game Game) *Page { return &Page{game: game, title: "Gamebook", tabs: map[string]*Tab{}} }
+func NewPage(game Game) *Page {
+	return &Page{game: game, title: "Gamebook", tabs: map[string]*Tab{}, passages: map[string][]passage{}, rooms: map[string]*room{}}
+}
 
 // SetTitle names the page in a browser's tab.
 func (p *Page) SetTitle(title string) {
@@ -185,13 +189,16 @@ func (p *Page) keep(pictures []picture.Picture) []*Tab {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	isNews := false
+	var inRooms []*Tab
 	for _, next := range pictures {
 		if _, shows := p.widgets[next.Widget]; shows {
 			p.widgets[next.Widget], isNews = choicesOf(next), true
+		} else {
+			inRooms = p.keepRoom(next, inRooms)
 		}
 	}
 	if !isNews {
-		return nil
+		return inRooms
 	}
 	return slices.Collect(maps.Values(p.tabs))
 }
@@ -203,6 +210,8 @@ func (p *Page) EndWidgets(reason string) {
 	for _, id := range slices.Collect(maps.Keys(p.widgets)) {
 		p.widgets[id] = choicesOf(picture.Picture{Widget: id, Gone: reason})
 	}
+	clear(p.passages)
+	clear(p.rooms)
 	p.wakeAll()
 }
 

@@ -258,7 +258,7 @@ func (t *Tab) news() (messages []Message, updates []update) {
 			t.lastHandle++
 			t.sent[id] = &sent{handle: t.lastHandle, picture: nothing}
 		}
-		s, next := t.sent[id], choices.of(t.origin)
+		s, next := t.sent[id], p.through(choices.of(t.origin), t.origin)
 		old := s.picture
 		s.picture = next
 		if old != next && !old.Equal(next.Picture) {

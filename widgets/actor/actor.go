@@ -37,6 +37,7 @@ import (
 
 	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets"
+	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/knobs"
 	"github.com/gamebook/gamebook/widgets/internal/loop"
 	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
@@ -84,6 +85,7 @@ type Actor struct {
 	widget
 	insideRef
 	service *loop.Loop
+	saver   probe.Saver // nil unless a room keeps the state
 
 	// The rest belongs to turns. The host may put a value of another type into
 	// handler between two of them, so nothing is remembered about it.
@@ -117,6 +119,9 @@ func start(h Handler, sources []widgets.Source) *Actor {
 	a.insideRef = probe.RefTo(&probe.Actor{Service: a.service, Handler: &a.handler, Context: &a.context})
 	probe.EnvOf(&a.context).World = a.service.Box
 	a.context.Seed(rand.Uint64())
+	if room, ok := scope.Current().Room.(probe.Room); ok {
+		a.saver = room.AdoptActor(probe.Of(a))
+	}
 	a.service.Start(loop.Behavior{
 		Begin:     a.begin,
 		Handle:    a.handle,
@@ -147,9 +152,21 @@ func (a *Actor) Send(msg any) { a.service.Send(msg) }
 func (a *Actor) Stop() { a.service.Stop() }
 
 func (a *Actor) begin() {
+	if a.saver != nil {
+		// The function that opens a room may be older than the state's type.
+		bridge.Current().Upgrade(&a.handler)
+	}
 	a.reportMistakes()
 	if h, ok := a.handler.(Initializer); ok {
 		a.service.Guard("Init", func() { h.Init(&a.context) })
+	}
+	a.save(probe.Saver.Begun)
+}
+
+// save passes news to the room, if there is one.
+func (a *Actor) save(news func(probe.Saver)) {
+	if a.saver != nil {
+		news(a.saver)
 	}
 }
 
@@ -161,6 +178,7 @@ func (a *Actor) tell(news func(probe.Observer)) {
 }
 
 func (a *Actor) handle(item *mailbox.Item) {
+	a.save(probe.Saver.Changing)
 	a.tell(func(o probe.Observer) { o.Handling(item) })
 	if item.Kind == mailbox.Input {
 		probe.Of(a).Standing.Add(item.Value)
@@ -191,6 +209,7 @@ func (a *Actor) redraw() {
 
 // draw keeps the last good picture for all if View panics.
 func (a *Actor) draw() {
+	a.save(probe.Saver.Changed)
 	a.tuned = knobs.Serial()
 	if h, ok := a.handler.(Viewer); ok {
 		a.service.Guard("View", func() {

@@ -64,6 +64,7 @@ func (a *Actor) call(f func(Handler) error) error {
 		return errors.New("actor: a call needs an actor made by Start, got nil or a zero value")
 	}
 	return a.service.Call(func() (err error) {
+		a.save(probe.Saver.Changing)
 		defer a.tell(probe.Observer.Called)
 		defer func() {
 			if value := recover(); value != nil {

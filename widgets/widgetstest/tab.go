@@ -55,7 +55,8 @@ type Tab struct {
 	lobbies map[*widgets.Lobby]tree.Input // what it last said to each
 	watched []*tree.Widget
 	touched []*tree.Widget
-	fingers int // so far
+	doors   []*tree.Widget // of the halls that it has seen
+	fingers int            // so far
 	closed  bool
 }
 
@@ -133,6 +134,9 @@ func (tab *Tab) Close() {
 		tree.CountFakeTabs(-1)
 	}()
 	tab.unload()
+	for _, door := range tab.doors {
+		tab.send(door, tree.Input{Action: tree.Off})
+	}
 	for _, widget := range tab.watched {
 		widget.Dismiss(string(tab.origin))
 	}
@@ -170,9 +174,18 @@ func (tab *Tab) send(widget *tree.Widget, in tree.Input) {
 		tab.t.Fatal("widgetstest: the tab is closed")
 	}
 	in.Origin = string(tab.origin)
+	receivers := widget.Receivers()
+	if len(receivers) == 1 {
+		if h, ok := receivers[0].(hall); ok {
+			left := h.Owners(in.Origin)
+			widget.Input(in)
+			tab.settleHall(h, left)
+			return
+		}
+	}
 	widget.Input(in)
 	knobs.Flush()
-	for _, receiver := range widget.Receivers() {
+	for _, receiver := range receivers {
 		settle(tab.t, receiver.(interface{ Subscribers() []*mailbox.Mailbox }).Subscribers(), tab.Timeout)
 	}
 }

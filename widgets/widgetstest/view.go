@@ -48,6 +48,9 @@ func (tab *Tab) look(picture tree.Picture) []tree.Picture {
 			settle(tab.t, []*mailbox.Mailbox{owner.(*mailbox.Mailbox)}, tab.Timeout)
 		}
 	}
+	if !tab.closed {
+		tab.knock(widget)
+	}
 	return widget.PicturesFor(string(tab.origin))
 }
 
@@ -89,7 +92,7 @@ func viewOf(pictures []tree.Picture) View {
 	var view View
 	var lines []string
 	for _, p := range pictures {
-		if p.Format == tree.Open || p.Format == tree.Close {
+		if p.Format == tree.Open || p.Format == tree.Close || isKind(p, "door") {
 			continue
 		}
 		if p.Format != tree.Scene {

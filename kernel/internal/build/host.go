@@ -26,7 +26,7 @@ const (
 var HostImports = []string{
 	hostPackage, widgetsPackage,
 	Module + "/scene", Module + "/widgets", Module + "/widgets/actor", Module + "/widgets/court", Module + "/widgets/widgetstest",
-	Module + "/widgets/sound", Module + "/widgets/store", Module + "/widgets/timeline",
+	Module + "/widgets/rooms", Module + "/widgets/sound", Module + "/widgets/store", Module + "/widgets/timeline",
 	hostPackage + "/celltest", hostPackage + "/standin", "runtime/cgo",
 	"bufio", "cmp", "container/heap", "container/list", "image/color", "maps", "math/rand", "math/rand/v2", "slices", "sort", "text/tabwriter",
 }

@@ -52,6 +52,9 @@ type Loop struct {
 	view     view
 }
 
+// A Room is the scope's record of the room in which a service is started.
+type Room interface{ Adopt(*Loop) }
+
 // New returns a service that is subscribed to the feeds and yet to be started.
 // kind names it in notices. view is the frame that it draws, or nil.
 func New(kind string, view *tree.Widget, feeds []mailbox.Feed) *Loop {
@@ -73,6 +76,9 @@ func New(kind string, view *tree.Widget, feeds []mailbox.Feed) *Loop {
 // Start starts the service, and waits for Begin if there is one.
 func (s *Loop) Start(behavior Behavior) {
 	s.behavior = behavior
+	if room, ok := scope.Current().Room.(Room); ok {
+		room.Adopt(s)
+	}
 	if behavior.Begin != nil {
 		// Recorded first, so that Begin cannot call its starter unnoticed.
 		forget, _ := s.recordWait(s.begun)

@@ -48,6 +48,8 @@ func lookAlike(control *tree.Widget, state tree.State) string {
 		return box("Mute", "")
 	case "lobby":
 		return "<span>" + box("Your name", "width:9em;"+fadedStyle) + " " + box("Join", "font-weight:600") + "</span>"
+	case "entrance":
+		return "<span>" + box("New room", "font-weight:600") + " " + box("Room code", "width:7em;"+fadedStyle) + " " + box("Enter", "font-weight:600") + "</span>"
 	case "checkbox":
 		return field(map[string]string{"true": "☑ ", "false": "☐ "}[s.Value] + label)
 	case "select":

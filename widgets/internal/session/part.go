@@ -61,6 +61,9 @@ func (w *Widgets) partOf(p tree.Picture, c *channel, encoded map[tree.Picture]st
 		part.Kind, part.Data, part.State = picture.Control, w.open(p.Widget).id, stateJSON(p.State)
 	case tree.Open:
 		part.Kind, part.Data = picture.Open, p.Data
+		if p.Widget != nil {
+			part.State = picture.PortalState(p.Widget.ID())
+		}
 	case tree.Close:
 		part.Kind = picture.Close
 	}

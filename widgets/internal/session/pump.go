@@ -63,7 +63,7 @@ func (w *Widgets) enqueue(c *channel) {
 
 // schedule sees to a round if one is needed, so an idle notebook has no goroutine or timer of ours.
 func (w *Widgets) schedule() {
-	if w.pumping || len(w.dirty) == 0 {
+	if w.pumping || len(w.dirty)+len(w.passages) == 0 {
 		return
 	}
 	w.pumping = true
@@ -101,9 +101,12 @@ func (w *Widgets) flush() (pictures []picture.Picture) {
 	w.sending.Lock()
 	defer w.sending.Unlock()
 	w.mu.Lock()
-	dirty := w.dirty
-	w.dirty = nil
+	dirty, passages := w.dirty, w.passages
+	w.dirty, w.passages = nil, nil
 	w.mu.Unlock()
+	if passages != nil && w.host.HasTabs() {
+		pictures = append(pictures, picture.OfPassages(passages))
+	}
 	for _, c := range dirty {
 		if next, isNews := w.nextPicture(c); isNews {
 			pictures = append(pictures, next)
@@ -135,6 +138,10 @@ func (w *Widgets) nextPicture(c *channel) (next picture.Picture, isNews bool) {
 	w.mu.Lock()
 	greeted := c.greeted
 	c.dirty, c.greeted = false, false
+	if greeted && len(w.passages) > 0 { // One of those may lead here, and need the picture after it.
+		c.greeted = true
+		w.enqueue(c)
+	}
 	w.mu.Unlock()
 
 	widget := c.widget.Value()
@@ -145,7 +152,7 @@ func (w *Widgets) nextPicture(c *channel) (next picture.Picture, isNews bool) {
 	if len(shared) > 0 {
 		w.fillBlanks(c)
 	}
-	if !w.host.HasTabs() {
+	if !w.host.HasTabs() || w.withholds(c, widget, greeted) {
 		return next, false
 	}
 	last := c.sent

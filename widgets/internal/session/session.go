@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/picture"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/browser"
 	"github.com/gamebook/gamebook/widgets/internal/pretty"
@@ -31,7 +32,8 @@ type Widgets struct {
 	retired   []*display        // the last few others
 	recent    []*display        // displays since a cell last ended
 	dirty     []*channel
-	pumping   bool // a round is under way or due
+	passages  []picture.Passage // yet to be published
+	pumping   bool              // a round is under way or due
 	lastRound time.Time
 	wasQuick  bool
 }
@@ -40,7 +42,7 @@ type Widgets struct {
 func Attach(h bridge.Host) *Widgets {
 	w := &Widgets{host: h, channels: map[string]*channel{}, pinned: map[*display]bool{}, makers: map[string]maker{}}
 	detachHost := bridge.Attach(h)
-	detachFrontEnd := tree.Attach(tree.FrontEnd{Show: func(p tree.Picture) { w.show(p, false) }, Share: w.share, Publish: w.publish})
+	detachFrontEnd := tree.Attach(tree.FrontEnd{Show: func(p tree.Picture) { w.show(p, false) }, Share: w.share, Publish: w.publish, Lead: w.lead})
 	w.detach = func() {
 		detachFrontEnd()
 		detachHost()

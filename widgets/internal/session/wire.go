@@ -36,6 +36,7 @@ type fromTab struct {
 	Type    tree.Action `json:"type"`
 	To      string      `json:"to"` // a widget within the displayed frame
 	Origin  string      `json:"origin"`
+	From    string      `json:"from"` // a guest's address, which the server adds
 	Hidden  bool        `json:"hidden"`
 	Key     string      `json:"key"`
 	Code    string      `json:"code"`
@@ -85,7 +86,7 @@ func (m fromTab) letsGo() bool {
 
 func (m fromTab) input() tree.Input {
 	in := tree.Input{
-		Action: m.Type, Origin: m.Origin, Lease: visibleLease, Key: m.Key, Code: m.Code, Name: m.Name, Joined: m.Joined,
+		Action: m.Type, Origin: m.Origin, From: m.From, Lease: visibleLease, Key: m.Key, Code: m.Code, Name: m.Name, Joined: m.Joined,
 		Value: m.Value, Edit: m.Edit, Pointer: m.Pointer, Button: m.Button, Device: m.Device, X: m.X, Y: m.Y,
 	}
 	if m.Hidden {

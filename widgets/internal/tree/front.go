@@ -13,6 +13,8 @@ type FrontEnd struct {
 	Share func([]Picture)
 	// Publish calls change, and may send the outcome to tabs on the caller's goroutine.
 	Publish func(change func())
+	// Lead passes on a call of Widget.Lead for a guest.
+	Lead func(portal *Widget, origin string, to *Widget)
 }
 
 var (

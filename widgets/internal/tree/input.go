@@ -31,6 +31,7 @@ const (
 type Input struct {
 	Action Action
 	Origin string
+	From   string // the network address of a guest, unless it is on this machine
 	// Lease is how long the tab may now be silent before it counts as closed.
 	// Zero is for ever.
 	Lease time.Duration

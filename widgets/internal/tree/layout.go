@@ -123,6 +123,10 @@ func (f *flattener) frame(w, surface *Widget) {
 		return
 	}
 	f.seen[w] = true
+	if w.leads != nil {
+		f.portal(w)
+		return
+	}
 	if len(w.covers) > 0 {
 		surface = w
 	} else if w.inert {

@@ -49,7 +49,7 @@ type Picture struct {
 	Data          string        // the markup of Table, or the bytes of an image.NRGBA
 	Width, Height int           // of Pixels
 	Scene         *drawing.List // of Scene
-	Widget        *Widget       // of Nested
+	Widget        *Widget       // of Nested; in a snapshot, also of the Open of a portal
 	Surface       *Widget       // in a snapshot, the frame that takes pointers on Scene or Pixels
 	State         State         // in a snapshot, that of a Nested control, if it has one
 	Halt          string        // in the views for tabs, why the frame with this picture no longer moves

@@ -128,7 +128,7 @@ func (w *Widget) Audience() []string {
 	var origins []string
 	seen := map[*Widget]bool{}
 	for pending := []*Widget{w}; len(pending) > 0; pending = pending[1:] {
-		if next := pending[0]; !seen[next] {
+		if next := pending[0]; !seen[next] && next.leads == nil { // A portal's tabs each see another frame.
 			seen[next] = true
 			origins = append(origins, next.viewers...)
 			pending = slices.AppendSeq(pending, maps.Keys(next.parents))
@@ -167,4 +167,28 @@ func (w *Widget) Owners() []Owner {
 	mu.Lock()
 	defer mu.Unlock()
 	return w.owners()
+}
+
+// IsPrivate reports whether w lies in private views, and nowhere else.
+func (w *Widget) IsPrivate() bool {
+	mu.Lock()
+	defer mu.Unlock()
+	return !w.isPublic(map[*Widget]bool{})
+}
+
+func (w *Widget) isPublic(seen map[*Widget]bool) bool {
+	seen[w] = true
+	if len(w.parents) == 0 || len(w.viewers) > 0 {
+		return true
+	}
+	for parent := range w.parents {
+		for _, p := range parent.pictures {
+			for leaf := range p.leaves() {
+				if leaf.Widget == w && !seen[parent] && parent.isPublic(seen) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }

@@ -24,6 +24,8 @@ type Widget struct {
 	control  Receiver // nil for a frame
 	owner    Owner    // may be nil
 	inert    bool     // the pointers of frames around it leave it out
+	gate     Gate     // may be nil
+	public   any
 
 	pictures []Picture
 	bytes    int
@@ -35,6 +37,7 @@ type Widget struct {
 	viewers  []string   // origins, oldest first
 	covers   []Receiver // replaced, never changed in place
 	halt     string
+	leads    map[string]*Widget // by a guest's origin; nil unless it is a portal
 
 	successor    *Widget
 	predecessors []weak.Pointer[Widget]
@@ -61,6 +64,7 @@ func NewControl(kind, setting string, control Receiver) *Widget {
 		kind:     kind,
 		id:       fmt.Sprintf("%s-%016x%016x-%x", kind, rand.Uint64(), rand.Uint64(), setting),
 		control:  control,
+		gate:     currentGate(),
 		private:  map[string]private{},
 		parents:  map[*Widget]bool{},
 		children: map[*Widget]int{},

@@ -89,8 +89,11 @@ func (e *encoder) content(v reflect.Value) (any, error) {
 		data, err := v.Addr().Interface().(encoding.BinaryMarshaler).MarshalBinary()
 		return hex.EncodeToString(data), err
 	case kind == reflect.Func:
-		return map[string]any{"@func": e.functionName(v)}, nil
+		name := e.functionName(v)
+		e.functions[name] = reflect.ValueOf(v.Interface())
+		return map[string]any{"@func": name}, nil
 	case kind == reflect.Interface:
+		e.learnType(v.Elem().Type())
 		tree, err := e.plain.Encode(v.Elem())
 		return map[string]any{"@type": e.name(v.Elem().Type()), "@value": tree}, err
 	case kind == reflect.Pointer:

@@ -13,6 +13,7 @@
 package graph
 
 import (
+	"iter"
 	"math/rand/v2"
 	"path"
 	"reflect"
@@ -42,6 +43,9 @@ var common = []any{
 
 // A Codec writes and reads the values of one game.
 type Codec struct {
+	// Linked, unless it is nil, yields further types for Decode to look among. The last of a name counts.
+	Linked iter.Seq[reflect.Type]
+
 	random    *rand.Rand
 	own       *regexp.Regexp // the game's package, which names leave out since it may move
 	types     map[string]reflect.Type
@@ -63,6 +67,9 @@ func NewCodec(state any, random *rand.Rand) *Codec {
 	c.Learn(state)
 	return c
 }
+
+// SetRandom has the codec go on with another actor of the same game.
+func (c *Codec) SetRandom(random *rand.Rand) { c.random = random }
 
 func (c *Codec) name(t reflect.Type) string {
 	name, ok := c.names[t]
@@ -130,6 +137,10 @@ func (c *Codec) typeNamed(name string) reflect.Type {
 	if t := c.types[name]; t != nil {
 		return t
 	}
+	c.learnLinked(strings.TrimLeft(name, "*[]"))
+	if t := c.types[name]; t != nil {
+		return t
+	}
 	if base, ok := strings.CutPrefix(name, "*"); ok && c.types[base] != nil {
 		return reflect.PointerTo(c.types[base])
 	}
@@ -137,4 +148,15 @@ func (c *Codec) typeNamed(name string) reflect.Type {
 		return reflect.SliceOf(c.types[base])
 	}
 	return nil
+}
+
+func (c *Codec) learnLinked(name string) {
+	if c.Linked == nil || c.types[name] != nil {
+		return
+	}
+	for t := range c.Linked {
+		if strings.HasSuffix(t.String(), name) && c.name(t) == name {
+			c.types[name] = t
+		}
+	}
 }

@@ -90,6 +90,7 @@ type Mailbox struct {
 	lastTimer uint64
 	held      bool
 	paused    bool
+	frozenAt  time.Time // zero unless it is frozen
 	nudged    bool
 	stale     bool           // a Redraw is due
 	alarm     *lightio.Alarm // nil until the reader has waited for a tick

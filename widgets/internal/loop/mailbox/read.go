@@ -120,6 +120,9 @@ func (m *Mailbox) next() (first candidate, found bool) {
 	if len(m.queue) > 0 {
 		consider(candidate{stamp: m.queue[0].stamp})
 	}
+	if !m.frozenAt.IsZero() {
+		return first, found
+	}
 	if len(m.timers) > 0 {
 		consider(candidate{stamp: m.timers[0].stamp, timer: true})
 	}

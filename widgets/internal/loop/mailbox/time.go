@@ -29,7 +29,7 @@ func (in *interval) take(now time.Time) any {
 func (m *Mailbox) StartTicks(every time.Duration, tick func(n int) any) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.intervals = append(m.intervals, &interval{every: every, tick: tick, due: time.Now().Add(every)})
+	m.intervals = append(m.intervals, &interval{every: every, tick: tick, due: m.now().Add(every)})
 	m.signal()
 }
 
@@ -52,7 +52,7 @@ func (m *Mailbox) After(d time.Duration, message any) (timer uint64, ok bool) {
 	if m.isClosed() {
 		return m.lastTimer, true
 	}
-	item := Item{Value: message, stamp: m.newStamp(time.Now().Add(max(d, 0))), timer: m.lastTimer, delay: d}
+	item := Item{Value: message, stamp: m.newStamp(m.now().Add(max(d, 0))), timer: m.lastTimer, delay: d}
 	i, _ := slices.BinarySearchFunc(m.timers, item, func(a, b Item) int { return a.stamp.compare(b.stamp) })
 	m.timers = slices.Insert(m.timers, i, item)
 	m.signal()

@@ -1,0 +1,125 @@
+package room
+
+import (
+	"context"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"sync"
+
+	"github.com/gamebook/gamebook/internal/scope"
+	"github.com/gamebook/gamebook/widgets/internal/room/keep"
+)
+
+// A Home is a notebook whose rooms outlast the process. What its cells start outside any hall is one more room.
+type Home struct {
+	*room
+	// relay, if other processes share the store, passes a guest on to one of them.
+	relay func(origin string, to *keep.Elsewhere)
+
+	taking sync.Mutex
+	halls  []*Hall // by number; guarded by taking
+	saved  []byte  // as it was taken; guarded by mu
+}
+
+// NewHome returns the home of the notebook with that name. If relay is nil it restores the
+// notebook's own room as its actors start. Otherwise that waits for Enter.
+func NewHome(store *keep.Store, name string, relay func(origin string, to *keep.Elsewhere)) (*Home, error) {
+	h := &Home{relay: relay}
+	h.room = &room{key: name, store: store, isDurable: true, isOpening: true, report: &reporter{scope: scope.Current()}, failed: h.setAside}
+	if relay != nil {
+		return h, nil
+	}
+	lease, data, err := store.Take(name, keep.OldOrNew)
+	if err != nil {
+		return nil, err
+	}
+	h.load(data)
+	h.lease = lease
+	return h, nil
+}
+
+// load returns a line for each actor.
+func (h *Home) load(data []byte) [][]byte {
+	lines, err := split(data)
+	h.mu.Lock()
+	for len(lines) < len(h.savers) {
+		lines = append(lines, unsaved)
+	}
+	h.lines, h.saved = slices.Clone(lines), data
+	h.mu.Unlock()
+	if err != nil {
+		h.fail(err)
+	}
+	return lines
+}
+
+// setAside keeps what could not be restored under another key, as the notebook has no other room to go on in.
+func (h *Home) setAside(cause error) {
+	h.mu.Lock()
+	data := h.saved
+	h.mu.Unlock()
+	key := fmt.Sprintf("%s/unrestored-%08x", h.key, crc32.ChecksumIEEE(data))
+	lease, _, err := h.store.Take(key, keep.OldOrNew)
+	if err == nil {
+		err = h.store.Put(lease, data).Hurry()
+	}
+	if err != nil {
+		h.report.say(fmt.Sprintf("The saved game cannot be restored, as %v. It is kept, and this run is not saved.", cause))
+		return
+	}
+	h.report.say(fmt.Sprintf("The saved game cannot be restored, as %v. It is kept as %q, and that part starts afresh.", cause, key))
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.failure = nil
+}
+
+// addHall gives a hall the lowest number that no other has, so that it finds its rooms again.
+func (h *Home) addHall(hall *Hall) {
+	h.taking.Lock()
+	defer h.taking.Unlock()
+	i := slices.IndexFunc(h.halls, func(other *Hall) bool { return other.life.Err() != nil })
+	if i < 0 {
+		i, h.halls = len(h.halls), append(h.halls, nil)
+	}
+	h.halls[i], hall.name = hall, fmt.Sprint(h.key, "/", i+1)
+}
+
+// Enter is for a guest who comes to one of several processes. Unless the notebook has a hall,
+// this process then runs the notebook's own room until lost is done, or the error says why not.
+func (h *Home) Enter() (lost context.Context, err error) {
+	h.taking.Lock()
+	defer h.taking.Unlock()
+	if len(h.halls) > 0 {
+		return context.Background(), nil
+	}
+	if h.lease.Context != nil && h.lease.Context.Err() == nil {
+		return h.lease.Context, nil
+	}
+	// Nothing is shown or written until the actors have what the last holder left.
+	h.countUnsaved(1)
+	defer h.countUnsaved(-1)
+	lease, data, err := h.store.Take(h.key, keep.OldOrNew)
+	if err != nil {
+		return nil, err
+	}
+	lines := h.load(data)
+	if !h.eachActor(func(s *saver) { s.restore(lines[s.place]) }) {
+		h.store.Release(lease)
+		return nil, keep.ErrNotNow
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.lease = lease
+	return lease.Context, nil
+}
+
+// Save writes all rooms now, for a process that is about to end.
+func (h *Home) Save() {
+	h.taking.Lock()
+	defer h.taking.Unlock()
+	for _, hall := range h.halls {
+		hall.saveAll()
+	}
+	h.saveAll()
+}

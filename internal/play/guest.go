@@ -42,6 +42,7 @@ type guest struct {
 	stream lightio.Stream // beneath conn
 	tab    *tabs.Tab
 	ctx    context.Context // done when the connection is
+	from   string          // its address, unless that is this machine's
 
 	messages, bytes int           // in this window
 	isPingDue       atomic.Bool   // however empty the window is
@@ -80,7 +81,7 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	ctx, hangUp := context.WithCancel(context.Background())
 	defer hangUp()
-	g := &guest{ctx: ctx, acknowledged: make(chan struct{}, 1), stalled: time.AfterFunc(stallTime, hangUp)}
+	g := &guest{ctx: ctx, from: p.addressOf(r), acknowledged: make(chan struct{}, 1), stalled: time.AfterFunc(stallTime, hangUp)}
 	defer g.stalled.Stop()
 	g.acknowledged <- struct{}{}
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{
@@ -142,7 +143,7 @@ func (g *guest) read() {
 			watch()
 			g.tab.Say(beat)
 		default:
-			g.tab.Input(in.Widget, in.Message)
+			g.tab.Input(in.Widget, withAddress(in.Message, g.from))
 		}
 	}
 }

@@ -3,34 +3,14 @@
 /** @import { Transport, View } from "./transport.js" */
 import { succeed } from "./handover.js";
 import { keepAlive } from "./heartbeat.js";
-import { origin } from "./origin.js";
+import { recall, remember } from "./origin.js";
 
-const storageKey = "gamebook.lobby";
 const doubleTapMs = 500;
 
-/**
- * What a reload keeps. A duplicated tab copies it too, so each lobby that was
- * joined is stored with the origin that did.
- * @type {{name: string, joined: Record<string, string>}}
- */
-const kept = { name: "", joined: {} };
-try {
-  Object.assign(kept, JSON.parse(sessionStorage.getItem(storageKey) ?? "{}"));
-} catch {
-  // Storage is forbidden in some frames.
-}
+/** A lobby in a room has a name as its setting, which outlasts its id. @param {string} id */
+const keyOf = (id) => `joined ${id.split("-")[2] || id}`;
 
-/** @param {string} id @param {string} name @param {boolean} joined */
-function keep(id, name, joined) {
-  kept.name = name;
-  if (joined) kept.joined[id] = origin;
-  else delete kept.joined[id];
-  try {
-    sessionStorage.setItem(storageKey, JSON.stringify(kept));
-  } catch {
-    // Without storage a reload counts as a new tab.
-  }
-}
+const ownName = () => recall("name") ?? "";
 
 /**
  * Lets a double click or tap count once, since its second half would undo the first.
@@ -69,15 +49,15 @@ export function mountLobby(parent, id, transport, turnKeyboard) {
   const form = parent.appendChild(document.createElement("form"));
   form.className = "gamebook-lobby";
   const field = form.appendChild(document.createElement("input"));
-  Object.assign(field, { placeholder: "Your name", ariaLabel: "Your name", maxLength: 16, value: kept.name });
+  Object.assign(field, { placeholder: "Your name", ariaLabel: "Your name", maxLength: 16, value: ownName() });
   field.dataset.lmSuppressShortcuts = "true";
   const button = form.appendChild(document.createElement("button"));
   ignoreSecondClicks(button);
 
-  const isJoined = () => kept.joined[id] === origin;
-  const beat = () => transport.send({ type: "on", name: kept.name, joined: isJoined(), hidden: document.hidden });
+  const isJoined = () => Boolean(recall(keyOf(id)));
+  const beat = () => transport.send({ type: "on", name: ownName(), joined: isJoined(), hidden: document.hidden });
   function refresh() {
-    if (isJoined()) field.value = kept.name;
+    if (isJoined()) field.value = ownName();
     field.disabled = isJoined();
     button.textContent = isJoined() ? "Leave" : "Join";
     form.toggleAttribute("data-joined", isJoined());
@@ -88,7 +68,8 @@ export function mountLobby(parent, id, transport, turnKeyboard) {
   form.addEventListener("keydown", (event) => event.stopPropagation());
   /** @param {boolean} joined */
   function choose(joined) {
-    keep(id, field.value, joined);
+    remember("name", field.value);
+    remember(keyOf(id), joined ? "yes" : "");
     beat();
     for (const sibling of siblings) sibling();
   }
@@ -97,7 +78,8 @@ export function mountLobby(parent, id, transport, turnKeyboard) {
     choose(!isJoined());
     turnKeyboard(form, isJoined());
   });
-  const leaveInUse = succeed(form, id, () => choose(true));
+  // Having joined in one room says nothing of the next.
+  const leaveInUse = id.endsWith("-") ? succeed(form, id, () => choose(true)) : () => {};
 
   const shown = new AbortController();
   let beating = new AbortController();

@@ -94,6 +94,14 @@ const css = `
 .gamebook-code { cursor: text; font-family: var(--jp-code-font-family, ui-monospace, monospace); -webkit-user-select: all; user-select: all; }
 .gamebook-field:has(+ .gamebook-caption) > [type="range"] { width: 360px; }
 .gamebook-readout { font-variant-numeric: tabular-nums; }
+.gamebook-entrance > form:not([hidden]), .gamebook-entrance > div > div, .gamebook-exit { align-items: center; display: flex; flex-wrap: wrap; gap: 0 8px; }
+.gamebook-entrance input { width: 9em; }
+.gamebook-entrance [data-main] { background: #1565c0; border-color: #1565c0; color: #fff; }
+.gamebook-entrance > p { margin: 3px; }
+.gamebook-entrance > p:empty { display: none; }
+.gamebook-exit > span, .gamebook-entrance code { margin-left: 3px; }
+.gamebook :is(.gamebook-entrance, .gamebook-exit) code { background: none; font-size: 1.15em; font-weight: 600; user-select: all; }
+
 .gamebook-lobby { gap: 8px; }
 .gamebook-lobby > input { cursor: text; font-weight: normal; min-width: 0; padding-inline: 10px; width: 11em; }
 .gamebook-lobby > button { width: 5.5em; } /* for either label, so that nothing moves under a finger */

@@ -5,6 +5,7 @@ import { mountButton, mountField } from "./controls.js";
 import { mountFrame } from "./frame.js";
 import { focusKeyboardNear, keepsKeyboardFocus, mountKeyboard, turnKeyboardNear, turnOnKeyboardIn } from "./keyboard.js";
 import { mountLobby } from "./lobby.js";
+import { mountDoor, mountEntrance, mountExit } from "./rooms.js";
 import { showHalt } from "./signs.js";
 import { mountSpeaker } from "./speaker.js";
 import { addStyle } from "./style.js";
@@ -24,6 +25,12 @@ function mountControl(parent, id, transport) {
       return mountLobby(parent, id, transport, turnKeyboardNear);
     case "speaker":
       return mountSpeaker(parent, keepsKeyboardFocus);
+    case "door":
+      return mountDoor(parent, id, transport);
+    case "entrance":
+      return mountEntrance(parent, id, transport);
+    case "exit":
+      return mountExit(parent, id, transport);
     case "button":
       return mountButton(parent, transport);
     default:

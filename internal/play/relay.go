@@ -1,0 +1,132 @@
+package play
+
+import (
+	"context"
+	"crypto/hmac"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"strings"
+
+	"github.com/coder/websocket"
+
+	"github.com/gamebook/gamebook/internal/tabs"
+)
+
+// Several processes can serve one link, if they have its Identity. A guest whose room is in
+// another is relayed there whole, over a second WebSocket, and gets that process's page.
+const (
+	relayHeader = "Gamebook-Relay" // proves that the caller has the link's secret
+	fromHeader  = "Gamebook-From"
+)
+
+// A Route says which process serves a guest.
+type Route struct {
+	// Addr is where that one takes relayed guests, or empty for this one.
+	Addr string
+	// Context is done when the guest must connect anew. It may be nil.
+	Context context.Context
+}
+
+type relayedKey struct{}
+
+// relayProof is the origin of a secret that is too short for any tab to have.
+func (p *Page) relayProof() string { return p.originOf("relay") }
+
+// ListenForRelays takes guests from other processes on a free port, until this one ends.
+func (p *Page) ListenForRelays(ip string) (addr string, err error) {
+	listener, err := net.Listen("tcp", net.JoinHostPort(ip, "0"))
+	if err != nil {
+		return "", err
+	}
+	server := &http.Server{
+		ReadHeaderTimeout: requestTime, IdleTimeout: requestTime, MaxHeaderBytes: maxHeaderBytes, ErrorLog: log.New(io.Discard, "", 0),
+		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
+			return context.WithValue(context.WithValue(ctx, relayedKey{}, true), streamKey{}, lightio.NewStream(conn.(lightio.File)))
+		},
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if !hmac.Equal([]byte(r.Header.Get(relayHeader)), []byte(p.relayProof())) {
+				http.Error(w, "This port is for other copies of the game.", http.StatusForbidden)
+				return
+			}
+			p.serveSocket(w, r)
+		}),
+	}
+	go func() { _ = server.Serve(listener) }() // It ends with the process.
+	return listener.Addr().String(), nil
+}
+
+func isRelayed(r *http.Request) bool { return r.Context().Value(relayedKey{}) != nil }
+
+// Relay passes a guest on to another process.
+func (p *Page) Relay(origin string, to Route) {
+	if g, ok := p.guests.Load(origin); ok {
+		select {
+		case g.(*guest).routes <- to:
+		default: // It is on its way already.
+		}
+	}
+}
+
+// serve keeps the guest up to date, first from this process and then from any that it is relayed to.
+func (p *Page) serve(g *guest, r *http.Request, hangUp func()) {
+	local, stop := context.WithCancel(g.ctx)
+	defer stop()
+	served := make(chan struct{})
+	go func() {
+		defer close(served)
+		g.tab.Serve(local)
+	}()
+	select {
+	case <-g.ctx.Done():
+	case to := <-g.routes:
+		g.tab.Leave()
+		stop()
+		<-served
+		p.relay(g, r, to, hangUp)
+	}
+}
+
+// relay hangs up unless it has begun. A guest who has been relayed once starts again from the load balancer, so no chains form.
+func (p *Page) relay(g *guest, r *http.Request, to Route, hangUp func()) (hasBegun bool) {
+	if isRelayed(r) {
+		hangUp()
+		return false
+	}
+	stop := context.AfterFunc(to.Context, hangUp)
+	context.AfterFunc(g.ctx, func() { stop() })
+	holder, _, err := websocket.Dial(g.ctx, "ws://"+to.Addr+"/?"+r.URL.RawQuery, &websocket.DialOptions{ //nolint:bodyclose // Dial owns the body.
+		HTTPClient: direct, HTTPHeader: http.Header{relayHeader: {p.relayProof()}, fromHeader: {g.from}},
+	})
+	if err != nil {
+		hangUp()
+		return false
+	}
+	holder.SetReadLimit(-1)
+	g.holder.Store(holder)
+	go g.copyFrom(holder, hangUp)
+	return true
+}
+
+// direct uses no proxy that the environment may name.
+var direct = &http.Client{Transport: &http.Transport{}}
+
+// copyFrom reads no faster than the guest does, so the holder skips pictures for a slow one as usual.
+func (g *guest) copyFrom(holder *websocket.Conn, hangUp func()) {
+	defer hangUp()
+	defer func() { _ = holder.CloseNow() }() // It may be closed already.
+	for {
+		kind, data, err := holder.Read(g.ctx)
+		if closed, ok := errors.AsType[websocket.CloseError](err); ok && closed.Code == finalClose {
+			_ = g.conn.Close(finalClose, closed.Reason) // Either way it ends up closed.
+		}
+		m := tabs.Message{Data: data}
+		if kind == websocket.MessageBinary {
+			m.Widgets = []string{}
+		}
+		if err != nil || g.Send(m) != nil {
+			return
+		}
+	}
+}

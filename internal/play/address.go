@@ -10,6 +10,9 @@ import (
 
 // addressOf returns what a guest's limits count against, or "" for one on this machine.
 func (p *Page) addressOf(r *http.Request) string {
+	if isRelayed(r) {
+		return r.Header.Get(fromHeader)
+	}
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr) // A listener gives no other form.
 	address := peer.Addr().Unmap()
 	// A proxy adds the last entry. The others, and any from a stranger, are the guest's own word.

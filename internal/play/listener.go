@@ -27,6 +27,8 @@ const (
 // A limitedListener bounds connections, and the rate at which each is read.
 type limitedListener struct {
 	net.Listener
+	extra    int  // connections past maxConnections
+	hasProxy bool // which may be on any private address
 
 	mu        sync.Mutex
 	open      int
@@ -54,7 +56,8 @@ func (l *limitedListener) Accept() (net.Conn, error) {
 func (l *limitedListener) admit(from netip.Addr) (release func(), ok bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.open >= maxConnections || l.byAddress[from] >= maxPerAddress && !from.IsLoopback() {
+	isProxy := from.IsLoopback() || l.hasProxy && from.IsPrivate()
+	if l.open >= maxConnections+l.extra || l.byAddress[from] >= maxPerAddress && !isProxy {
 		return nil, false
 	}
 	l.open++

@@ -3,14 +3,15 @@ package play
 import (
 	"context"
 	"crypto/hmac"
+	"errors"
 	"io"
 	"log"
 	"net"
 	"net/http"
-	"strings"
 
 	"github.com/coder/websocket"
 
+	"github.com/gamebook/gamebook/internal/lightio"
 	"github.com/gamebook/gamebook/internal/tabs"
 )
 
@@ -25,7 +26,7 @@ const (
 type Route struct {
 	// Addr is where that one takes relayed guests, or empty for this one.
 	Addr string
-	// Context is done when the guest must connect anew. It may be nil.
+	// Context is done when the guest must connect anew.
 	Context context.Context
 }
 

@@ -3,6 +3,7 @@
 package play
 
 import (
+	"context"
 	"crypto/sha256"
 	"io/fs"
 	"maps"
@@ -37,6 +38,7 @@ type Page struct {
 	token  string
 	secret []byte // from which origins are made
 	server *Server
+	guests sync.Map // by origin
 
 	mu        sync.Mutex // taken after the server's
 	head      Head
@@ -51,6 +53,11 @@ type Server struct {
 	Game tabs.Game
 	// HasHealthCheck says that /healthz answers anybody.
 	HasHealthCheck bool
+
+	// MaxGuests, unless it is 0, is that of a port for a game that has a server to itself.
+	MaxGuests int
+	// Route, unless it is nil, is asked where to serve each guest, who has gone once ctx is done.
+	Route func(ctx context.Context, page *tabs.Page) Route
 
 	connections sync.WaitGroup
 	*registry
@@ -84,7 +91,7 @@ func (s *Server) OpenAs(at Place, id Identity) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	site, err := s.siteAt(at.Addr)
+	site, err := s.siteAt(at.Addr, public != nil)
 	if err != nil {
 		return nil, err
 	}
@@ -92,6 +99,7 @@ func (s *Server) OpenAs(at Place, id Identity) (*Page, error) {
 		Page: tabs.NewPage(s.Game), site: site, public: public, token: id.Token, secret: []byte(id.Secret),
 		server: s, others: map[*tabs.Page]bool{},
 	}
+	p.SetMaxGuests(s.MaxGuests)
 	site.pages++
 	s.pages[hash(p.token)] = p
 	return p, nil

@@ -32,7 +32,7 @@ type site struct {
 	pages    int // guarded by the Server's mu
 }
 
-func (s *Server) siteAt(addr string) (*site, error) {
+func (s *Server) siteAt(addr string, hasProxy bool) (*site, error) {
 	addr = cmp.Or(addr, DefaultAddr)
 	if known := s.sites[addr]; known != nil {
 		return known, nil
@@ -47,6 +47,10 @@ func (s *Server) siteAt(addr string) (*site, error) {
 	}
 	bound := listener.Addr().(*net.TCPAddr)
 	t := &site{addr: addr, names: []string{"localhost", strings.ToLower(name)}, isLocal: bound.IP.IsLoopback(), listener: limit(listener)}
+	if s.MaxGuests > 0 {
+		limited := t.listener.(*limitedListener)
+		limited.extra, limited.hasProxy = s.MaxGuests, hasProxy
+	}
 	if bound.IP.IsUnspecified() {
 		name = reachable(ownAddresses()).String()
 	}

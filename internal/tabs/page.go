@@ -50,6 +50,7 @@ type Page struct {
 
 	mu            sync.Mutex
 	ended         bool
+	maxGuests     int
 	tabs          map[string]*Tab // by origin
 	version       uint64
 	title, banner string

@@ -92,7 +92,7 @@ func load(name string, into reflect.Value) error {
 		return stored, err
 	})
 	if err != nil {
-		return err
+		return f.withoutPaths(err)
 	}
 	return decode(stored, into)
 }
@@ -121,7 +121,7 @@ func rewrite(name string, change func(stored any) (any, error)) error {
 	if err != nil {
 		return err
 	}
-	return f.locked(func() error {
+	return f.withoutPaths(f.locked(func() error {
 		stored, err := f.ask(f.readOrMoveAside)
 		if err != nil {
 			return err
@@ -132,5 +132,5 @@ func rewrite(name string, change func(stored any) (any, error)) error {
 		}
 		scope.Effect(func() { err = f.write(changed) })
 		return err
-	})
+	}))
 }

@@ -19,6 +19,8 @@ type Home struct {
 
 	taking sync.Mutex
 	halls  []*Hall // by number; guarded by taking
+	guests int     // likewise
+	hasRun bool    // likewise
 	saved  []byte  // as it was taken; guarded by mu
 }
 
@@ -85,33 +87,64 @@ func (h *Home) addHall(hall *Hall) {
 	h.halls[i], hall.name = hall, fmt.Sprint(h.key, "/", i+1)
 }
 
-// Enter is for a guest who comes to one of several processes. Unless the notebook has a hall,
-// this process then runs the notebook's own room until lost is done, or the error says why not.
-func (h *Home) Enter() (lost context.Context, err error) {
+// Enter counts a guest until ctx is done. Unless the notebook has a hall, this process then
+// runs the notebook's own room until lease is done, or the error says why not.
+func (h *Home) Enter(ctx context.Context) (lease context.Context, err error) {
 	h.taking.Lock()
 	defer h.taking.Unlock()
-	if len(h.halls) > 0 {
-		return context.Background(), nil
+	lease = context.Background()
+	if len(h.halls) == 0 {
+		if err := h.hold(); err != nil {
+			return nil, err
+		}
+		lease = h.lease.Context
 	}
+	h.guests++
+	h.doze()
+	context.AfterFunc(ctx, func() {
+		h.taking.Lock()
+		defer h.taking.Unlock()
+		h.guests--
+		h.doze()
+	})
+	return lease, nil
+}
+
+// CellsRan lets the notebook's own room sleep. Until then a cell may be waiting for a tick.
+func (h *Home) CellsRan() {
+	h.taking.Lock()
+	defer h.taking.Unlock()
+	h.hasRun = true
+	h.doze()
+}
+
+func (h *Home) doze() { h.setAsleep(h.hasRun && h.guests == 0 && len(h.halls) == 0) }
+
+// hold takes the room unless it has it, and gives the actors what the last holder left.
+func (h *Home) hold() error {
 	if h.lease.Context != nil && h.lease.Context.Err() == nil {
-		return h.lease.Context, nil
+		return nil
 	}
-	// Nothing is shown or written until the actors have what the last holder left.
 	h.countUnsaved(1)
 	defer h.countUnsaved(-1)
 	lease, data, err := h.store.Take(h.key, keep.OldOrNew)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	// Until the lease is set, nothing is written.
 	lines := h.load(data)
 	if !h.eachActor(func(s *saver) { s.restore(lines[s.place]) }) {
 		h.store.Release(lease)
-		return nil, keep.ErrNotNow
+		return keep.ErrNotNow
 	}
 	h.mu.Lock()
-	defer h.mu.Unlock()
 	h.lease = lease
-	return lease.Context, nil
+	batch := h.put()
+	h.mu.Unlock()
+	if batch != nil && len(data) == 0 { // Each process has dealt its own cards, and these now count.
+		return h.wrote(batch.Hurry())
+	}
+	return nil
 }
 
 // Save writes all rooms now, for a process that is about to end.

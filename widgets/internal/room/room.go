@@ -25,7 +25,7 @@ type room struct {
 	store     *keep.Store
 	isDurable bool // the store outlasts the process, so moves are saved as they come
 	report    *reporter
-	failed    func(error) // may be nil
+	failed    func(error) // nil in a hall
 
 	mu        sync.Mutex // taken after a hall's
 	lease     keep.Lease // with no Context until it is held
@@ -35,10 +35,10 @@ type room struct {
 	lobbies   int
 	isOpening bool // so the actors that start are saved
 	isAsleep  bool
-	isPinned  bool  // it has something that is not saved, and so stays in memory
-	failure   error // of restoring; nothing is written after one
-	unsaved   int   // actors with a move that tabs must not see yet
-	waiting   []func()
+	isPinned  bool              // it has something that is not saved, and so stays in memory
+	failure   error             // of restoring; nothing is written after one
+	unsaved   int               // actors with a move that tabs must not see yet
+	waiting   map[string]func() // by widget
 }
 
 // run calls f in the room. What f starts ends with life.
@@ -56,21 +56,22 @@ func (r *room) Adopt(service *loop.Loop) {
 	r.isPinned = r.isPinned || service.Box.View == nil
 }
 
-// AdoptActor gives an actor the next place, or that of one whose cell has run again.
+// AdoptActor gives an actor the next place, if the room would start it again.
 func (r *room) AdoptActor(a *probe.Actor) probe.Saver {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !r.isOpening || scope.Current().IsReplay() {
+	// What a message starts would not be started again.
+	starter := scope.Role[*loop.Loop]()
+	isInInit := slices.ContainsFunc(r.savers, func(s *saver) bool { return s.actor.Service == starter && !s.hasBegun })
+	if !r.isOpening || starter != nil && !isInInit {
 		r.isPinned = true
+		if r.isDurable {
+			go r.report.say("An actor that is started by a message is not saved. Start it with the others, or in an Init.")
+		}
 		return nil
 	}
-	s := &saver{room: r, actor: a, life: scope.Current().Life}
-	s.place = slices.IndexFunc(r.savers, func(old *saver) bool { return old.life.Err() != nil })
-	if s.place >= 0 {
-		r.savers[s.place], r.lines[s.place] = s, unsaved
-		return s
-	}
-	s.place, r.savers = len(r.savers), append(r.savers, s)
+	s := &saver{room: r, actor: a, life: scope.Current().Life, place: len(r.savers)}
+	r.savers = append(r.savers, s)
 	if s.place == len(r.lines) {
 		r.lines = append(r.lines, unsaved)
 	}
@@ -86,13 +87,16 @@ func (r *room) NameLobby() string {
 }
 
 // Withholds makes the room a tree.Gate. One that has lost its lease shows nothing more.
-func (r *room) Withholds(opened func()) bool {
+func (r *room) Withholds(widget string, opened func()) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.unsaved == 0 && !r.isLost() {
 		return false
 	}
-	r.waiting = append(r.waiting, opened)
+	if r.waiting == nil {
+		r.waiting = map[string]func(){}
+	}
+	r.waiting[widget] = opened
 	return true
 }
 
@@ -102,7 +106,7 @@ func (r *room) isLost() bool { return r.lease.Context != nil && r.lease.Context.
 func (r *room) countUnsaved(change int) {
 	r.mu.Lock()
 	r.unsaved += change
-	var waiting []func()
+	var waiting map[string]func()
 	if r.unsaved == 0 && !r.isLost() {
 		waiting, r.waiting = r.waiting, nil
 	}

@@ -20,7 +20,9 @@ type saver struct {
 	life  context.Context
 	place int
 
-	isUnfit bool // its state cannot be saved; guarded by the room's mu
+	// Guarded by the room's mu.
+	hasBegun bool
+	isUnfit  bool // its state cannot be saved
 
 	// The rest belongs to the actor's turns.
 	isHolding bool // tabs see nothing until it is saved
@@ -31,8 +33,16 @@ type saver struct {
 func (s *saver) Begun() {
 	s.room.mu.Lock()
 	line := s.room.lines[s.place]
+	s.hasBegun = true
 	s.room.mu.Unlock()
 	s.restore(line)
+	// A hall writes its rooms once they are open. A notebook's own is seen as it starts.
+	if s.room.failed != nil {
+		s.room.mu.Lock()
+		batch := s.room.put()
+		s.room.mu.Unlock()
+		s.hurry(batch)
+	}
 }
 
 func (s *saver) restore(line []byte) {
@@ -95,11 +105,15 @@ func (s *saver) Changed() {
 	if !s.isHolding && !hasStopped {
 		return
 	}
-	if batch := s.save(); batch != nil {
-		_ = s.room.wrote(batch.Hurry()) // The game goes on unsaved, unless the write has ended its lease.
-	}
+	s.hurry(s.save())
 	if s.isHolding {
 		s.isHolding = false
 		s.room.countUnsaved(-1)
+	}
+}
+
+func (s *saver) hurry(batch *keep.Batch) {
+	if batch != nil {
+		_ = s.room.wrote(batch.Hurry()) // The game goes on unsaved, unless the write has ended its lease.
 	}
 }

@@ -24,10 +24,10 @@ func (w *Widgets) lead(portal *tree.Widget, origin string, to *tree.Widget) {
 
 // withholds reports whether a picture must wait for its room to be saved. It then goes
 // before the room's next move, or a stream of moves would keep it back for ever.
-func (w *Widgets) withholds(c *channel, widget *tree.Widget, greeted bool) bool {
+func (w *Widgets) withholds(c *channel, widget *tree.Widget) bool {
 	return widget.Withholds(func() {
 		w.mu.Lock()
-		c.greeted = c.greeted || greeted
+		c.greeted = true // in case a tab is waiting for its first
 		w.enqueue(c)
 		w.mu.Unlock()
 		w.flush()

@@ -152,7 +152,7 @@ func (w *Widgets) nextPicture(c *channel) (next picture.Picture, isNews bool) {
 	if len(shared) > 0 {
 		w.fillBlanks(c)
 	}
-	if !w.host.HasTabs() || w.withholds(c, widget, greeted) {
+	if !w.host.HasTabs() || w.withholds(c, widget) {
 		return next, false
 	}
 	last := c.sent

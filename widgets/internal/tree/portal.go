@@ -54,8 +54,8 @@ func (f *flattener) portal(w *Widget) {
 
 // A Gate is a room that keeps its pictures from tabs until what they show is saved.
 type Gate interface {
-	// Withholds reports whether it does so now. If so, it calls opened later, unless it never opens.
-	Withholds(opened func()) bool
+	// Withholds reports whether it does so now. If so, it calls the widget's newest opened later, unless it never opens.
+	Withholds(widget string, opened func()) bool
 }
 
 func currentGate() Gate {
@@ -64,7 +64,9 @@ func currentGate() Gate {
 }
 
 // Withholds asks the Gate of the room in which w was made. Ask after taking the Views.
-func (w *Widget) Withholds(opened func()) bool { return w.gate != nil && w.gate.Withholds(opened) }
+func (w *Widget) Withholds(opened func()) bool {
+	return w.gate != nil && w.gate.Withholds(w.id, opened)
+}
 
 // Present records the public value that stands for a control, for a test that finds it in a view.
 func Present[H holder](h H) H {

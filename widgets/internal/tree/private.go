@@ -3,6 +3,7 @@ package tree
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // MaxTabs bounds the tabs that a widget keeps anything for.
@@ -100,13 +101,17 @@ func (w *Widget) descend(seen map[*Widget]bool, visit func(*Widget)) {
 	}
 }
 
-// Admit records that a tab shows w. Past MaxTabs, the first to come is forgotten.
+// Admit records that a tab shows w. Past MaxTabs, the first to come is forgotten,
+// unless it is a guest, whose going is never missed.
 func (w *Widget) Admit(origin string) {
 	mu.Lock()
 	defer mu.Unlock()
 	if !slices.Contains(w.viewers, origin) {
 		w.viewers = append(w.viewers, origin)
-		w.viewers = w.viewers[max(0, len(w.viewers)-MaxTabs):]
+		if len(w.viewers) > MaxTabs && !strings.HasPrefix(origin, GuestOrigin) {
+			first := slices.IndexFunc(w.viewers, func(other string) bool { return !strings.HasPrefix(other, GuestOrigin) })
+			w.viewers = slices.Delete(w.viewers, first, first+1)
+		}
 		w.audienceChanged()
 	}
 }

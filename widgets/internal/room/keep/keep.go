@@ -5,6 +5,7 @@ package keep
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"time"
 )
@@ -15,6 +16,9 @@ const (
 	// Unused is how long a room is kept after it was last saved.
 	Unused = 30 * 24 * time.Hour
 )
+
+// Expires reports whether a key is that of a hall's room, NOTEBOOK/HALL/CODE. Others are kept for good.
+func Expires(key string) bool { return strings.Count(key, "/") == 2 }
 
 // leisure is how long a write that nobody waits for gathers others.
 const leisure = 250 * time.Millisecond
@@ -30,8 +34,8 @@ var (
 
 // Elsewhere is the error of Take for a room that another process runs.
 type Elsewhere struct {
-	Addr   string // where it takes relayed guests
-	Holder string // names its lease
+	Addr    string          // where it takes relayed guests
+	Context context.Context // done once it has lost its lease
 }
 
 func (*Elsewhere) Error() string { return "another process runs the room" }

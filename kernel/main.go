@@ -30,6 +30,7 @@ Usage:
   gamebook play [flags] FILE       serve a notebook as a live page, without Jupyter
       --addr ADDRESS  listen on this HOST:PORT (default: 127.0.0.1:0, this machine only)
       --watch         run the cells that change whenever the file is saved
+      --data DIR      build the game, and keep its link and its rooms in this folder
       --no-browser    only print the link
   gamebook build [flags] FILE...   make one program that serves the game, and needs nothing else
       -o NAME         the program's file, or with --web the folder

@@ -24,7 +24,10 @@ func (g *Tally) Handle(c *actor.Context, msg any) {
 	}
 }
 
-func (g *Tally) View() any { return scene.New(200, 60, scene.Text{X: 100, Y: 30, Text: fmt.Sprint("presses ", g.presses)}) }
+func (g *Tally) View() any {
+	text := fmt.Sprint("presses ", g.presses, ", waiting ", len(g.court.Line()))
+	return scene.New(300, 60, scene.Text{X: 150, Y: 30, Text: text})
+}
 
 func (g *Tally) ViewFor(tab widgets.Origin) any {
 	for _, seat := range g.court.SeatsOf(tab) {

@@ -100,11 +100,12 @@ export function mountEntrance(parent, id, transport) {
   const root = add(parent, "div", { className: "gamebook-entrance" });
   const form = add(root, "form");
   addButton(form, "New room", () => transport.send({ type: "click" })).dataset.main = "";
-  const field = add(add(form, "span", { className: "gamebook-field" }), "input", {
+  const pair = add(form, "span");
+  const field = add(add(pair, "span", { className: "gamebook-field" }), "input", {
     placeholder: "Room code", ariaLabel: "Room code", maxLength: 32, autocomplete: "off", autocapitalize: "characters", spellcheck: false,
   });
   field.dataset.lmSuppressShortcuts = "true";
-  add(form, "button", { className: "gamebook-button", textContent: "Enter" });
+  add(pair, "button", { className: "gamebook-button", textContent: "Enter" });
   const problem = add(root, "p", { role: "alert" });
   const list = add(root, "div");
 

@@ -95,6 +95,7 @@ const css = `
 .gamebook-field:has(+ .gamebook-caption) > [type="range"] { width: 360px; }
 .gamebook-readout { font-variant-numeric: tabular-nums; }
 .gamebook-entrance > form:not([hidden]), .gamebook-entrance > div > div, .gamebook-exit { align-items: center; display: flex; flex-wrap: wrap; gap: 0 8px; }
+.gamebook-entrance > form > span { align-items: center; display: flex; }
 .gamebook-entrance input { width: 9em; }
 .gamebook-entrance [data-main] { background: #1565c0; border-color: #1565c0; color: #fff; }
 .gamebook-entrance > p { margin: 3px; }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -20,6 +21,9 @@ import (
 type roomGuest struct {
 	t    testing.TB
 	stop func()
+	// messages and bytes are those with pictures. While isCounting, the guest does no more with them.
+	messages, bytes atomic.Int64
+	isCounting      atomic.Bool
 
 	mu      sync.Mutex
 	conn    *websocket.Conn
@@ -61,6 +65,11 @@ func (g *roomGuest) follow(ctx context.Context, address string, see func(string)
 			return
 		}
 		if kind != websocket.MessageBinary {
+			continue
+		}
+		g.messages.Add(1)
+		g.bytes.Add(int64(len(data)))
+		if g.isCounting.Load() {
 			continue
 		}
 		pictures, err := held.Pictures(data)
@@ -168,6 +177,9 @@ func (g *roomGuest) await(text string) {
 func (g *roomGuest) newRoom() string {
 	g.t.Helper()
 	g.await(`"entrance-`)
+	g.mu.Lock()
+	g.code = ""
+	g.mu.Unlock()
 	g.send("door", `"type":"on"`)
 	g.send("entrance", `"type":"click"`)
 	g.await(`"exit-`)

@@ -10,6 +10,9 @@ import (
 const (
 	// dozeTime is how long an empty room stays in memory.
 	dozeTime = 30 * time.Second
+	// briefTime is that in a hall with many there.
+	briefTime = 2 * time.Second
+	manyRooms = 256
 	// pinnedTime is that for one which would lose something.
 	pinnedTime = 24 * time.Hour
 )
@@ -40,7 +43,11 @@ func (h *Hall) doze(r *opened) {
 		r.dozing.Stop()
 		r.dozing = nil
 	}
-	if r.present == 0 {
+	switch {
+	case r.present > 0:
+	case len(h.rooms) > manyRooms:
+		h.putAwayAfter(r, briefTime)
+	default:
 		h.putAwayAfter(r, dozeTime)
 	}
 }

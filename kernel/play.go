@@ -17,7 +17,7 @@ import (
 )
 
 type playOptions struct {
-	path, addr       string
+	path, addr, data string
 	watch, noBrowser bool
 }
 
@@ -26,6 +26,7 @@ func (c command) play(args []string) error {
 	flags := newFlags("play")
 	flags.BoolVar(&o.watch, "watch", false, "")
 	flags.BoolVar(&o.noBrowser, "no-browser", false, "")
+	flags.StringVar(&o.data, "data", "", "")
 	flags.Func("addr", "", func(text string) error {
 		if _, _, err := net.SplitHostPort(text); err != nil {
 			return fmt.Errorf("want HOST:PORT, such as 0.0.0.0:8900 for all networks or %s for this machine only", play.DefaultAddr)
@@ -42,7 +43,7 @@ func (c command) play(args []string) error {
 	}
 	o.path = operands[0]
 	return interruptible(func(ctx context.Context) error {
-		if _, err := toolchain.Find(ctx); err != nil && toolchain.CheckPlugins() == nil {
+		if _, err := toolchain.Find(ctx); err != nil && o.data == "" && toolchain.CheckPlugins() == nil {
 			return err
 		}
 		return c.serve(ctx, o)
@@ -61,7 +62,7 @@ func (c command) playTutorial(ctx context.Context, o lab.Options, reason error) 
 }
 
 func (c command) serve(ctx context.Context, o playOptions) error {
-	if toolchain.CheckPlugins() != nil {
+	if o.data != "" || toolchain.CheckPlugins() != nil { // A built program is what keeps rooms.
 		return c.playBuilt(ctx, o)
 	}
 	forget := func() {}

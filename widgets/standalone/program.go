@@ -31,14 +31,15 @@ const folderVariable = "GAMEBOOK_FOLDER"
 const farewellTime = 250 * time.Millisecond
 
 type options struct {
-	addr, data string
-	noBrowser  bool
+	addr, data, redis string
+	noBrowser         bool
 }
 
 func readFlags(name string) (o options) {
 	flags := flag.NewFlagSet(name, flag.ExitOnError)
 	flags.StringVar(&o.addr, "addr", os.Getenv("GAMEBOOK_SHARE_ADDR"), "listen on this `HOST:PORT`, such as 0.0.0.0:8900 for all networks (default: this machine only)")
-	flags.StringVar(&o.data, "data", "", "keep the link and the game's files in this `folder`")
+	flags.StringVar(&o.data, "data", "", "keep the link, the rooms and the game's files in this `folder`")
+	flags.StringVar(&o.redis, "redis", "", "share the link and the rooms with other copies through Redis or Valkey at this `URL` (default: $GAMEBOOK_REDIS)")
 	flags.BoolVar(&o.noBrowser, "no-browser", false, "only print the link")
 	_ = flags.Parse(os.Args[1:]) // It exits on an error.
 	if flags.NArg() > 0 {
@@ -46,7 +47,8 @@ func readFlags(name string) (o options) {
 		flags.Usage()
 		os.Exit(2)
 	}
-	os.Args = os.Args[:1] // Cells get no arguments, as in a notebook.
+	o.redis = cmp.Or(o.redis, os.Getenv("GAMEBOOK_REDIS")) // The usage text must not show a password.
+	os.Args = os.Args[:1]                                  // Cells get no arguments, as in a notebook.
 	return o
 }
 
@@ -57,6 +59,14 @@ func serve(s *site) {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
+	isScratch := o.redis != "" && o.data == "" // so that several copies can run on one machine
+	if isScratch {
+		dir, err := os.MkdirTemp("", "gamebook-")
+		if err != nil {
+			fail(err)
+		}
+		o.data = dir
+	}
 	data, err := openData(o.data, name)
 	if err != nil {
 		fail(err)
@@ -71,14 +81,23 @@ func serve(s *site) {
 	}
 	server := play.NewServer(browser.Files())
 	server.Game, server.HasHealthCheck = s, true
-	page, err := data.openPage(server, play.Place{Addr: o.addr, URL: os.Getenv("GAMEBOOK_SHARE_URL")})
+	server.MaxGuests, server.Route = maxGuests, s.route
+	var page *play.Page
+	at, leave := play.Place{Addr: o.addr, URL: os.Getenv("GAMEBOOK_SHARE_URL")}, func() {}
+	if o.redis != "" {
+		page, leave, err = s.keepInRedis(server, at, o.redis, name)
+	} else {
+		page, err = s.keepOnDisk(server, at, data)
+	}
 	if err != nil {
 		fail(err)
 	}
 	page.SetHead(front.head())
 	page.SetOthers(func(name string) (*tabs.Page, play.Head) {
 		if b := s.find(name); b != nil {
-			return b.open(tabs.NewPage(s)), b.head()
+			other := tabs.NewPage(s)
+			other.SetMaxGuests(maxGuests)
+			return b.open(other), b.head()
 		}
 		return nil, play.Head{}
 	})
@@ -93,8 +112,15 @@ func serve(s *site) {
 		}
 	}
 	time.Sleep(farewellTime)
+	for _, b := range s.books {
+		b.home.Save()
+	}
+	leave()
 	s.drain()
 	data.close()
+	if isScratch {
+		_ = os.RemoveAll(data.dir) // It holds only what the program has in it.
+	}
 	os.Exit(0)
 }
 

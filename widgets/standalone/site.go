@@ -23,6 +23,8 @@ type site struct {
 	files   fs.FS
 	session *session.Widgets
 	books   []*book
+	// isShared says that other processes serve the same game.
+	isShared bool
 	// drain passes on what has been printed so far, so that it comes before a display.
 	drain func()
 	// printing is the cell that is running, if any is.
@@ -37,7 +39,7 @@ var running atomic.Pointer[site]
 func newSite(files fs.FS, notebooks []Notebook) *site {
 	s := &site{files: files, drain: func() {}}
 	for _, n := range notebooks {
-		b := &book{Notebook: n, site: s, outputs: map[string]*output{}}
+		b := &book{Notebook: n, site: s, ran: make(chan struct{}), outputs: map[string]*output{}}
 		text, err := fs.ReadFile(files, path.Join("_pages", n.Page+".json"))
 		if err == nil {
 			err = json.Unmarshal(text, &b.Description)

@@ -30,6 +30,7 @@ Usage:
   gamebook play [flags] FILE       serve a notebook as a live page, without Jupyter
       --addr ADDRESS  listen on this HOST:PORT (default: 127.0.0.1:0, this machine only)
       --watch         run the cells that change whenever the file is saved
+      --no-code       show only the game, and send no code
       --no-browser    only print the link
   gamebook export [flags] FILE DIR write the notebook as a Go module
       --module PATH   the module's path (default: the name of DIR)

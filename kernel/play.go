@@ -18,6 +18,7 @@ import (
 type playOptions struct {
 	path, addr       string
 	watch, noBrowser bool
+	noCode           bool
 }
 
 func (c command) play(args []string) error {
@@ -25,6 +26,7 @@ func (c command) play(args []string) error {
 	flags := newFlags("play")
 	flags.BoolVar(&o.watch, "watch", false, "")
 	flags.BoolVar(&o.noBrowser, "no-browser", false, "")
+	flags.BoolVar(&o.noCode, "no-code", false, "")
 	flags.Func("addr", "", func(text string) error {
 		if _, _, err := net.SplitHostPort(text); err != nil {
 			return fmt.Errorf("want HOST:PORT, such as 0.0.0.0:8900 for all networks or %s for this machine only", play.DefaultAddr)
@@ -64,6 +66,9 @@ func (c command) serve(ctx context.Context, o playOptions) error {
 	defer func() { forget() }()
 	ready := func(page *play.Page) {
 		reach := "Anyone who has the link can read the notebook and play."
+		if o.noCode {
+			reach = "Anyone who has the link can play."
+		}
 		if page.IsLocal() {
 			reach = "The link works on this machine only. For other devices, add --addr 0.0.0.0:0 to gamebook play."
 		}
@@ -82,7 +87,7 @@ func (c command) serve(ctx context.Context, o playOptions) error {
 		}
 	}
 	return book.Serve(ctx, book.Options{
-		Path: o.path, Files: c.files, Watch: o.watch, Ready: ready, Log: c.stderr,
+		Path: o.path, Files: c.files, Watch: o.watch, NoCode: o.noCode, Ready: ready, Log: c.stderr,
 		Place: play.Place{Addr: cmp.Or(o.addr, os.Getenv(protocol.AddrVariable)), URL: os.Getenv(protocol.URLVariable)},
 	})
 }

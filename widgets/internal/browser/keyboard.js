@@ -138,6 +138,25 @@ export function turnOnKeyboardIn(widget) {
 }
 
 /**
+ * Turns on the first keyboard within some elements, and hands it a key that was pressed elsewhere.
+ * @param {Element[]} elements
+ * @param {KeyboardEvent} keydown
+ * @returns {boolean} whether there is one
+ */
+export function pressKeyboardIn(elements, keydown) {
+  const buttons = elements.flatMap((element) => [...element.querySelectorAll(".gamebook-keyboard > button:enabled")]);
+  for (const keys of switches.values()) {
+    const view = [...keys.views].find(({ button }) => button === buttons[0]);
+    if (!view) continue;
+    keys.turnOn();
+    view.button.focus({ preventScroll: true });
+    keys.press(keydown);
+    return true;
+  }
+  return false;
+}
+
+/**
  * Lets a player click a button or a picture without taking the keys from the game.
  * @param {MouseEvent} mousedown
  */

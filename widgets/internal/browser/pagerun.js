@@ -3,6 +3,7 @@
 /** @import { FromHost, Part, ToHost } from "./transport.js" */
 /** @import { Listener } from "./socket.js" */
 import { arrange } from "./layout.js";
+import { showViews } from "./pageviews.js";
 import { mount } from "./widget.js";
 
 /**
@@ -12,7 +13,7 @@ import { mount } from "./widget.js";
 
 /**
  * Each message replaces all that the last of its type and id said.
- * @typedef {{type: "layout", title: string, banner: string, sections: string[]}
+ * @typedef {{type: "layout", title: string, banner: string, sections: string[], games?: string[]}
  *   | {type: "section", id: string, items: Item[]}
  *   | {type: "widget", id: string, message: FromHost}
  *   | {type: "beat"}} FromServer
@@ -29,6 +30,7 @@ import { mount } from "./widget.js";
 
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 const banner = /** @type {HTMLElement} */ (document.querySelector("#banner"));
+const refreshViews = showViews(main);
 
 /** @type {Map<string, {element: HTMLElement, shown: Shown[]}>} */
 const sections = new Map();
@@ -83,8 +85,8 @@ function fill(id, items) {
   arrange(section.element, section.shown.map((shown) => shown.element));
 }
 
-/** @param {string[]} ids */
-function layOut(ids) {
+/** @param {string[]} ids @param {string[]} games those of them that are shown first */
+function layOut(ids, games) {
   for (const id of sections.keys()) {
     if (ids.includes(id)) continue;
     fill(id, []);
@@ -93,6 +95,7 @@ function layOut(ids) {
   const elements = ids.map((id) => {
     const section = sections.get(id) ?? { element: document.createElement("section"), shown: [] };
     section.element.dataset.section = id;
+    section.element.classList.toggle("game", games.includes(id));
     sections.set(id, section);
     return section.element;
   });
@@ -110,32 +113,10 @@ function receive(message) {
     document.title = message.title;
     news = message.banner;
     showBanner();
-    layOut(message.sections);
+    layOut(message.sections, message.games ?? []);
+    refreshViews();
   }
 }
-
-/**
- * Finds what a link within the notebook leads to, as in JupyterLab: a cell, its output, or for "#Play-it" the heading "Play it".
- * @param {string} hash
- */
-function targetOf(hash) {
-  const [, kind, cell] = hash.match(/^#(cell-id|second-tab)=(.*)/) ?? [];
-  if (kind) return sections.get(decodeURIComponent(cell) + (kind === "second-tab" ? " output" : ""))?.element;
-  return [...main.querySelectorAll("h1, h2, h3, h4")].find((heading) => encodeURI(`#${heading.textContent?.replaceAll(" ", "-")}`) === hash);
-}
-
-main.addEventListener("click", (event) => {
-  const href = event.target instanceof Element ? event.target.closest("a")?.getAttribute("href") : null;
-  if (!href?.startsWith("#")) return;
-  event.preventDefault();
-  if (href.startsWith("#second-tab=")) open(href, "_blank", "noopener");
-  else targetOf(href)?.scrollIntoView();
-});
-
-// The page fills bit by bit, so it keeps to what its address names until the visitor does something.
-const growth = new ResizeObserver(() => targetOf(location.hash)?.scrollIntoView());
-if (location.hash) growth.observe(main);
-for (const type of ["wheel", "pointerdown", "keydown"]) addEventListener(type, () => growth.disconnect(), { capture: true, once: true });
 
 /**
  * Runs the page. It must be called only once.

@@ -3,6 +3,7 @@
 
 export const svgNamespace = "http://www.w3.org/2000/svg";
 const htmlNamespace = "http://www.w3.org/1999/xhtml";
+const mathNamespace = "http://www.w3.org/1998/Math/MathML";
 
 const svgElements = new Set(
   `svg g defs symbol use title desc rect circle ellipse line polyline polygon path
@@ -18,6 +19,14 @@ const htmlElements = new Set(
 const htmlAttributes = new Set(
   `href src alt title align start class style colspan rowspan width height open
   value min max`.split(/\s+/),
+);
+const mathElements = new Set(
+  `math mrow mi mn mo mtext mspace mfrac msqrt mroot msub msup msubsup munder mover
+  munderover mtable mtr mtd`.split(/\s+/),
+);
+const mathAttributes = new Set(
+  `display mathvariant stretchy movablelimits accent linethickness lspace rspace width
+  class style`.split(/\s+/),
 );
 
 const textElements = new Set(["text", "tspan", "textPath", "title", "desc"]);
@@ -41,6 +50,7 @@ function isAllowed(node) {
     return parent?.namespaceURI !== svgNamespace || !isPadding(node.data, parent.localName);
   }
   if (!(node instanceof Element)) return false;
+  if (node.namespaceURI === mathNamespace) return mathElements.has(node.localName);
   return node.namespaceURI === svgNamespace
     ? isAllowedInSVG(node.localName)
     : node.namespaceURI === htmlNamespace && htmlElements.has(node.localName);
@@ -74,7 +84,8 @@ function isSafeURL(element, url) {
  */
 function safeValue(element, { localName: name, value }, scope) {
   const isSVG = element.namespaceURI === svgNamespace;
-  if (isSVG ? /^on/i.test(name) : !htmlAttributes.has(name)) return null;
+  const allowed = element.namespaceURI === mathNamespace ? mathAttributes : htmlAttributes;
+  if (isSVG ? /^on/i.test(name) : !allowed.has(name)) return null;
   if (name === "id") return scope + value;
   if (name === "href" || name === "src") {
     if (isSVG && value.startsWith("#")) return `#${scope}${value.slice(1)}`;

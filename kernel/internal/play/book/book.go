@@ -10,7 +10,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"log"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -30,6 +29,8 @@ type Options struct {
 	Place play.Place
 	// Watch keeps the page equal to the file.
 	Watch bool
+	// NoCode keeps from guests all that is code or may quote it.
+	NoCode bool
 	// Ready is called once the page answers, before any cell runs.
 	Ready func(*play.Page)
 	// Log gets errors, and which cells run again.
@@ -52,39 +53,49 @@ type book struct {
 	deleted  []string       // that the engine has yet to hear of
 }
 
-// Serve runs the notebook's cells, and serves it until ctx is done.
+// Serve runs the notebook's cells, and serves it until ctx is done, with the notebooks that it links to.
 func Serve(ctx context.Context, o Options) (err error) {
 	file, first := openFile(o.Path)
 	if first.err != nil {
 		return first.err
 	}
-	notebook := first.notebook
-	b, err := open(o, notebook)
+	server := share.NewServer(o.Files).Server
+	linked, err := newArcade(ctx, o, server)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, b.close()) }()
+	b, err := open(o, server, first.notebook, linked.link)
+	if err != nil {
+		return errors.Join(err, linked.close())
+	}
+	defer func() { err = errors.Join(err, linked.close(), b.close()) }()
+	b.view.page.SetOthers(linked.find)
 	o.Ready(b.view.page)
-	if !o.Watch {
+	b.serve(ctx, file, first.notebook)
+	return nil
+}
+
+// serve returns when ctx is done.
+func (b *book) serve(ctx context.Context, file *file, notebook *nbfile.Notebook) {
+	if !b.view.watching {
 		b.runAll(ctx, notebook)
 		<-ctx.Done()
-		return nil
+		return
 	}
 	var watcher sync.WaitGroup
 	defer watcher.Wait()
 	saves := make(chan save)
 	watcher.Go(func() { file.watch(ctx, saves) })
 	b.follow(ctx, saves, notebook)
-	return nil
 }
 
-func open(o Options, notebook *nbfile.Notebook) (*book, error) {
+// open takes a server that has no game yet. link is as for markup.Prose.
+func open(o Options, server *play.Server, notebook *nbfile.Notebook, link func(string) string) (*book, error) {
 	dir, err := filepath.Abs(filepath.Dir(o.Path))
 	if err != nil {
 		return nil, err
 	}
-	b := &book{server: share.NewServer(o.Files), history: newHistory(), counts: map[string]int{}}
-	b.server.Usual = o.Place
+	b := &book{server: &share.Server{Server: server, Usual: o.Place}, history: newHistory(), counts: map[string]int{}}
 	b.engine = engine.New(engine.Options{Files: o.Files, Dir: dir, Tabs: noTabs{&b.hostDied}, Guests: b.server})
 	b.server.Game = b.engine
 	page, err := b.server.Open(o.Place)
@@ -92,7 +103,7 @@ func open(o Options, notebook *nbfile.Notebook) (*book, error) {
 		return nil, errors.Join(err, b.close())
 	}
 	b.adopted.Store(notebook)
-	b.view = newView(page, log.New(o.Log, "", 0), o.Watch)
+	b.view = newView(page, o, link)
 	b.view.setNotebook(notebook)
 	return b, nil
 }

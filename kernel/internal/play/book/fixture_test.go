@@ -12,6 +12,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/gamebook/gamebook/internal/play"
 	"github.com/gamebook/gamebook/kernel/internal/engine"
 	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 	"github.com/gamebook/gamebook/kernel/internal/nbfile"
@@ -47,7 +48,7 @@ func (t *terminal) take() string {
 func newFixture(t *testing.T, name string, watch bool) *fixture {
 	t.Helper()
 	f := &fixture{t: t, path: filepath.Join(t.TempDir(), name), terminal: &terminal{}}
-	b, err := open(Options{Path: f.path, Files: os.DirFS("../../../.."), Watch: watch, Log: f.terminal}, &nbfile.Notebook{})
+	b, err := open(Options{Path: f.path, Files: os.DirFS("../../../.."), Watch: watch, Log: f.terminal}, play.NewServer(nil), &nbfile.Notebook{}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

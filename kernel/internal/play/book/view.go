@@ -2,7 +2,6 @@ package book
 
 import (
 	"log"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -20,9 +19,12 @@ type view struct {
 	page     *play.Page
 	log      *log.Logger
 	watching bool
+	noCode   bool
+	link     func(notebookPath string) (href string)
 
 	mu       sync.Mutex
 	notebook *nbfile.Notebook
+	head     play.Head
 	cells    []shownCell
 	outputs  map[string]*output // by cell
 	counted  []string           // the cell of each count, less one
@@ -34,10 +36,14 @@ type shownCell struct {
 	id string
 	// source is empty for a cell that has left the file, and whose game may still be running.
 	source tabs.Item
+	isGame bool
 }
 
-func newView(page *play.Page, log *log.Logger, watching bool) *view {
-	return &view{page: page, log: log, watching: watching, outputs: map[string]*output{}, troubles: troubles{stuck: map[string]int{}}}
+func newView(page *play.Page, o Options, link func(string) string) *view {
+	return &view{
+		page: page, log: log.New(o.Log, "", 0), watching: o.Watch, noCode: o.NoCode, link: link,
+		outputs: map[string]*output{}, troubles: troubles{stuck: map[string]int{}},
+	}
 }
 
 // change runs f under the lock, and then shows its effect.
@@ -45,8 +51,12 @@ func (v *view) change(f func()) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	f()
-	v.page.SetSections(v.sections())
-	v.page.SetBanner(v.banner())
+	sections, banner := v.sections(), v.banner()
+	if v.noCode {
+		sections, banner = v.withoutCode(sections), v.bannerWithoutCode()
+	}
+	v.page.SetSections(sections)
+	v.page.SetBanner(banner)
 }
 
 func (v *view) sections() (sections []tabs.Section) {
@@ -55,8 +65,8 @@ func (v *view) sections() (sections []tabs.Section) {
 		if c.source != (tabs.Item{}) {
 			sections = append(sections, tabs.Section{ID: c.id, Items: []tabs.Item{c.source}})
 		}
-		if items := slices.Concat(v.troublesOf(c.id), v.outputs[c.id].items()); len(items) > 0 {
-			sections = append(sections, tabs.Section{ID: c.id + " output", Items: items})
+		if items := slices.Concat(v.troublesOf(c.id), v.outputs[c.id].items()); len(items) > 0 || c.isGame {
+			sections = append(sections, tabs.Section{ID: c.id + " output", Items: items, IsGame: c.isGame})
 		}
 	}
 	return sections
@@ -68,13 +78,24 @@ func (v *view) setNotebook(notebook *nbfile.Notebook) {
 		switch {
 		case strings.TrimSpace(c.Source) == "":
 		case c.Kind == nbfile.Code:
-			cells = append(cells, shownCell{c.ID, item("code", "html", markup.Code(c.Source))})
+			cells = append(cells, shownCell{c.ID, item("code", "html", markup.Code(c.Source)), c.IsGame()})
 		case c.Kind == nbfile.Markdown:
-			cells = append(cells, shownCell{c.ID, item("prose", "html", markup.Prose(notebook, c, nil))})
+			cells = append(cells, shownCell{c.ID, item("prose", "html", markup.Prose(notebook, c, v.link)), false})
 		}
 	}
-	v.page.SetTitle(filepath.Base(notebook.Name))
-	v.change(func() { v.notebook, v.cells = notebook, v.withOldOutputs(cells) })
+	head := v.currentHead()
+	head.Title = markup.Title(notebook)
+	if head.Preview == nil { // To paint it at each save would delay the cells.
+		head.Preview = markup.Preview(notebook)
+	}
+	v.page.SetHead(head)
+	v.change(func() { v.notebook, v.head, v.cells = notebook, head, v.withOldOutputs(cells) })
+}
+
+func (v *view) currentHead() play.Head {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.head
 }
 
 // withOldOutputs keeps a place for the output of each cell that has gone, until that is removed.
@@ -88,7 +109,7 @@ func (v *view) withOldOutputs(cells []shownCell) []shownCell {
 		if places[old.id] {
 			last = old.id
 		} else if v.outputs[old.id] != nil {
-			after[last] = append(after[last], shownCell{id: old.id})
+			after[last] = append(after[last], shownCell{id: old.id, isGame: old.isGame})
 		}
 	}
 	all := after[""]

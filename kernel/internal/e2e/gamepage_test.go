@@ -31,8 +31,7 @@ func TestTheMenuIsAnArcade(t *testing.T) {
 		for _, size := range []struct{ width, height int }{{1366, 650}, {375, 667}, {740, 360}} {
 			p.MustSetViewport(size.width, size.height, 1, size.width < 1000)
 			p.await(name+" in sight", gameInSight)
-			// Its settings and chart are higher than a phone.
-			if size.height > 400 && (name != "pong-deluxe" || size.width > 1000) {
+			if size.height > 400 { // On a phone on its side, some controls must be scrolled to.
 				p.await(name+" to fit", nothingScrolls)
 			}
 			p.MustEval("() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")

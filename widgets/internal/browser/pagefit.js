@@ -1,7 +1,7 @@
 // Makes a game's pictures as large as the window allows, with all else of the game in sight.
 
 /** A picture keeps this share of the height, however many controls it has. The rest then scroll. */
-const leastShare = 0.5;
+const leastShare = () => (innerHeight <= 480 ? 0.7 : 0.5);
 const halvings = 9;
 
 /**
@@ -20,7 +20,7 @@ export function keepFitted(main) {
     const pad = Number.parseFloat(getComputedStyle(document.body).paddingBottom);
     const room = document.documentElement.clientHeight - pad - (main.getBoundingClientRect().top + scrollY);
     // Rows wrap as pictures grow, so only the layout knows how high the game is.
-    let [fits, tooLarge] = [(leastShare * room) / tallest, room / tallest];
+    let [fits, tooLarge] = [(leastShare() * room) / tallest, room / tallest];
     const scrolled = scrollY;
     for (let i = 0; i < halvings; i++) {
       const scale = (fits + tooLarge) / 2;

@@ -33,7 +33,7 @@ export function keepFitted(main) {
   }
 
   function fitSoon() {
-    request ||= requestAnimationFrame(fit);
+    if (request === 0) request = requestAnimationFrame(fit);
   }
 
   const sizes = new ResizeObserver(fitSoon);

@@ -100,7 +100,7 @@ f(x) = \begin{cases} 1 & \text{if } x > 0 \\ -100 & \text{otherwise} \end{cases}
 	page := visit(t, startBrowser(t), play.URL().String(), false)
 	page.await("a fraction", `(([a, b]) => a.getBoundingClientRect().bottom <= b.getBoundingClientRect().top)(document.querySelector("mfrac").children)`)
 	page.expect("nothing that runs", `document.querySelectorAll("math").length === 4 && !document.querySelector("main [onclick], main [href]")`)
-	page.expect("no buttons without a game", `!document.querySelector("#tools").checkVisibility()`)
+	page.expect("no buttons without a game", `!document.querySelector("#tools")`)
 	page.screenshot("formulas")
 }
 

@@ -6,8 +6,11 @@ import { keepFitted } from "./pagefit.js";
 import { passKeysToGame } from "./pagekeys.js";
 import { currentPlace, goTo, keepPlace, targetOf } from "./pageplace.js";
 
+const template = /** @type {HTMLTemplateElement} */ (document.querySelector("template"));
+const tools = /** @type {HTMLElement} */ (document.importNode(template.content, true).firstElementChild);
+
 /** @param {string} selector */
-const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
+const find = (selector) => /** @type {HTMLElement} */ (tools.querySelector(selector));
 
 /**
  * @param {HTMLElement} button
@@ -24,7 +27,9 @@ function offerFullScreen(button) {
   button.hidden = !document.fullscreenEnabled;
   // All of the page, since a pad of keys lies outside the game.
   onPress(button, () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen()));
-  document.addEventListener("fullscreenchange", () => button.setAttribute("aria-pressed", String(document.fullscreenElement !== null)));
+  document.addEventListener("fullscreenchange", () => {
+    button.textContent = document.fullscreenElement ? "Exit full screen" : "Full screen";
+  });
 }
 
 /** @param {MouseEvent} event */
@@ -55,7 +60,8 @@ export function showViews(main) {
     const wantsGame = location.hash === "" || Boolean(targetOf(location.hash)?.matches(".game"));
     const isGame = hasGame && (wantsGame || !hasNotebook);
     document.body.dataset.view = isGame ? "game" : "notebook";
-    find("#tools").hidden = !hasGame;
+    if (!hasGame) tools.remove();
+    else if (!tools.isConnected) document.querySelector("header")?.append(tools);
     find("#title").textContent = document.title;
     toggle.hidden = !hasNotebook;
     toggle.textContent = isGame ? "Notebook" : "Game";

@@ -61,11 +61,13 @@ type Court struct {
 	seats []Player // nil for the default
 	line  []Player
 	tabs  []tab
+	least int // players that a match needs; 0 for one in every seat
 
 	running bool // a match has started and not ended
 	paused  bool // by a player
 	over    bool // the result is still news
 	result  Result
+	turn    turn
 }
 
 // A Player is whoever holds a seat, waits for one or watches. In an open seat it
@@ -76,6 +78,8 @@ type Player struct {
 	Bot    bool
 	Away   bool // the tab has gone, and keeps its place for the Grace
 }
+
+func (p Player) isOpen() bool { return p == Player{} }
 
 // tab is one that is here, or within its grace.
 type tab struct {
@@ -93,7 +97,10 @@ type graceOver struct {
 	grace  time.Duration
 }
 
-func init() { codec.Register(graceOver{}) }
+func init() {
+	codec.Register(graceOver{})
+	codec.Register(turnStep{})
+}
 
 // New returns a court with that many seats. It panics unless there is at least one.
 func New(seats int) Court {
@@ -101,6 +108,18 @@ func New(seats int) Court {
 		panic(fmt.Errorf("court: New needs at least 1 seat, got %d", seats))
 	}
 	return Court{seats: make([]Player, seats)}
+}
+
+// NewTable returns a court with most seats, whose matches need only least players.
+// A match goes on while that many are here, and is forfeited only when fewer stay.
+// Whoever joins during one waits in the line, and is seated when it ends.
+//
+// It panics unless 1 <= least <= most.
+func NewTable(least, most int) Court {
+	if least < 1 || least > most {
+		panic(fmt.Errorf("court: NewTable needs 1 <= least <= most, got %d and %d", least, most))
+	}
+	return Court{seats: make([]Player, most), least: least}
 }
 
 // Handle must be given every message of the actor, before the game looks at the
@@ -124,6 +143,8 @@ func (c *Court) Handle(ctx *actor.Context, msg any) {
 		default:
 			c.depart(ctx, msg.Origin)
 		}
+	case turnStep:
+		c.countDown(ctx, msg)
 	case graceOver:
 		if t, _ := c.tab(msg.origin); t.Away && t.grace == msg.grace {
 			c.forget(msg.origin)

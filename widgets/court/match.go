@@ -1,6 +1,7 @@
 package court
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,10 +13,10 @@ type Phase int
 
 // The phases of a match.
 const (
-	Waiting Phase = iota // a seat is open, or its player is away
+	Waiting Phase = iota // too few players are here
 	Ready                // any player may start
 	Playing
-	Paused // by a player, or while one is away
+	Paused // by a player, or while too few are here
 	Over   // until the next match starts, or somebody takes or leaves a seat
 )
 
@@ -28,7 +29,7 @@ func (p Phase) String() string {
 
 // A Result is how a match ended.
 type Result struct {
-	Players []Player // by seat, as it ended
+	Players []Player // by seat, as it ended; zero for an open one
 	Winners []int    // seats; none for a draw
 	Forfeit bool     // those who did not win had left
 }
@@ -50,7 +51,19 @@ func (c Court) Phase() Phase {
 }
 
 func (c Court) isComplete() bool {
-	return c.seats != nil && !slices.ContainsFunc(c.seats, func(p Player) bool { return p == Player{} || p.Away })
+	return count(c.seats, func(p Player) bool { return !p.isOpen() && !p.Away }) >= c.needed()
+}
+
+// needed returns how many players a match needs.
+func (c Court) needed() int { return cmp.Or(c.least, len(c.seats), defaultSeats) }
+
+func count(players []Player, counts func(Player) bool) (n int) {
+	for _, p := range players {
+		if counts(p) {
+			n++
+		}
+	}
+	return n
 }
 
 // Result returns how the last match ended. It is zero until one has, and while
@@ -64,10 +77,10 @@ func (c Court) mayDirect(by widgets.Origin) bool {
 	return by == "" || slices.ContainsFunc(c.seats, from(by))
 }
 
-// Start begins a match if none is under way, every seat is held by somebody who
-// is here, and by holds one. It reports whether it did, which is when the game
-// should set up a new match. Here and in Restart, Pause and Resume, an empty
-// origin stands for the game itself.
+// Start begins a match if none is under way, by holds a seat, and enough players
+// are here: one for every seat, or a table's least. It reports whether it did, which
+// is when the game should set up a new match. Here and in Restart, Pause and Resume,
+// an empty origin stands for the game itself.
 func (c *Court) Start(by widgets.Origin) bool {
 	if c.running || !c.isComplete() || !c.mayDirect(by) {
 		return false
@@ -76,7 +89,7 @@ func (c *Court) Start(by widgets.Origin) bool {
 	return true
 }
 
-// Restart drops the match that is under way and begins another, if every player is
+// Restart drops the match that is under way and begins another, if enough players are
 // here and by holds a seat. As between any two matches, a bot gives way to a person
 // who waits. It reports whether it did, like Start.
 func (c *Court) Restart(by widgets.Origin) bool {
@@ -91,7 +104,7 @@ func (c *Court) Restart(by widgets.Origin) bool {
 func (c *Court) Pause(by widgets.Origin) bool { return c.setPaused(by, true) }
 
 // Resume undoes Pause if by holds a seat, and reports whether it did. The match
-// stays paused while a player is away.
+// stays paused while too few players are here.
 func (c *Court) Resume(by widgets.Origin) bool { return c.setPaused(by, false) }
 
 func (c *Court) setPaused(by widgets.Origin, paused bool) bool {
@@ -105,19 +118,26 @@ func (c *Court) setPaused(by widgets.Origin, paused bool) bool {
 // Finish ends the match that is under way, if one is, with those seats as its
 // winners. None makes a draw. It panics if there is no such seat.
 func (c *Court) Finish(winners ...int) {
-	for _, seat := range winners {
-		if seats := len(c.Seats()); seat < 0 || seat >= seats {
-			panic(fmt.Errorf("court: Finish needs seats from 0 to %d, got %d", seats-1, seat))
-		}
-	}
+	winners = c.checked("Finish", winners)
 	if c.running {
-		c.end(slices.Compact(slices.Sorted(slices.Values(winners))), false)
+		c.end(winners, false)
 		c.seatTheLine()
 		c.over = true
 	}
 }
 
+// checked returns a caller's seats in order, each once.
+func (c Court) checked(caller string, seats []int) []int {
+	last := len(c.Seats()) - 1
+	for _, seat := range seats {
+		if seat < 0 || seat > last {
+			panic(fmt.Errorf("court: %s needs seats from 0 to %d, got %d", caller, last, seat))
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(seats)))
+}
+
 func (c *Court) end(winners []int, forfeit bool) {
-	c.running, c.paused, c.over = false, false, true
+	c.running, c.paused, c.over, c.turn = false, false, true, turn{}
 	c.result = Result{Players: c.Seats(), Winners: winners, Forfeit: forfeit}
 }

@@ -12,16 +12,21 @@ import (
 // such as "You won: Bo left." The empty origin gets a spectator's line.
 func (c Court) Message(to widgets.Origin) string {
 	text := c.news(to)
-	if place := slices.IndexFunc(c.line, from(to)); place >= 0 {
-		text += fmt.Sprintf(" You are number %d in line.", place+1)
+	switch place := slices.IndexFunc(c.line, from(to)); {
+	case place < 0:
+		return text
+	case c.running && place < count(c.seats, Player.isOpen):
+		return text + " You are in the next round."
+	default:
+		return text + fmt.Sprintf(" You are number %d in line.", place+1)
 	}
-	return text
 }
 
 func (c Court) news(to widgets.Origin) string {
 	seats := c.Seats()
 	away := names(seats, func(_ int, p Player) bool { return p.Away })
 	all := names(seats, func(int, Player) bool { return true })
+	movers := names(seats, func(seat int, _ Player) bool { return slices.Contains(c.turn.seats, seat) })
 	switch phase := c.Phase(); {
 	case phase == Over:
 		return c.result.tell(to)
@@ -29,19 +34,23 @@ func (c Court) news(to widgets.Origin) string {
 		return "Paused until " + away + " can get back."
 	case phase == Paused:
 		return "Paused."
+	case phase == Playing && slices.ContainsFunc(c.turn.seats, func(seat int) bool { return from(to)(seats[seat]) }):
+		return "Your turn."
+	case phase == Playing && movers != "":
+		return "Waiting for " + movers + " to move."
 	case phase == Playing:
 		return "Playing: " + all + "."
 	case phase == Ready:
 		return "Ready: " + all + "."
 	}
-	open := len(slices.DeleteFunc(seats, func(p Player) bool { return p != Player{} }))
-	switch open {
+	missing := max(0, c.needed()-len(seats)+count(seats, Player.isOpen))
+	switch missing {
 	case 0:
 		return "Waiting for " + away + " to get back."
 	case 1:
 		return "Waiting for a player."
 	default:
-		return fmt.Sprintf("Waiting for %d players.", open)
+		return fmt.Sprintf("Waiting for %d players.", missing)
 	}
 }
 
@@ -67,7 +76,7 @@ func (r Result) tell(to widgets.Origin) string {
 		return winners + " won: you left."
 	case r.Forfeit:
 		return winners + " won: " + losers + " left."
-	case winners == "" && len(r.Players) == 1:
+	case winners == "" && len(r.Players)-count(r.Players, Player.isOpen) == 1:
 		return "Game over."
 	case winners == "":
 		return "A draw."
@@ -80,7 +89,7 @@ func (r Result) tell(to widgets.Origin) string {
 func names(players []Player, chosen func(seat int, p Player) bool) string {
 	var list []string
 	for seat, p := range players {
-		if chosen(seat, p) {
+		if !p.isOpen() && chosen(seat, p) {
 			list = append(list, p.Name)
 		}
 	}

@@ -50,8 +50,8 @@ func from(origin widgets.Origin) func(Player) bool {
 }
 
 // Join gives a tab the first open seat. A tab that has a seat gets a further one,
-// for two people at one screen. With no seat open, a tab that has no place joins
-// the line.
+// for two people at one screen. With no seat open, or during a match, a tab that has
+// no place joins the line.
 //
 // Handle does this for a tab that joins by a lobby or a keyboard. A tab that
 // Handle hears nothing about keeps its place until [Court.Leave].
@@ -68,7 +68,8 @@ func (c *Court) Join(origin widgets.Origin, name string) {
 }
 
 // AddBot gives the first open seat to the game's own player, and reports whether
-// one was open. Between matches, a bot gives its seat to a person who waits.
+// it did, which it does not during a match. Between matches, a bot gives its seat
+// to a person who waits.
 func (c *Court) AddBot(name string) bool {
 	return c.sit(Player{Name: cmp.Or(name, "Computer"), Bot: true})
 }
@@ -78,7 +79,7 @@ func (c *Court) RemoveBots() { c.remove(func(p Player) bool { return p.Bot }) }
 
 // Leave takes a tab out of its seats or the line, and gives the seats to those
 // who have waited longest. Leaving a seat during a match forfeits it: all who
-// stay have won.
+// stay have won. At a table it does so only if too few stay.
 func (c *Court) Leave(origin widgets.Origin) { c.remove(from(origin)) }
 
 func (c *Court) remove(leaves func(Player) bool) {
@@ -89,11 +90,13 @@ func (c *Court) remove(leaves func(Player) bool) {
 	if c.running {
 		var stay []int
 		for i, p := range c.seats {
-			if !leaves(p) {
+			if !p.isOpen() && !leaves(p) {
 				stay = append(stay, i)
 			}
 		}
-		c.end(stay, true)
+		if len(stay) < c.needed() {
+			c.end(stay, true)
+		}
 	} else {
 		c.over = false
 	}
@@ -111,10 +114,11 @@ func (c *Court) remove(leaves func(Player) bool) {
 func (c *Court) sit(p Player) bool {
 	seats := c.Seats()
 	seat := slices.Index(seats, Player{})
-	if seat >= 0 {
-		c.put(seat, p)
+	if seat < 0 || c.running {
+		return false
 	}
-	return seat >= 0
+	c.put(seat, p)
+	return true
 }
 
 func (c *Court) put(seat int, p Player) {

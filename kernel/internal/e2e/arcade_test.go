@@ -21,7 +21,7 @@ var updatePictures = flag.Bool("update-pictures", false, "write the pictures and
 
 // Each game has a cell "cover", which shows its picture in the menu, and a cell
 // "play", which shows the game.
-var games = []string{"pong-deluxe", "snake", "2048", "asteroids", "memory", "fifteen", "blackjack", "stopwatch"}
+var games = []string{"pong-deluxe", "snake", "2048", "asteroids", "memory", "fifteen", "blackjack", "stopwatch", "thirty"}
 
 func gameFile(name string) string { return filepath.Join(moduleRoot, "notebooks", name+".ipynb") }
 

@@ -22,7 +22,7 @@ func (c command) playBuilt(ctx context.Context, o playOptions) error {
 	if o.watch {
 		fmt.Fprintf(c.stdout, "Each save of %s builds it again, and restarts the game at the same link.\n", o.path)
 	}
-	built := ship.Options{Files: c.files, Paths: []string{o.path}, WithCode: true, Log: c.stderr}
+	built := ship.Options{Files: c.files, Paths: []string{o.path}, WithCode: !o.noCode, Log: c.stderr}
 	return ship.Play(ctx, ship.PlayOptions{Options: built, Arguments: arguments, Watch: o.watch, Out: c.stdout})
 }
 

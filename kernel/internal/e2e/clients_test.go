@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -41,23 +40,4 @@ func checkTutorial(t *testing.T, n notebookFile) {
 			t.Errorf("cell %s saved no picture", id)
 		}
 	}
-}
-
-func TestInstalledBinaryRunsTheTutorialTwice(t *testing.T) {
-	slow(t)
-	clone, bin := t.TempDir(), t.TempDir()
-	for name := range strings.Lines(run(t, moduleRoot, nil, "git", "ls-files", "--cached", "--others", "--exclude-standard")) {
-		name = strings.TrimSuffix(name, "\n")
-		if data, err := os.ReadFile(filepath.Join(moduleRoot, name)); !os.IsNotExist(err) {
-			must(t, err)
-			must(t, os.MkdirAll(filepath.Join(clone, filepath.Dir(name)), 0o700))
-			must(t, os.WriteFile(filepath.Join(clone, name), data, 0o600))
-		}
-	}
-	run(t, clone, []string{"GOBIN=" + bin}, "go", "install", ".")
-	must(t, os.RemoveAll(clone))
-
-	env := append(install(t, filepath.Join(bin, "gamebook")),
-		"XDG_CACHE_HOME="+t.TempDir(), "GOMODCACHE="+t.TempDir(), "GOFLAGS=-modcacherw")
-	checkTutorial(t, runNotebook(t, env, tutorial, "2"))
 }

@@ -41,6 +41,15 @@ use_chromium() {
   install_from_debian "the browser tests need Chromium or Chrome on PATH" chromium fonts-dejavu-core
 }
 
+use_other_browsers() {
+  if ! command -v firefox-esr >/dev/null && ! command -v firefox >/dev/null; then
+    install_from_debian "the browser tests need Firefox on PATH" firefox-esr
+  fi
+  if ! command -v WebKitWebDriver >/dev/null || ! command -v xvfb-run >/dev/null || ! command -v xauth >/dev/null; then
+    install_from_debian "the browser tests need WebKitWebDriver and a virtual screen" webkit2gtk-driver xvfb xauth
+  fi
+}
+
 use_arm64_tools() {
   if command -v qemu-aarch64 >/dev/null && command -v aarch64-linux-gnu-gcc >/dev/null && [[ -e /usr/aarch64-linux-gnu/include/stdlib.h ]]; then
     return

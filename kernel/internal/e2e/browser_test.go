@@ -32,9 +32,16 @@ type lab struct {
 	home    string
 }
 
-// startLab uses a cache that tests share, so that JupyterLab is installed only
-// once and the user's own keeps its settings.
 func startLab(t testing.TB, args ...string) *lab {
+	t.Helper()
+	l := startLabAlone(t, args...)
+	l.browser = startBrowser(t)
+	return l
+}
+
+// startLabAlone starts no browser. It uses a cache that tests share, so that JupyterLab
+// is installed only once and the user's own keeps its settings.
+func startLabAlone(t testing.TB, args ...string) *lab {
 	t.Helper()
 	l := &lab{t: t, home: t.TempDir()}
 	cache, err := os.UserCacheDir()
@@ -48,7 +55,6 @@ func startLab(t testing.TB, args ...string) *lab {
 	}
 	run(t, "", cmd.Env, "go", "telemetry", "off") // It would write to home while that is removed.
 	l.Launcher = labtest.Start(t, cmd)
-	l.browser = startBrowser(t)
 	return l
 }
 
@@ -117,10 +123,15 @@ func (l *lab) watch(page *rod.Page) {
 
 func (b *tab) awaitKernel() {
 	b.t.Helper()
+	b.await("the notebook and its kernel", isReady(len(b.cells)))
+}
+
+// isReady is JavaScript for whether a notebook shows so many cells, and has its kernel.
+func isReady(cells int) string {
 	// Cells are drawn in idle time, which a headless browser has only between frames.
-	b.await("the notebook and its kernel", fmt.Sprintf("requestAnimationFrame(() => {}) && "+cellsInFront+`.length >= %d &&
+	return fmt.Sprintf("requestAnimationFrame(() => {}) && "+cellsInFront+`.length >= %d &&
 		document.querySelector('.jp-Notebook-ExecutionIndicator:is([data-status="idle"], [data-status="busy"])') &&
-		!/\| (?!Idle|Busy)/.test(document.querySelector("#jp-main-statusbar")?.textContent) && !document.querySelector("#jupyterlab-splash")`, len(b.cells)))
+		!/\| (?!Idle|Busy)/.test(document.querySelector("#jp-main-statusbar")?.textContent) && !document.querySelector("#jupyterlab-splash")`, cells)
 }
 
 // await waits until a JavaScript expression is true.

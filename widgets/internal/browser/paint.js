@@ -53,6 +53,7 @@ const knownForms = new WeakMap();
 export function canPaint(form, outer, gradients) {
   if (isFree(form)) return false;
   const { name, values } = tagOf(form);
+  if (values.rx && !CanvasRenderingContext2D.prototype.roundRect) return false; // before iOS 16
   if (values.opacity && name !== "line" && name !== "image") {
     const { fill, stroke } = within(outer, form);
     if (name === "g" || (fill !== "none" && stroke !== "none")) return false;

@@ -148,7 +148,7 @@ export function sceneView(element, scope) {
 
   /** A canvas lets pointers through, so the target may lie below a shape on one. @type {SceneView["labelAt"]} */
   function labelAt(target, event) {
-    for (const painter of painters.toReversed()) {
+    for (const painter of [...painters].reverse()) {
       if (target instanceof Node && painter.element.contains(target)) break;
       const hit = "hit" in painter && painter.hit(event);
       if (hit) return hit.label;

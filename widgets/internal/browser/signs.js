@@ -1,7 +1,8 @@
 // Says what is not to be seen otherwise: that a picture no longer moves, and that keys go to a game out of view.
 
-const sheet = new CSSStyleSheet();
-sheet.replaceSync(`
+import { styleSheet } from "./sheet.js";
+
+const addStyle = styleSheet(`
 .gamebook-halt, .gamebook-keys-sign {
   background: #20242b;
   border: 1px solid #fff6;
@@ -22,7 +23,7 @@ sheet.replaceSync(`
 
 /** @param {string} className @param {string} text */
 function newSign(className, text) {
-  if (!document.adoptedStyleSheets.includes(sheet)) document.adoptedStyleSheets.push(sheet);
+  addStyle();
   return Object.assign(document.createElement("div"), { className, role: "status", textContent: text });
 }
 

@@ -37,7 +37,7 @@ const finalClose = 4000;
 /** Asks why there is no connection, which a socket does not tell. */
 async function diagnose() {
   try {
-    const response = await fetch("socket", { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout(lastRetryMs) });
+    const response = await fetch("socket", { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout?.(lastRetryMs) });
     if (response.status === 404) return troubles.ended;
     if (response.headers.has("Gamebook-Full")) return troubles.full;
     return response.ok ? troubles.closed : troubles.unreachable;

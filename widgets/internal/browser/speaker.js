@@ -26,7 +26,14 @@ try {
 /** @type {{context: AudioContext, master: GainNode, noise: AudioBuffer} | undefined} */
 let audio;
 
+/** An iPhone's silent switch mutes Web Audio unless it counts as playback. @param {"playback" | "auto"} type */
+function setAudioSession(type) {
+  const { audioSession } = /** @type {{audioSession?: {type: string}}} */ (navigator);
+  if (audioSession) audioSession.type = type;
+}
+
 function openAudio() {
+  setAudioSession("playback");
   const context = new AudioContext();
   const master = new GainNode(context, { gain: masterVolume });
   master.connect(context.destination);
@@ -90,6 +97,7 @@ function setMuted(value) {
   if (muted) {
     audio?.context.close(); // which also ends what is playing
     audio = undefined;
+    setAudioSession("auto"); // Other apps may play again.
   }
   for (const refresh of buttons) refresh();
 }

@@ -1,6 +1,8 @@
 // Colours come from JupyterLab's theme where there is one, and otherwise from
 // the text around the widget.
 
+import { styleSheet } from "./sheet.js";
+
 const css = `
 .gamebook {
   --accent: var(--jp-brand-color1, #1976d2);
@@ -10,6 +12,7 @@ const css = `
   font: var(--jp-content-font-size1, 14px) / 1.4 var(--jp-content-font-family, system-ui, sans-serif);
   padding: 3px;
 }
+@supports not (color: color-mix(in srgb, red, red)) { .gamebook { --faint: #8881; --line: #8886; } }
 .gamebook-frame { display: grid; grid-template-columns: minmax(0, 1fr); contain: paint; padding: 1px; }
 .gamebook-frame > :not([data-kind="text"]) { margin: 3px 0; }
 .gamebook-frame [data-kind="text"] {
@@ -150,12 +153,5 @@ const css = `
 .gamebook-pad button[data-held] { background: #1565c0; }
 `;
 
-const sheet = new CSSStyleSheet();
-sheet.replaceSync(css);
-
 /** Gives the page the widgets' rules, once. */
-export function addStyle() {
-  if (!document.adoptedStyleSheets.includes(sheet)) {
-    document.adoptedStyleSheets.push(sheet);
-  }
-}
+export const addStyle = styleSheet(css);

@@ -10,7 +10,7 @@ const newMetadata = `{
 "kernelspec": {"display_name": "Go (Gamebook)", "language": "go", "name": "gamebook"},
 "language_info": {"codemirror_mode": "go", "file_extension": ".go", "mimetype": "text/x-go", "name": "go", "pygments_lexer": "go"}}`
 
-var frontMatter = regexp.MustCompile(`\A---\n[\w-]+:.*\n(.*\n)*?---\n`)
+var frontMatter = regexp.MustCompile(`\A\s*---[ \t]*\n[\w-]+:.*\n(.*\n)*?---[ \t]*\n`)
 
 // A header is the front matter of a Markdown file.
 type header struct {

@@ -78,6 +78,7 @@ func untidy() map[string]string {
 		"clean.md":        cleanMarkdown,
 		"windows.md":      "\uFEFF" + edit(cleanMarkdown, "\n", "\r\n"),
 		"tildes.md":       edit(cleanMarkdown, "```", "~~~~"),
+		"header.md":       "\n--- \njupyter: \n  jupytext: {formats: md}\n--- \n" + cleanMarkdown,
 		"no newline.md":   strings.TrimSpace(cleanMarkdown),
 		"indented.md":     "# Title\n\n  ```go\n  x := 1\n  x\n  ```\n",
 		"quoted.md":       "# Title\n\n> ```go\n> x := 1\n> x\n> ```\n",

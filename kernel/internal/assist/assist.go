@@ -84,7 +84,7 @@ func (a *Assistant) explore(code string, start, end int, name string) *place {
 		found := &place{Exploration: explored, code: code}
 		for _, root := range explored.Roots {
 			ast.PreorderStack(root, nil, func(n ast.Node, stack []ast.Node) bool {
-				if id, ok := n.(*ast.Ident); ok && found.ident == nil {
+				if id, ok := n.(*ast.Ident); ok && found.ident == nil && id.Name != cell.Entry { // That name is at no place of its own.
 					if at := explored.Source.Position(id.Pos()); at.Filename == editedFile && at.Line == line && at.Column == column {
 						found.ident, found.path = id, slices.Clone(stack)
 					}

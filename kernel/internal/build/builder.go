@@ -16,6 +16,8 @@ import (
 	"strings"
 	"syscall"
 
+	"golang.org/x/mod/modfile"
+
 	"github.com/gamebook/gamebook/kernel/internal/linker"
 	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )
@@ -33,6 +35,9 @@ type Builder struct {
 	modules  string   // go.mod as it was last listed
 	standard []string // import paths
 	readOnly bool
+	// goWork is the scratch go.work as it was last followed. It added some replace lines to go.mod, and hid others.
+	goWork             string
+	workAdded, workHid []modfile.Replace
 	// unusable is what is wrong with the module or workspace around the notebook.
 	unusable error
 
@@ -58,8 +63,8 @@ func New(ctx context.Context, tools *toolchain.Toolchain, files fs.FS, dir, home
 	return b, b.prepare(ctx)
 }
 
-// Reader returns a builder that can be used beside b. It builds packages, but
-// fetches no modules.
+// Reader returns a builder that can be used beside b. It fetches and builds
+// packages, but adds no module to the notebook's.
 func (b *Builder) Reader() *Builder {
 	reader := *b
 	reader.packages, reader.readOnly = maps.Clone(b.packages), true
@@ -84,7 +89,7 @@ func (b *Builder) SetEnv(env []string) { b.env = env }
 // prepare writes the files that building needs, keeping an existing go.mod.
 func (b *Builder) prepare(ctx context.Context) error {
 	if b.readOnly {
-		return nil
+		return b.copyModuleForReader()
 	}
 	lib, err := unpackLibrary(ctx, b.files, b.cache)
 	if err != nil {

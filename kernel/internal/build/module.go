@@ -79,8 +79,8 @@ func (b *Builder) checkSurroundings(ctx context.Context) error {
 	return fmt.Errorf("the Go module around the notebook cannot be used: %w", b.unusable)
 }
 
-// needsNoModule reports whether a package is a standard one or Gamebook's.
-func (b *Builder) needsNoModule(path string) bool {
+// IsBundled reports whether a package is a standard one or Gamebook's, and so needs no module.
+func (b *Builder) IsBundled(path string) bool {
 	return strings.HasPrefix(path, Module+"/") || sizeOf(filepath.Join(b.tools.Root, "src", path)) >= 0
 }
 

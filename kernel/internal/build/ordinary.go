@@ -43,6 +43,9 @@ func (b *Builder) Ordinary(ctx context.Context, fset *token.FileSet, progress Pr
 // Known returns the package that imports itself under name, or "".
 func (o *Ordinary) Known(name string) string { return o.known[name] }
 
+// IsBundled reports whether a package is a standard one or Gamebook's.
+func (o *Ordinary) IsBundled(path string) bool { return o.builder.IsBundled(path) }
+
 // Has reports whether a package has been asked for, or is imported by one that has.
 func (o *Ordinary) Has(path string) bool { return o.listed[path] != nil }
 
@@ -90,7 +93,7 @@ func (o *Ordinary) list(paths []string) error {
 	if len(paths) == 0 {
 		return nil
 	}
-	if i := slices.IndexFunc(paths, func(path string) bool { return !o.builder.needsNoModule(path) }); i >= 0 {
+	if i := slices.IndexFunc(paths, func(path string) bool { return !o.builder.IsBundled(path) }); i >= 0 {
 		if err := o.builder.checkSurroundings(o.ctx); err != nil {
 			return &ImportError{paths[i], err.Error()}
 		}

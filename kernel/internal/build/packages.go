@@ -50,7 +50,7 @@ func (b *Builder) Need(ctx context.Context, paths []string, progress Progress) e
 	if len(missing) == 0 {
 		return nil
 	}
-	if i := slices.IndexFunc(missing, func(path string) bool { return !b.needsNoModule(path) }); i >= 0 {
+	if i := slices.IndexFunc(missing, func(path string) bool { return !b.IsBundled(path) }); i >= 0 {
 		if err := b.checkSurroundings(ctx); err != nil {
 			return &ImportError{missing[i], err.Error()}
 		}
@@ -139,12 +139,12 @@ func (p *Package) currentStamp() string {
 }
 
 func (b *Builder) listArguments() []string {
-	mode := "-mod=mod"
-	if b.readOnly {
-		mode = "-mod=readonly"
-	}
 	// No link keeps debug information, which would be a sixth of the time to compile.
-	return []string{"list", "-e", "-deps", mode, overlayFlag, "-buildmode=plugin", "-trimpath", "-gcflags=all=-dwarf=false", "-buildvcs=false", "-race=false", "-cover=false"}
+	args := []string{"list", "-e", "-deps", "-mod=mod", overlayFlag, "-buildmode=plugin", "-trimpath", "-gcflags=all=-dwarf=false", "-buildvcs=false", "-race=false", "-cover=false"}
+	if b.readOnly {
+		return append(args, "-modfile="+readerModule+".mod")
+	}
+	return args
 }
 
 func (b *Builder) list(ctx context.Context, paths []string, progress Progress) error {

@@ -30,8 +30,8 @@ type Cell struct {
 	Source string
 	// Magics are the lines that start with % or !, in order.
 	Magics []Magic
-	// HasPackage says that the cell starts with a package clause.
-	HasPackage bool
+	// Package is the name in the cell's package clause, or "".
+	Package string
 	// Silenced says that the last statement ends in a semicolon.
 	Silenced bool
 }
@@ -56,13 +56,12 @@ func Parse(file, text string) (*Cell, error) {
 	if len(layout.errors) > 0 {
 		return nil, layout.errors
 	}
-	c := &Cell{File: file, Magics: layout.magics, Silenced: layout.silenced}
+	c := &Cell{File: file, Magics: layout.magics, Package: layout.packageName, Silenced: layout.silenced}
 	var declarations, statements, main strings.Builder
 	for _, p := range layout.pieces {
 		section := &declarations
 		switch p.kind {
 		case packageClause:
-			c.HasPackage = true
 			continue
 		case statement:
 			section = &statements

@@ -16,6 +16,9 @@ func Format(text, drop string) (string, error) {
 	var restore []string
 	for i, span := range slices.Backward(s.magicSpans) {
 		comment := fmt.Sprintf("//gamebook:magic%d;", i)
+		if s.magics[i].HasCode {
+			comment = "/*" + comment[2:] + "*/"
+		}
 		if s.magics[i].Name == drop {
 			text = text[:span[0]] + strings.TrimPrefix(text[span[1]:], "\n")
 		} else {

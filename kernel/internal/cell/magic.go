@@ -13,6 +13,8 @@ type Magic struct {
 	Line int
 	// Body is the rest of the cell, after a first line such as "%%bash".
 	Body string
+	// HasCode says that Go follows on its line, as in "%time f()". That is no part of Args.
+	HasCode bool
 }
 
 // commentPrefix lets a magic stand in a file that must be valid Go.
@@ -27,6 +29,10 @@ func readMagic(text string, line int) (magic Magic, length int) {
 	}
 	command := strings.TrimPrefix(first, commentPrefix)
 	name := strings.Fields(command)[0]
+	if timer := "%" + strings.TrimLeft(name, "%"); name[0] == '%' && (timer == "%time" || timer == "%timeit") {
+		rest := strings.TrimSpace(command[len(name):])
+		return Magic{Name: timer, Line: line, HasCode: rest != "" && !strings.HasPrefix(rest, "//")}, len(first) - len(command) + len(name)
+	}
 	if name[0] == '!' { // The shell joins continued lines itself.
 		name = command[:len(command)-len(strings.TrimPrefix(command[1:], "*"))]
 	} else {
@@ -44,7 +50,7 @@ func wholeCellMagic(text string) (magic Magic, ok bool) {
 	}
 	magic, length := readMagic(start, 1+strings.Count(text[:len(text)-len(start)], "\n"))
 	magic.Body = strings.TrimPrefix(start[length:], "\n")
-	return magic, true
+	return magic, strings.HasPrefix(magic.Name, "%%") // IPython's %%time is %time.
 }
 
 // Words splits Args at spaces that are not in quotes.

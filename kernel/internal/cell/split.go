@@ -27,13 +27,14 @@ type piece struct {
 }
 
 type layout struct {
-	joined   strings.Builder // the text of the last piece
-	pieces   []piece         // imports first, as Go wants them
-	magics   []Magic
-	mainLine int // of %%, or 0
-	silenced bool
-	end      token.Position
-	errors   Errors
+	joined      strings.Builder // the text of the last piece
+	pieces      []piece         // imports first, as Go wants them
+	magics      []Magic
+	mainLine    int // of %%, or 0
+	packageName string
+	silenced    bool
+	end         token.Position
+	errors      Errors
 }
 
 func split(file, text string) layout {
@@ -104,8 +105,10 @@ func (l *layout) checkPackageClause(tokens []lexeme, pos token.Position) {
 	switch {
 	case len(l.pieces) > 0:
 		l.fail(pos, "a package clause must come first")
-	case len(tokens) != 3 || tokens[1].text != "main":
-		l.fail(pos, "all cells are package main: write that, or leave the line out")
+	case len(tokens) != 3 || tokens[1].kind != token.IDENT:
+		l.fail(pos, "a package clause has one name, as in package main")
+	default:
+		l.packageName = tokens[1].text
 	}
 }
 

@@ -18,6 +18,10 @@ type entryWriter struct {
 	canSplit bool
 	steps    int
 	released bool
+
+	timing     *Timing          // of the statement being written, or nil
+	reportTime string           // the function that ends it
+	repeated   []*notebook.Decl // the variables that it has declared, if it repeats
 }
 
 // lowerEntry returns a unit whose body is the cell's statements, or empty.
@@ -32,11 +36,13 @@ func (g *generation) lowerEntry() (*unit, error) {
 			w.renamed[older] = ref(formerKey(v.Name))
 		}
 	}
-	w.indexes, w.canSplit = map[*notebook.Decl]int{}, canSplit(entry)
+	w.indexes, w.canSplit = map[*notebook.Decl]int{}, canSplit(entry) && len(g.Timings) == 0
 	for i, v := range entry.Declared {
 		w.indexes[v.Decl] = i
 	}
-	for _, a := range g.Actions() {
+	actions := g.Actions()
+	for _, a := range actions {
+		w.switchTiming(w.timingOf(a, actions))
 		w.split()
 		if a.Call != nil {
 			w.call(a.Call)
@@ -44,6 +50,7 @@ func (g *generation) lowerEntry() (*unit, error) {
 			w.statement(a)
 		}
 	}
+	w.switchTiming(nil)
 	if w.steps >= partLength {
 		w.line(token.NoPos, "})")
 	}
@@ -127,7 +134,7 @@ func (w *entryWriter) statement(a notebook.Action) {
 	if _, isVar := inner.(*ast.DeclStmt); !isVar && len(a.Bindings) == 0 {
 		w.release()
 	}
-	if !w.Entry.ByDependency {
+	if !w.Entry.ByDependency && !w.isRepeating() {
 		w.line(token.NoPos, host+"Step()")
 	}
 	if labels := w.source.Between(a.Statement.Pos(), inner.Pos()); labels != "" {
@@ -203,6 +210,11 @@ func (w *entryWriter) declare(pos token.Pos, names []*ast.Ident, print func() st
 }
 
 func (w *entryWriter) assign(variables []*notebook.Decl, statements string) {
+	if w.isRepeating() { // The host hears of them once, after the last loop.
+		w.repeated = append(w.repeated, variables...)
+		w.line(token.NoPos, statements)
+		return
+	}
 	indexes := ""
 	for _, d := range variables {
 		if i, ok := w.indexes[d]; ok {
@@ -221,7 +233,7 @@ func (w *entryWriter) result(expr ast.Expr) string {
 	if result.Literal != "" {
 		text = cellrt + "Literal(" + strconv.Quote(result.Literal) + ")"
 	}
-	if w.Silenced {
+	if w.Silenced || w.isRepeating() {
 		return "func(...any) {}(" + text + ")"
 	}
 	var errors uint64

@@ -24,7 +24,8 @@ func (noPackages) Import(path string) (*types.Package, error) {
 
 func (noPackages) Prepare([]string) {}
 
-func (noPackages) Known(string) string { return "" }
+func (noPackages) Known(string) string   { return "" }
+func (noPackages) IsBundled(string) bool { return true }
 
 // A session plans cells one after another, as if a host loaded each.
 type session struct {

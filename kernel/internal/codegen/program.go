@@ -79,6 +79,8 @@ type Request struct {
 	ParsesFlags bool
 	// Test, unless it is nil, runs the cell's tests after its statements.
 	Test *TestOptions
+	// Timings are in the order of their lines.
+	Timings []Timing
 	// Plain leaves out shortcuts and Access.
 	Plain bool
 }
@@ -89,6 +91,8 @@ type TestOptions struct {
 	Flags []string
 	// Benchmarks says that Flags select some.
 	Benchmarks bool
+	// All runs the tests of other cells too.
+	All bool
 }
 
 // Plan is what to do for a cell.

@@ -14,7 +14,7 @@ import (
 // declares. If it declares none, that is all tests, and benchmarks if asked.
 func (w *entryWriter) tests() error {
 	from, flags := w.Declared, w.Test.Flags
-	if len(named("Test", from))+len(named("Benchmark", from)) == 0 {
+	if w.Test.All || len(named("Test", from))+len(named("Benchmark", from)) == 0 {
 		from = w.Next.Decls()
 	} else if !w.Test.Benchmarks {
 		flags = append([]string{"-test.bench=."}, flags...)

@@ -41,6 +41,7 @@ type console struct {
 type cellOutput struct {
 	Output
 	printed, lines, displays, displayed int
+	capture                             *capture // or nil
 	isCut                               bool
 	seen                                map[string]bool
 }
@@ -104,6 +105,9 @@ func (c *console) print(id string, isStderr bool, text []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	to := c.output(id)
+	if to != nil && to.capture != nil {
+		to.capture.write(string(text))
+	}
 	if to == nil || len(text) == 0 || to.isCut {
 		return
 	}
@@ -181,6 +185,7 @@ func (c *console) display(id string, d Display) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if to := c.output(id); to != nil {
+		to.capture.display(d)
 		size := 0
 		for _, text := range d.Bundle {
 			size += len(text)

@@ -151,7 +151,7 @@ func (e *Engine) StartOver() {
 		host.Stop("the notebook starts over")
 	}
 	e.notebook, e.program, e.tracker = notebook.New(e.fset), codegen.New(), stale.New()
-	e.surroundings = surroundings{dir: e.options.Dir}
+	e.surroundings, e.goFile = surroundings{dir: e.options.Dir}, notebook.GoFile{}
 }
 
 // aside makes out the current output until the function that it returns is called.

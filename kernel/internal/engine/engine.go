@@ -85,11 +85,13 @@ type Engine struct {
 	hosts       int  // started so far
 	linksItself bool // and not only through Go's linker
 
-	fset     *token.FileSet
-	notebook *notebook.Notebook
-	program  *codegen.Program
-	tracker  *stale.Tracker
-	texts    sync.Map // of cells, by file name
+	fset      *token.FileSet
+	notebook  *notebook.Notebook
+	program   *codegen.Program
+	tracker   *stale.Tracker
+	texts     sync.Map // of cells, by file name
+	openWaits sync.Map // the lines of cells at which a wait is no sign of a deadlock
+	goFile    notebook.GoFile
 	surroundings
 	input     inputs
 	shells    shells

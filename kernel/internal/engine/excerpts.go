@@ -21,7 +21,7 @@ func forgets(m cell.Magic) bool {
 
 // actsOutside reports whether a magic may change the files, packages or environment of later cells.
 func actsOutside(m cell.Magic) bool {
-	return m.Name[0] == '!' || isWholeCell(m) || slices.Contains([]string{"%get", "%env", "%cd"}, m.Name)
+	return m.Name[0] == '!' || isWholeCell(m) || slices.Contains([]string{"%get", "%env", "%cd", "%with_inputs", "%with_password"}, m.Name)
 }
 
 func isWholeCell(m cell.Magic) bool { return len(m.Name) > 2 && m.Name[1] == '%' }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,7 +19,7 @@ import (
 // package's init function blocks, before it is replaced.
 const stopTime = 5 * time.Second
 
-func (e *Engine) execute(ctx context.Context, c Cell) error {
+func (e *Engine) execute(ctx context.Context, c Cell) (err error) {
 	if host := e.host.Load(); host != nil && len(c.Deleted) > 0 {
 		host.Send(&protocol.Request{Stop: c.Deleted})
 	}
@@ -37,7 +38,9 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 	if e.console.takeUnseenDeath() {
 		e.console.notice(restarted)
 	}
-	request, err := e.applyMagics(ctx, c, parsed)
+	var settings cellSettings
+	defer func() { err = cmp.Or(err, settings.close()) }()
+	request, err := e.applyMagics(ctx, c, parsed, &settings)
 	if err != nil {
 		return err
 	}
@@ -78,9 +81,25 @@ func (e *Engine) execute(ctx context.Context, c Cell) error {
 	for _, notice := range request.Notices {
 		e.console.notice(notice)
 	}
+	if len(request.Timings) > 0 && len(request.Actions()) == 0 {
+		e.console.notice("This cell runs nothing that could be timed.")
+	}
+	for _, place := range request.OpenWaits() {
+		e.openWaits.Store(place, true)
+	}
+	run.Profile = settings.profile
+	e.console.captureTo(settings.capture)
+	defer e.console.captureTo(nil)
 	err = e.run(ctx, run, plan, request)
 	if failure, ok := errors.AsType[*Error](err); ok && failure.Name == protocol.Refused {
 		e.notebook, e.program = before, plan.Refused()
+		return err
+	}
+	if c.ID != asideID {
+		e.goFile.Add(request.Update)
+	}
+	if run.Profile != nil && e.host.Load().Death() == nil {
+		return cmp.Or(err, e.showProfile(run.Profile.Path))
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gamebook/gamebook/kernel/internal/cell"
 	"github.com/gamebook/gamebook/kernel/internal/codegen"
+	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 )
 
 // A magic is a command in a cell that is not Go.
@@ -27,6 +28,10 @@ func magics() []magic {
 		{"%exec", "FUNC [ARGS]", "the same, with a call of FUNC as `main`", (*invocation).exec},
 		{"%args", "ARGS", "sets `os.Args` for the next cell that runs code, this one included", (*invocation).setArgs},
 		{"%test", "[FLAGS]", "runs the cell's tests and benchmarks, or all tests if it has none; takes " + "`-" + strings.Join(testFlags, "`, `-") + "`", (*invocation).test},
+		{"%time", "[STATEMENT]", "says how long the statement took, or else the code below", (*invocation).time},
+		{"%timeit", "[STATEMENT]", "the same, as the mean of many runs, with their allocations", (*invocation).time},
+		{"%pprof", "[SECONDS]", "profiles the cell, and all that runs for SECONDS after it, and shows the hot lines of cells; alone in a cell, it takes 3 seconds", (*invocation).profile},
+		{"%capture", "[-a] FILE", "copies the output of the cell's Go code to a file, or appends it", (*invocation).capture},
 		{"%fmt", "", "formats the cell", (*invocation).format},
 		{"%ls %list", "", "lists the notebook's imports and declarations", (*invocation).list},
 		{"%rm %remove", "NAMES", "forgets declarations or imports; a method is `Type.Method`", (*invocation).remove},
@@ -36,19 +41,17 @@ func magics() []magic {
 		{"%env", "NAME [VALUE]", "sets or shows an environment variable, for cells, shell commands and the go command", (*invocation).setEnv},
 		{"%cd", "[DIR]", "changes or shows the folder in which cells and shell commands run", (*invocation).changeDir},
 		{"!", "COMMAND", "runs a shell command; a line that ends in a backslash goes on in the next", (*invocation).shell},
-		{"!*", "COMMAND", "the same, in the folder of the notebook's own `go.mod`", (*invocation).shell},
+		{"!*", "COMMAND", "the same, in the folder of the notebook's own `go.mod` and `main.go`", (*invocation).shell},
+		{"%with_inputs %with_password", "", "asks for the input of the cell's next `!` command: line after line, or one password", (*invocation).withInputs},
 		{"%%writefile", "[-a] FILE", "writes the rest of the cell to a file, or appends it", (*invocation).writeFile},
 		{"%%bash %%sh", "", "runs the rest of the cell in that shell", (*invocation).script},
 		{"%%script", "COMMAND", "gives the rest of the cell to a command's standard input", (*invocation).script},
 		{"%version", "", "shows the versions of Gamebook and Go", (*invocation).version},
 		{"%help", "", "shows this list", (*invocation).help},
-		{"%autoget %track %untrack %goworkfix", "", "does nothing: modules are always fetched, edits on disk noticed, and `go.work` honoured", func(*invocation) error { return nil }},
-		{"%noautoget", "", "use `%env GOPROXY off`", nil},
-		{"%goflags", "", "all cells must be built alike; for build tags, set `GOFLAGS` before Jupyter starts, and for `-race`, use `gamebook export`", nil},
-		{"%with_inputs %with_password", "", "read `os.Stdin` in Go, and pass the text on with `os/exec`", nil},
-		{"%capture", "", "write the file from Go, or use `gamebook run FILE > OUTPUT`", nil},
-		{"%widgets %widgets_hb", "", "use package `widgets` in place of `gonbui/widgets`", nil},
-		{"%wasm", "", "use packages `scene` and `widgets` for code that draws in the browser", nil},
+		{"%goflags", "[FLAGS]", "accepts flags of `go build` that change no result; for `-race`, `-cover` or `-tags`, it says what to do", (*invocation).goFlags},
+		{"%autoget %noautoget %track %untrack %goworkfix", "", "does nothing: modules are always fetched, edits on disk noticed, and `go.work` honoured", func(*invocation) error { return nil }},
+		{"%widgets %widgets_hb", "", "does nothing: gonb's widgets connect by themselves", func(*invocation) error { return nil }},
+		{"%wasm", "", "use packages `scene` and `widgets` to draw in the browser, or build with `GOOS=js GOARCH=wasm go build` in a `!` command", nil},
 	}
 }
 
@@ -90,27 +93,38 @@ func magicsTable() string {
 type invocation struct {
 	*Engine
 	cell.Magic
-	ctx     context.Context
-	cell    Cell
-	words   []string
-	request *codegen.Request
+	ctx      context.Context
+	cell     Cell
+	words    []string
+	request  *codegen.Request
+	settings *cellSettings
+}
+
+// cellSettings are what magics set for the rest of their cell. Each may be nil.
+type cellSettings struct {
+	capture *capture
+	profile *protocol.Profile
+	asks    *question // for the next shell command
 }
 
 // applyMagics carries out a cell's magics, in order and before its Go code.
-func (e *Engine) applyMagics(ctx context.Context, c Cell, parsed *cell.Cell) (codegen.Request, error) {
+func (e *Engine) applyMagics(ctx context.Context, c Cell, parsed *cell.Cell, settings *cellSettings) (codegen.Request, error) {
 	request := codegen.Request{File: parsed.File, Silenced: parsed.Silenced}
 	if err := checkMagics(c, parsed); err != nil {
 		return request, err
 	}
 	for _, m := range parsed.Magics {
 		known, _ := findMagic(m.Name)
-		in := &invocation{Engine: e, Magic: m, ctx: ctx, cell: c, request: &request}
+		in := &invocation{Engine: e, Magic: m, ctx: ctx, cell: c, request: &request, settings: settings}
 		var err error
 		if m.Name[0] != '!' {
 			in.words, err = m.Words()
 		}
 		if err == nil {
 			err = known.run(in)
+		}
+		if err == nil {
+			err = e.builder.FollowGoWork()
 		}
 		if errors.Is(err, errUsage) {
 			err = fmt.Errorf("want %s", known.form(m.Name))
@@ -174,10 +188,14 @@ var (
 )
 
 func (in *invocation) test() error {
-	options := &codegen.TestOptions{}
+	// In gonb an empty argument does away with the default flags, which pick the cell's own tests.
+	options := &codegen.TestOptions{All: slices.Equal(in.words, []string{""})}
 	for words := in.words; len(words) > 0; words = words[1:] {
+		if words[0] == "" {
+			continue
+		}
 		name, value, hasValue := strings.Cut(strings.TrimPrefix(strings.TrimLeft(words[0], "-"), "test."), "=")
-		if words[0] == "" || words[0][0] != '-' || !slices.Contains(testFlags, name) {
+		if words[0][0] != '-' || !slices.Contains(testFlags, name) {
 			return fmt.Errorf("%q is not one of -%s", words[0], strings.Join(testFlags, ", -"))
 		}
 		if !hasValue && slices.Contains(testValueFlags, name) {
@@ -201,6 +219,11 @@ func (in *invocation) test() error {
 		options.Benchmarks = options.Benchmarks || name == "bench"
 	}
 	in.request.Test = options
+	return nil
+}
+
+func (in *invocation) time() error {
+	in.request.Timings = append(in.request.Timings, codegen.Timing{Line: in.Line, OneLine: in.HasCode, Repeats: in.Name == "%timeit"})
 	return nil
 }
 

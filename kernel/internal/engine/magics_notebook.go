@@ -53,6 +53,7 @@ func (in *invocation) reset() error {
 	switch strings.Join(in.words, " ") {
 	case "":
 		in.notebook, in.program, in.tracker = notebook.New(in.fset), codegen.New(), stale.New()
+		in.goFile = notebook.GoFile{}
 	case "go.mod":
 		in.notebook = in.notebook.Stale()
 		in.console.notice(restarted)
@@ -71,6 +72,7 @@ func (in *invocation) get() error {
 	if len(in.words) == 0 {
 		return errUsage
 	}
+	in.assistant.forgetPackages() // It may have fetched another version.
 	return in.builder.Get(in.ctx, in.words, in.console.progress)
 }
 

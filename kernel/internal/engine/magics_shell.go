@@ -22,6 +22,8 @@ type surroundings struct {
 	dir  string
 	env  []string // NAME=value; a later one wins
 	args []string
+	// buildFlags are only kept for %goflags to show.
+	buildFlags []string
 
 	// What the host has been told.
 	hostDir string
@@ -96,15 +98,20 @@ func (in *invocation) changeDir() error {
 // bodyLines is the rest of the cell, with the final newline that editors leave out.
 func (in *invocation) bodyLines() string { return strings.TrimSuffix(in.Body, "\n") + "\n" }
 
-func (in *invocation) writeFile() error {
+// openOutput opens the file of a magic that takes [-a] FILE.
+func (in *invocation) openOutput() (*os.File, error) {
 	mode := os.O_TRUNC
 	if len(in.words) > 0 && (in.words[0] == "-a" || in.words[0] == "--append") {
 		mode, in.words = os.O_APPEND, in.words[1:]
 	}
 	if len(in.words) != 1 {
-		return errUsage
+		return nil, errUsage
 	}
-	file, err := os.OpenFile(in.resolve(in.words[0]), os.O_WRONLY|os.O_CREATE|mode, 0o666)
+	return os.OpenFile(in.resolve(in.words[0]), os.O_WRONLY|os.O_CREATE|mode, 0o666)
+}
+
+func (in *invocation) writeFile() error {
+	file, err := in.openOutput()
 	if err != nil {
 		return err
 	}
@@ -119,7 +126,20 @@ func (in *invocation) writeFile() error {
 func (in *invocation) shell() error {
 	cmd := in.command(in.Args)
 	if in.Name == "!*" {
-		cmd.Dir, cmd.Env = in.workspace.Dir, append(cmd.Env, "GOWORK=off")
+		cmd.Dir, cmd.Env = in.workspace.Dir, append(cmd.Env, "GOWORK=") // So that it finds the one there.
+	}
+	if in.Name == "!*" || strings.Contains(in.Args, "GONB_TMP_DIR") {
+		if err := in.writeSources(); err != nil {
+			return err
+		}
+	}
+	if q := in.settings.asks; q != nil {
+		in.settings.asks = nil
+		stop, err := in.feed(cmd, *q)
+		if err != nil {
+			return err
+		}
+		defer stop()
 	}
 	err := in.runCommand(cmd)
 	if _, failed := errors.AsType[*exec.ExitError](err); failed && in.ctx.Err() == nil {

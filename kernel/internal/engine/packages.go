@@ -77,6 +77,8 @@ type cellImporter struct {
 
 func (c *cellImporter) Known(name string) string { return c.known[name] }
 
+func (c *cellImporter) IsBundled(path string) bool { return c.builder.IsBundled(path) }
+
 func (c *cellImporter) Prepare(paths []string) {
 	if len(paths) > 1 {
 		_ = c.need(paths) // Import tells which one failed.

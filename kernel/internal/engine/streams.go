@@ -20,6 +20,8 @@ func (s *streams) Event(host *hostproc.Process, event *protocol.Event) {
 	case event.Panic != "":
 		e.panics.Add(1)
 		e.console.panicked(event.Cell, event.Panic)
+	case event.Blocked != nil:
+		e.blocked(event.Cell, event.Blocked)
 	case event.Stuck != 0:
 		e.console.stuck(event.Cell, event.Stuck)
 	case event.Gonb != nil:

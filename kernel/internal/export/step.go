@@ -143,7 +143,7 @@ func (s *step) readMagics() error {
 		case (m.Name == "%%" || m.Name == "%main") && m.Args == "":
 			s.hasMain = true
 		case m.Name == "%exec" && token.IsIdentifier(m.Args): // The cell has a main that calls it.
-		case slices.Contains([]string{"%fmt", "%autoget", "%track", "%untrack", "%goworkfix"}, m.Name): // They change no output.
+		case m.ChangesNoResult():
 		default:
 			line := strings.Split(s.text, "\n")[m.Line-1]
 			return s.refuse("line %d, `%s`, speaks to the notebook, and a program has none. Write it in Go, %s", m.Line, strings.TrimSpace(line), s.leaveItOut())

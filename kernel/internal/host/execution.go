@@ -65,11 +65,13 @@ func (e *execution) run() {
 		}
 	}
 	var lingering []protocol.Lingering
+	finishProfile := e.startProfile()
 	if e.hasWork() {
 		lingering = e.installAndRun()
 	} else {
 		e.retire()
 	}
+	finishProfile()
 	e.drain()
 	h.widgets.CellEnded()
 
@@ -109,6 +111,7 @@ func (e *execution) installAndRun() (lingering []protocol.Lingering) {
 	if e.HasInput {
 		defer h.stdin.serve(func(answer int) { e.drain(); h.send(&protocol.Event{WantsInput: answer}) })()
 	}
+	defer e.watchForDeadlock()()
 	e.await(func() {
 		plugin.Run()
 		e.rebind(e.Sets)

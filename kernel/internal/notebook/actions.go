@@ -74,11 +74,11 @@ func Bindings(statements ...ast.Stmt) []Binding {
 }
 
 // Actions returns what the cell does, in order. An init function runs before the
-// next statement that is no var declaration, and main runs last.
+// next statement that is no var declaration, and main runs last unless a statement calls it.
 func (u *Update) Actions() []Action {
 	var actions, inits, main []Action
 	for _, d := range u.Declared {
-		if d.Key() == "main" && d.Kind == Func {
+		if d.isMain() && (d.Once || !u.callsMain()) {
 			main = append(main, Action{Call: d})
 		} else if u.isInit(d) {
 			inits = append(inits, Action{Call: d})

@@ -1,6 +1,7 @@
 package notebook
 
 import (
+	"fmt"
 	"go/ast"
 	"slices"
 	"strings"
@@ -38,13 +39,17 @@ func (n *Notebook) Apply(c *cell.Cell, cellID string, packages Packages) (*Updat
 		return nil, err
 	}
 	a := application{before: n, source: source, cellID: cellID, packages: packages}
-	if c.HasPackage && slices.ContainsFunc(declsOf(source), func(d *Decl) bool { return d.Key() == "main" }) {
+	if c.Package == "main" && slices.ContainsFunc(declsOf(source), func(d *Decl) bool { return d.Key() == "main" }) {
 		trial := a
 		trial.before, trial.alone = New(n.fset), true
 		_, err := trial.run()
 		a.alone = err == nil
 	}
-	return a.run()
+	update, err := a.run()
+	if err == nil && c.Package != "" && c.Package != "main" {
+		update.Notices = append(update.Notices, fmt.Sprintf("All cells are one package, so \"package %s\" is left out. Use this cell's names without \"%[1]s.\" in front.", c.Package))
+	}
+	return update, err
 }
 
 // refuseOutsideHelp names what needs more than the compiler, and a cell would otherwise lose silently.
@@ -173,6 +178,7 @@ func (a application) draft(resolved *gotext.Source, knownAside map[string]*Decl)
 	d := &draft{application: a, resolved: resolved, next: a.before.clone()}
 	d.declared = slices.DeleteFunc(declsOf(resolved), func(d *Decl) bool { return d.Name == cell.Entry })
 	d.next.number(d.declared, a.cellID)
+	d.placeMain()
 	changed, err := d.declare()
 	if err != nil {
 		return nil, err

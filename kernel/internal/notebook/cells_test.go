@@ -23,6 +23,8 @@ type standard struct{ types.Importer }
 
 func (standard) Prepare([]string) {}
 
+func (standard) IsBundled(string) bool { return true }
+
 func (standard) Known(name string) string {
 	return map[string]string{"fmt": "fmt", "strconv": "strconv", "time": "time"}[name]
 }

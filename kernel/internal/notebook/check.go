@@ -87,7 +87,10 @@ func (n *Notebook) hint(message string) string {
 			return fmt.Sprintf("\n\t%s is set aside: %s", d.Title(), d.setAside)
 		}
 	}
-	return ""
+	if message == "undefined: _ctx" {
+		return "\n\tlgo's _ctx is widgets.Context() here: it is done when the cell is interrupted"
+	}
+	return n.localHint(message)
 }
 
 func (n *Notebook) checkOnce(full []*Decl, req checkRequest) (*Checked, []types.Error) {

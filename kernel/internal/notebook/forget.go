@@ -61,6 +61,9 @@ func (n *Notebook) Without(names []string) (*Notebook, error) {
 	for _, name := range names {
 		_, found := next.imports.named[name]
 		delete(next.imports.named, name)
+		if name == "main" && next.lastMain != nil {
+			found, next.lastMain = true, nil
+		}
 		if name == "." {
 			found, next.imports.dots = len(next.imports.dots) > 0, nil
 		}

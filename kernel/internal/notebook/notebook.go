@@ -24,13 +24,15 @@ type Notebook struct {
 	stale   []string // keys to check again with the next cell
 	// displaced are declarations that have been replaced or removed, of which the next cell has to tell.
 	displaced    []*Decl
-	enumerations map[string]enumeration // by the name of the type
-	count        int                    // of all declarations so far
+	enumerations map[string]enumeration      // by the name of the type
+	lastMain     *Decl                       // that any cell has had, or nil
+	locals       *cowmap.Map[token.Position] // where a main declared each name
+	count        int                         // of all declarations so far
 }
 
 // New returns an empty notebook whose positions belong to fset.
 func New(fset *token.FileSet) *Notebook {
-	return &Notebook{fset: fset, decls: &cowmap.Map[*Decl]{}, index: &index{keys: map[topic]map[string]bool{}}}
+	return &Notebook{fset: fset, decls: &cowmap.Map[*Decl]{}, locals: &cowmap.Map[token.Position]{}, index: &index{keys: map[topic]map[string]bool{}}}
 }
 
 func (n *Notebook) clone() *Notebook {

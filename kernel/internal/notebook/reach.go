@@ -10,7 +10,7 @@ import (
 func (u *Update) Mentions() []string {
 	names := newLexicalScope(u.Entry.Source.File).mentions(u.Entry.Func, nil)
 	for _, d := range u.Declared {
-		if d.Once {
+		if d.Once || d.isMain() {
 			names = append(append(names, d.header...), d.body...)
 		}
 	}

@@ -23,6 +23,8 @@ type Packages interface {
 	Prepare(paths []string)
 	// Known returns the package that imports itself under name, or "".
 	Known(name string) (path string)
+	// IsBundled reports whether a package is Go's or Gamebook's.
+	IsBundled(path string) bool
 }
 
 // imports are the packages that a cell or a notebook has named.
@@ -86,7 +88,7 @@ func newResolver(source *gotext.Source, packages Packages, earlier *Notebook) (*
 func (r *resolver) readImports() error {
 	for _, spec := range r.source.File.Imports {
 		path, _ := strconv.Unquote(spec.Path.Value) // The parser has checked it.
-		if reason := refusal(path); reason != "" {
+		if reason := r.refusal(path); reason != "" {
 			return cell.Errorf(r.source.Position(spec.Pos()), "cannot import %q: %s", path, reason)
 		}
 		r.paths = append(r.paths, path)
@@ -110,7 +112,7 @@ func (r *resolver) readImports() error {
 	return nil
 }
 
-func refusal(path string) string {
+func (r *resolver) refusal(path string) string {
 	elements := strings.Split(path, "/")
 	switch {
 	case path == "C":
@@ -121,7 +123,7 @@ func refusal(path string) string {
 		return "that is not the path of a package"
 	case strings.Contains(path, "@"):
 		return "an import has no version"
-	case slices.Contains(elements, "internal") && (!strings.Contains(elements[0], ".") || slices.Contains(elements, "gamebook")):
+	case slices.Contains(elements, "internal") && r.packages.IsBundled(path):
 		return "it is an internal package"
 	}
 	return ""

@@ -72,7 +72,7 @@ func (d *Draft) Add(above *notebook.Notebook, update *notebook.Update, isTest bo
 		own.all = append(own.all, d.changes[key]...)
 	}
 	for _, decl := range update.Declared {
-		if decl.Once {
+		if decl.Once || decl.Key() == "main" {
 			own.all = append(own.all, d.changes[decl.Key()]...)
 		}
 	}

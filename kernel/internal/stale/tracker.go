@@ -94,7 +94,7 @@ func (t *Tracker) Begin(update *notebook.Update, isTest bool, request *protocol.
 	r.mentions, r.assigned = update.Mentions(), own.assigned
 	for _, d := range update.Declared {
 		r.declares = append(r.declares, d.Key())
-		if d.Kind == notebook.Func && (d.Once || isTest || strings.HasPrefix(d.Name, "init_")) {
+		if d.Kind == notebook.Func && (d.Once || d.Name == "main" || isTest || strings.HasPrefix(d.Name, "init_")) {
 			own.read = append(own.read, d.Key())
 		}
 	}

@@ -46,6 +46,10 @@ type Runtime interface {
 	// Result displays a last expression. Bit n of errors is set if the nth
 	// value is an error, which is left out if it is nil.
 	Result(errors uint64) func(values ...any)
+	// Time starts a stopwatch, whose reading report shows.
+	Time() (report func())
+	// Repeat calls f many times, and shows how long a call takes.
+	Repeat(f func())
 	// Fail makes the cell an error, with nothing more to show than the message.
 	Fail(name, message string)
 	// Describe spells a recovered panic, with the user's frames.

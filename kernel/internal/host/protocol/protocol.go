@@ -2,7 +2,10 @@
 // built from the same sources, so it has no versions.
 package protocol
 
-import "strings"
+import (
+	"strings"
+	"time"
+)
 
 // The host reads gob-encoded Requests from this file descriptor. It writes
 // Events to its standard output; see Encoder.
@@ -53,6 +56,8 @@ type Run struct {
 	Args []string
 	// HasInput says that the kernel can answer an Event's WantsInput.
 	HasInput bool
+	// Profile, unless it is nil, asks for one of the processor.
+	Profile *Profile
 	// UsesGonb says that the host has, or now gets, gonbui.
 	UsesGonb bool
 	// Retired are the lineages of variables that are gone.
@@ -70,6 +75,21 @@ type Run struct {
 	Sets, Reads []Named
 	// Follows are the variables, or fields as in "table.keys", whose widgets its outputs are to follow.
 	Follows []Named
+}
+
+// A Profile covers all goroutines, while a cell runs and for the time After.
+type Profile struct {
+	Path string
+	// IfIdle stands in for an After of zero, in a cell that runs nothing.
+	After, IfIdle time.Duration
+}
+
+// Blocked says that all code of cells waits for a channel or a lock.
+type Blocked struct {
+	// Places are the lines, as in "cell[3]:2". The running cell waits at the first.
+	Places []string
+	// HasServices says that other cells have actors or listeners.
+	HasServices bool
 }
 
 // A Renumbering is one change to the constants of an enumeration.
@@ -154,6 +174,7 @@ type Event struct {
 	Share    *Share
 	Question *Question
 	Done     *Done
+	Blocked  *Blocked
 	// Panic describes one that did not end a cell.
 	Panic string
 	// Stuck is 1 when an actor or a listener has spent too long on one message,

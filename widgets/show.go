@@ -48,8 +48,10 @@ type Viewer interface {
 //   - a scene.Scene or an image.Image as a picture;
 //   - a [Viewer] as its view;
 //   - [Markdown] and [HTML] formatted, and a string as plain text;
+//   - a value with a method such as HTML() string or SVG() string as what that returns;
+//   - a plot of gonum's or a chart of go-echarts' as its picture;
 //   - an error or a fmt.Stringer as it describes itself;
-//   - a map or a slice of structs as a table of its first 100 rows;
+//   - a map, or a slice of structs, of []string or of maps, as a table of its first 100 rows;
 //   - anything else as readable Go, shortened if it is huge.
 //
 // Where another cell's variable held a widget or a layout, the output switches to

@@ -75,7 +75,7 @@ func (o *output) Print(isStderr bool, text string) {
 func (o *output) Display(d engine.Display) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	shown := nbfile.Display{Bundle: bundleOf(d), Result: d.Result}
+	shown := nbfile.Display{Bundle: bundleOf(d), Metadata: d.Metadata, Result: d.Result}
 	if d.Update {
 		if earlier := o.byID[d.ID]; earlier != nil {
 			earlier.Output = shown

@@ -19,6 +19,9 @@ const (
 	gonbVersion = "v0.11.4"
 )
 
+// Display is the package that gophernotes has built in.
+const Display = Module + "/widgets/internal/display"
+
 // goMod returns the scratch go.mod, or "" if it is gone.
 func (b *Builder) goMod() string {
 	text, _ := os.ReadFile(b.path("go.mod"))

@@ -48,6 +48,8 @@ func (b *Builder) KnownPackages() map[string]string {
 	}
 	// gonb's notebooks count on goimports to find these.
 	known["constraints"], known["gonbui"] = "golang.org/x/exp/constraints", Gonb+"/gonbui"
+	known["comms"], known["dom"] = Gonb+"/gonbui/comms", Gonb+"/gonbui/dom"
+	known["display"] = Display
 	for _, importPath := range b.ownPaths() {
 		known[path.Base(importPath)] = importPath
 	}

@@ -182,6 +182,7 @@ func wholeCharacters(text []byte) int {
 }
 
 func (c *console) display(id string, d Display) {
+	d.takeMetadata()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if to := c.output(id); to != nil {

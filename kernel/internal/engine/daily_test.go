@@ -62,7 +62,7 @@ func TestProfile(t *testing.T) {
 	t.Parallel()
 	s := newSession(t, Options{})
 	s.must("", "func spin(ctx context.Context) (x float64) {\n\tfor ctx.Err() == nil {\n\t\tfor i := range 100000 { x += math.Sin(float64(i)) }\n\t}\n\treturn x\n}")
-	hottest := regexp.MustCompile(`total\n +[\d.]+% +[\d.]+%  cell\[1\]:3  for i := range 100000`)
+	hottest := regexp.MustCompile(`total\n *[\d.]+% +[\d.]+%  cell\[1\]:3  for i := range 100000`)
 	for _, code := range []string{
 		"%pprof\nctx, stop := context.WithTimeout(context.Background(), time.Second)\ndefer stop()\nspin(ctx);",
 		"go spin(widgets.Context())",

@@ -31,6 +31,8 @@ type Options struct {
 	Tabs Tabs
 	// Guests, which needs Tabs, is nil where there can be no links.
 	Guests Guests
+	// Gonb sends a value of gonbui/comms to the notebook's tabs, without blocking. It is nil where they cannot take one.
+	Gonb func(GonbMessage)
 	// Generated, unless it is nil, receives the source of each plugin, and the
 	// reason for any that is left to Go's linker.
 	Generated io.Writer
@@ -60,6 +62,8 @@ type Display struct {
 	ID string
 	// Bundle maps MIME types to text, which is base64 for image/png.
 	Bundle map[string]string
+	// Metadata is Jupyter's, such as the size of an image. It may be nil.
+	Metadata map[string]any
 	// Widget is the id of the live widget whose still form Bundle is, or empty.
 	Widget string
 	// Result marks the value of a last expression.
@@ -81,6 +85,7 @@ type Engine struct {
 	builder     *build.Builder
 	packages    *packages
 	host        atomic.Pointer[hostproc.Process]
+	gonb        atomic.Pointer[gonbStream] // of the host, once gonbui has written
 	panics      atomic.Int64
 	hosts       int  // started so far
 	linksItself bool // and not only through Go's linker

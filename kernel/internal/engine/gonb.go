@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/gob"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"iter"
+	"sync"
+	"time"
 
 	gonb "github.com/janpfeifer/gonb/gonbui/protocol"
 
@@ -17,18 +20,28 @@ import (
 
 // A gonbStream is what gonb's gonbui package writes in one host.
 type gonbStream struct {
-	engine  *Engine
-	host    *hostproc.Process
-	unread  bytes.Buffer
-	decode  func() (struct{}, bool) // handles what is in unread
-	stop    func()
-	answers bytes.Buffer
-	encoder *gob.Encoder
-	shown   int
+	engine *Engine
+	host   *hostproc.Process
+	unread bytes.Buffer
+	decode func() (struct{}, bool) // handles what is in unread
+	stop   func()
+	shown  int
+
+	mu         sync.Mutex
+	answers    bytes.Buffer
+	encoder    *gob.Encoder
+	subscribed map[string]bool // addresses
+	unanswered *time.Timer     // since the last hello, or nil
+}
+
+// Metadata nests these, which a cell must register too before gonbui can send them.
+func init() {
+	gob.Register(map[string]any{})
+	gob.Register([]any{})
 }
 
 func newGonbStream(e *Engine, host *hostproc.Process) *gonbStream {
-	s := &gonbStream{engine: e, host: host}
+	s := &gonbStream{engine: e, host: host, subscribed: map[string]bool{}}
 	s.encoder = gob.NewEncoder(&s.answers)
 	s.decode, s.stop = iter.Pull(s.decodeAll)
 	return s
@@ -76,8 +89,12 @@ func (s *gonbStream) handle(message gonb.DisplayData) {
 			s.engine.input.ask(question{content.Prompt, content.Password}, 0)
 		case gonb.CommValue:
 			s.handleComm(content)
+		case gonb.CommSubscription:
+			s.subscribe(content)
 		default:
-			s.refuseComms()
+			if text, err := json.Marshal(content); err == nil {
+				bundle[string(format)] = string(text)
+			}
 		}
 	}
 	if len(bundle) == 0 {
@@ -86,23 +103,18 @@ func (s *gonbStream) handle(message gonb.DisplayData) {
 	if s.shown++; message.DisplayID == "" {
 		message.DisplayID = fmt.Sprint("#", s.shown)
 	}
+	if _, err := json.Marshal(message.Metadata); err != nil {
+		s.engine.console.notice(fmt.Sprintf("The metadata of a display is left out: %v", err))
+		message.Metadata = nil
+	}
 	id := "gonb " + message.DisplayID
-	s.engine.console.display("", Display{ID: id, Bundle: bundle, Update: !s.engine.console.isFirst(id)})
+	s.engine.console.display("", Display{ID: id, Bundle: bundle, Metadata: message.Metadata, Update: !s.engine.console.isFirst(id)})
 }
 
-func (s *gonbStream) handleComm(value gonb.CommValue) {
-	if value.Address != gonb.GonbuiSyncAddress {
-		s.refuseComms()
-		return
-	}
-	s.engine.console.flush()
-	if err := s.encoder.Encode(&gonb.CommValue{Address: gonb.GonbuiSyncAckAddress, Value: value.Value}); err == nil {
-		s.host.Send(&protocol.Request{Gonb: bytes.Clone(s.answers.Next(s.answers.Len()))})
-	}
-}
-
-func (s *gonbStream) refuseComms() {
-	if s.engine.console.isFirst("gonb comms") {
-		s.engine.console.notice("gonbui's comms and widgets get no answer here, so a wait for one lasts until it is interrupted. Use package widgets.")
+// takeMetadata moves the metadata that the host has put in a bundle to its own field.
+func (d *Display) takeMetadata() {
+	if text, ok := d.Bundle[protocol.MetadataKey]; ok {
+		delete(d.Bundle, protocol.MetadataKey)
+		_ = json.Unmarshal([]byte(text), &d.Metadata) // What is no object is no metadata.
 	}
 }

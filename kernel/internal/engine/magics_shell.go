@@ -78,6 +78,7 @@ func (in *invocation) setEnv() error {
 	default:
 		in.env = append(in.env, in.words[0]+"="+in.words[1])
 		in.builder.SetEnv(in.env)
+		in.assistant.forgetPackages() // It fetches with these settings too.
 	}
 	return nil
 }

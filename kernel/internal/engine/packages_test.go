@@ -139,6 +139,46 @@ func TestStandardInput(t *testing.T) {
 	}
 }
 
+func TestGonbuiWithoutAPage(t *testing.T) {
+	t.Parallel()
+	out, err := newSession(t, Options{}).try(t.Context(), "", `import "github.com/janpfeifer/gonb/gonbui/protocol"
+gob.Register(map[string]any{})
+gonbui.SendData(&protocol.DisplayData{
+	Data:     map[protocol.MIMEType]any{"image/png": []byte("png")},
+	Metadata: map[string]any{"image/png": map[string]any{"width": 20}},
+})
+comms.Send("somewhere", 1)`)
+	check(t, err)
+	if len(out.displays) != 1 || fmt.Sprint(out.displays[0].Metadata) != "map[image/png:map[width:20]]" || out.notices.String() != noPage+"\n" {
+		t.Errorf("got %v and %q", out.displays, out.notices.String())
+	}
+}
+
+func TestChartsOfLibraries(t *testing.T) {
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
+	t.Parallel()
+	out, err := newSession(t, Options{}).try(t.Context(), "", `%get gonum.org/v1/plot@v0.17.0 github.com/go-echarts/go-echarts/v2@v2.6.7
+import ("gonum.org/v1/plot"; "github.com/go-echarts/go-echarts/v2/charts"; "github.com/go-echarts/go-echarts/v2/opts")
+p := plot.New()
+p.Title.Text = "Heights"
+widgets.Show(p)
+bar := charts.NewBar()
+bar.SetGlobalOptions(charts.WithInitializationOpts(opts.Initialization{Height: "300px"}))
+bar.SetXAxis([]string{"Mars"}).AddSeries("moons", []opts.BarData{{Value: 2}})`)
+	check(t, err)
+	if len(out.displays) != 2 {
+		t.Fatalf("got %.200v", out.displays)
+	}
+	if picture := out.displays[0].Bundle; picture["text/plain"] != "[plot]" || !strings.Contains(picture["image/svg+xml"], ">Heights</text>") {
+		t.Errorf("the plot is %.500v", picture)
+	}
+	if chart := out.displays[1].Bundle["text/html"]; !strings.Contains(chart, "height:350px") || !strings.Contains(chart, "&#34;Mars&#34;") {
+		t.Errorf("the chart is %s", chart)
+	}
+}
+
 func TestGonbui(t *testing.T) {
 	t.Parallel()
 	s := newSession(t, Options{})

@@ -27,6 +27,7 @@ func (s *streams) Event(host *hostproc.Process, event *protocol.Event) {
 	case event.Gonb != nil:
 		if s.gonb == nil {
 			s.gonb = newGonbStream(e, host)
+			e.gonb.Store(s.gonb)
 		}
 		s.gonb.write(event.Gonb)
 	default:
@@ -36,6 +37,7 @@ func (s *streams) Event(host *hostproc.Process, event *protocol.Event) {
 
 func (s *streams) Ended(death *hostproc.Death) {
 	if s.gonb != nil {
+		s.engine.gonb.CompareAndSwap(s.gonb, nil)
 		s.gonb.stop()
 	}
 	s.Handler.Ended(death)

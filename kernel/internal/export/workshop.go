@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/gamebook/gamebook/kernel/internal/build"
+	"github.com/gamebook/gamebook/kernel/internal/mark"
 	"github.com/gamebook/gamebook/kernel/internal/notebook"
 	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )
@@ -98,6 +99,9 @@ func (w *workshop) replay(ctx context.Context, p *program, steps []*step) error 
 			return ctx.Err()
 		} else if err != nil {
 			return s.doesNotCompile(err)
+		}
+		if strings.Contains(update.Entry.Source.Text, mark.Import(build.Display, "")) {
+			return s.refuse("it uses gophernotes' display, which only a notebook has. Use widgets.Show, %s", s.leaveItOut())
 		}
 		for _, notice := range update.Notices {
 			fmt.Fprintf(w.Log, "%s: %s\n", s, notice)

@@ -1,7 +1,10 @@
 package jupyter
 
 import (
+	"encoding/json"
 	"html"
+	"maps"
+	"strings"
 	"time"
 
 	"github.com/gamebook/gamebook/kernel/internal/engine"
@@ -52,9 +55,9 @@ func (o *output) Display(d engine.Display) {
 		o.showWidget(d, nil)
 	case d.Result:
 		o.result = data["text/plain"]
-		o.publish("execute_result", object{"execution_count": o.count, "data": data, "metadata": object{}})
+		o.publish("execute_result", object{"execution_count": o.count, "data": data, "metadata": metadataOf(d)})
 	default:
-		o.identified(d.ID, d.Update, data)
+		o.identifiedWith(d.ID, d.Update, data, metadataOf(d))
 	}
 }
 
@@ -62,8 +65,17 @@ func dataOf(d engine.Display) object {
 	data := object{}
 	for format, text := range d.Bundle {
 		data[format] = text
+		if strings.HasSuffix(format, "json") && json.Valid([]byte(text)) {
+			data[format] = json.RawMessage(text)
+		}
 	}
 	return data
+}
+
+func metadataOf(d engine.Display) object {
+	metadata := object{}
+	maps.Copy(metadata, d.Metadata)
+	return metadata
 }
 
 // showWidget takes receive for a widget that is the kernel's own, and nil for one of the host's.
@@ -85,13 +97,18 @@ func (o *output) showWidget(d engine.Display, receive func(content []byte)) {
 }
 
 func (o *output) identified(id string, update bool, data object) {
+	o.identifiedWith(id, update, data, object{})
+}
+
+func (o *output) identifiedWith(id string, update bool, data, metadata object) {
+	metadata["gamebook"] = object{"display": id} // which outlasts a reload
 	kind := "display_data"
 	if update {
 		kind = "update_display_data"
 	}
 	o.publish(kind, object{
 		"data": data, "transient": object{"display_id": o.request.Header.ID + "-" + id},
-		"metadata": object{"gamebook": object{"display": id}}, // which outlasts a reload
+		"metadata": metadata,
 	})
 }
 

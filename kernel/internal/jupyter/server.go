@@ -49,7 +49,7 @@ func Serve(ctx context.Context, connectionFile string, files fs.FS) error {
 	s.widgets = newWidgets(s, os.Getenv("JPY_SESSION_NAME"))
 	guests := share.NewServer(files)
 	defer guests.Close()
-	s.engine = engine.New(engine.Options{Files: files, Dir: dir, Tabs: s.widgets, Guests: guests, Generated: generated})
+	s.engine = engine.New(engine.Options{Files: files, Dir: dir, Tabs: s.widgets, Guests: guests, Gonb: s.sendGonb, Generated: generated})
 	guests.Game = s.engine
 	s.run(ctx)
 	return errors.Join(s.engine.Close(), sockets.Close())

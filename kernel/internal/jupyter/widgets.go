@@ -190,6 +190,8 @@ func (w *widgets) handle(message *wire.Message) {
 	switch comm := content.Comm; {
 	case message.Header.Type == "comm_open" && content.Target == backlogTarget:
 		w.server.answerBacklog(message, comm, content.Data.After)
+	case message.Header.Type == "comm_open" && content.Target == gonbTarget:
+		w.server.receiveGonb(message, comm)
 	case message.Header.Type == "comm_open" && content.Target != controlTarget:
 		w.server.publish(message, "comm_close", object{"comm_id": comm, "data": object{}})
 	case message.Header.Type != "comm_msg":

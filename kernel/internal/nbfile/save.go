@@ -33,6 +33,8 @@ type Stream struct {
 type Display struct {
 	// Bundle maps MIME types to text, which is base64 for binary formats.
 	Bundle map[string]string
+	// Metadata may be nil.
+	Metadata map[string]any
 	// Result marks the value of a last expression.
 	Result bool
 }
@@ -64,6 +66,9 @@ func (d Display) saved(count int) map[string]any {
 		}
 	}
 	output := map[string]any{"output_type": "display_data", "data": data, "metadata": fields{}}
+	if len(d.Metadata) > 0 {
+		output["metadata"] = d.Metadata
+	}
 	if d.Result {
 		output["output_type"], output["execution_count"] = "execute_result", count
 	}

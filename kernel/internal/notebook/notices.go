@@ -1,6 +1,7 @@
 package notebook
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -14,8 +15,8 @@ const maxListed = 5
 // describeChanges tells which older declarations were set aside or came back.
 func describeChanges(before, after *Notebook, affected []*Decl) []string {
 	var aside, back, notices []string
-	for _, d := range affected {
-		switch was, is := before.decls.Get(d.Key()).setAside, after.decls.Get(d.Key()).setAside; {
+	for _, d := range affected { // A main that has just been named was not there before.
+		switch was, is := cmp.Or(before.decls.Get(d.Key()), d).setAside, after.decls.Get(d.Key()).setAside; {
 		case d.Link:
 		case was == "" && is != "":
 			reason, _, _ := strings.Cut(is, "\n")

@@ -244,6 +244,9 @@ func (r *resolver) dotted(id *ast.Ident, isNotebook bool) string {
 			return path
 		}
 	}
+	if id.Name == "Display" && r.earlier != nil && !isNotebook { // gophernotes has it built in.
+		return r.packages.Known("display")
+	}
 	return ""
 }
 

@@ -12,6 +12,9 @@ import (
 // The bundle's other entries are that widget's still form.
 const WidgetMIME = "application/vnd.gamebook.widget"
 
+// MetadataKey is the key of a bundle whose value is the display's metadata, as JSON.
+const MetadataKey = "metadata"
+
 // Host is what widgets need from whatever runs them. The kernel satisfies it
 // without importing this package. "The cell" is the one that owns the calling goroutine. Every
 // method is safe for concurrent use.

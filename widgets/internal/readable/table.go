@@ -17,7 +17,7 @@ const (
 	cellDepth  = 3
 )
 
-// Table returns a map, or a slice or array of structs, as an HTML table. ok is
+// Table returns a map, or a slice or array of structs, of lists of strings or of maps by name, as an HTML table. ok is
 // false for any other value, an empty one, and one that describes itself.
 func Table(value any) (markup string, ok bool) {
 	v := reflect.ValueOf(value)
@@ -42,7 +42,12 @@ func Table(value any) (markup string, ok bool) {
 			t.row(fmt.Sprint(i), v.Index(i))
 		}
 	default:
-		return "", false
+		g := gridOf(v)
+		if g == nil || len(g.headings) == 0 {
+			return "", false
+		}
+		t.writeGrid(g, v)
+		return t.String(), true
 	}
 	t.end(v.Len())
 	return t.String(), true

@@ -27,6 +27,10 @@ type display struct {
 }
 
 func (w *Widgets) show(p tree.Picture, result bool) {
+	if p.Forms != nil {
+		w.showForms(p.Forms, result)
+		return
+	}
 	if p.Format != tree.Nested && p.Format != tree.Layout {
 		w.host.Display(stillOf(p), result)
 		return

@@ -65,7 +65,7 @@ func (w *Widgets) Result(values ...any) {
 			pictures = append(pictures, tree.Capture(v))
 		}
 	}
-	isRich := func(p tree.Picture) bool { return p.Format != tree.Text && p.Format != tree.Table }
+	isRich := func(p tree.Picture) bool { return p.Format != tree.Text && p.Format != tree.Table || p.Forms != nil }
 	if len(pictures) > 1 && !slices.ContainsFunc(pictures, isRich) {
 		texts := make([]string, len(pictures))
 		for i, p := range pictures {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gamebook/gamebook/internal/drawing"
 	"github.com/gamebook/gamebook/scene"
+	"github.com/gamebook/gamebook/widgets/internal/foreign"
 	"github.com/gamebook/gamebook/widgets/internal/readable"
 )
 
@@ -45,14 +46,15 @@ type State interface{ Plain() string }
 // value.
 type Picture struct {
 	Format        Format
-	Text          string        // the content of Text, Markdown and HTML; a caption for Table and Pixels
-	Data          string        // the markup of Table, or the bytes of an image.NRGBA
-	Width, Height int           // of Pixels
-	Scene         *drawing.List // of Scene
-	Widget        *Widget       // of Nested
-	Surface       *Widget       // in a snapshot, the frame that takes pointers on Scene or Pixels
-	State         State         // in a snapshot, that of a Nested control, if it has one
-	Halt          string        // in the views for tabs, why the frame with this picture no longer moves
+	Text          string         // the content of Text, Markdown and HTML; a caption for Table and Pixels
+	Data          string         // the markup of Table, or the bytes of an image.NRGBA
+	Width, Height int            // of Pixels
+	Scene         *drawing.List  // of Scene
+	Widget        *Widget        // of Nested
+	Surface       *Widget        // in a snapshot, the frame that takes pointers on Scene or Pixels
+	State         State          // in a snapshot, that of a Nested control, if it has one
+	Forms         *foreign.Forms // those of a value that has its own, for an output
+	Halt          string         // in the views for tabs, why the frame with this picture no longer moves
 
 	items  *[]Picture // of Layout
 	layout *any       // the Identity of Layout
@@ -80,6 +82,9 @@ func capture(v any, depth int) Picture {
 		return captureImage(v)
 	case string:
 		return captureSource(Text, v)
+	}
+	if data, ok := foreign.DataOf(v); ok {
+		return captureForeign(v, data)
 	}
 	if table, ok := readable.Table(v); ok {
 		return Picture{Format: Table, Text: readable.Value(v), Data: table}
@@ -128,6 +133,8 @@ func (p Picture) Plain() string {
 	switch {
 	case p.State != nil:
 		return p.State.Plain()
+	case p.Forms != nil:
+		return p.Forms.Bundle[foreign.Plain]
 	case p.Format == Nested:
 		return p.Widget.Plain(p.Widget.Pictures())
 	case p.Format == Scene:

@@ -45,6 +45,9 @@ type Hello struct {
 // WidgetMIME is the key of a bundle that holds the id of a live widget.
 const WidgetMIME = "application/vnd.gamebook.widget"
 
+// MetadataKey is the key of a bundle that holds the display's metadata, as JSON.
+const MetadataKey = "metadata"
+
 // Question asks the kernel for work that would make the host heavy.
 type Question struct {
 	ID   int

@@ -2,6 +2,7 @@
 
 /** @import { Execute, Panel } from "./jupyter.js" */
 import { guardGameCells } from "./enter.js";
+import { serveGonbComms } from "./gonb.js";
 import { kernelOf } from "./jupyter.js";
 import { adoptOutput, removeDeadPrompts } from "./output.js";
 import { offerPin } from "./pin.js";
@@ -41,6 +42,7 @@ export const plugin = {
           runUpToStills(panel, execute);
           offerPin(panel);
           keepPlace(panel);
+          serveGonbComms(panel);
         });
       },
     });

@@ -2,16 +2,16 @@ package tree
 
 import (
 	"github.com/gamebook/gamebook/widgets/internal/foreign"
-	"github.com/gamebook/gamebook/widgets/internal/readable"
+	"github.com/gamebook/gamebook/widgets/internal/pretty"
 )
 
 // captureForeign has all of a value's own forms for an output, and the best that a frame can hold.
 func captureForeign(v any, data foreign.Data) Picture {
 	forms := foreign.Prepare(data)
 	if _, hasText := forms.Bundle[foreign.Plain]; !hasText {
-		forms.Bundle[foreign.Plain] = readable.Value(v)
+		forms.Bundle[foreign.Plain] = pretty.Value(v)
 	}
-	forms.Bundle[foreign.Plain] = readable.Cut(forms.Bundle[foreign.Plain], maxTextBytes)
+	forms.Bundle[foreign.Plain] = pretty.Cut(forms.Bundle[foreign.Plain], maxTextBytes)
 	p := Picture{Text: forms.Bundle[foreign.Plain]}
 	if markup := forms.Markup(); markup != "" {
 		p = captureSource(HTML, markup)

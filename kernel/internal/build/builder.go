@@ -49,6 +49,9 @@ type Builder struct {
 // tempDir is a folder of its own, since the go command ignores a go.mod in $TMPDIR.
 const tempDir = "tmp"
 
+// sourceFile has a name that the go command ignores, since the user may run that in the scratch folder.
+const sourceFile = "_generated.go"
+
 // Progress receives one line about slow work. Each replaces the one before.
 type Progress func(text string)
 

@@ -232,10 +232,10 @@ func take(path string) ([]byte, error) {
 }
 
 func (b *Builder) compile(ctx context.Context, packagePath, source string) (archive []byte, err error) {
-	if err := b.prepareTool("generated.go", []byte(source)); err != nil {
+	if err := b.prepareTool(sourceFile, []byte(source)); err != nil {
 		return nil, err
 	}
-	files := []string{"-p", packagePath, "-trimpath", b.dir, "-importcfg", "importcfg", "-o", "generated.a", "generated.go"}
+	files := []string{"-p", packagePath, "-trimpath", b.dir, "-importcfg", "importcfg", "-o", "generated.a", sourceFile}
 	if err := b.runTool(ctx, "compile", slices.Concat(compileFlags, files)...); err != nil {
 		return nil, err
 	}

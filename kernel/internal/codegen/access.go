@@ -16,7 +16,7 @@ import (
 // cell: show a variable, or assign a constant to one.
 func (g *generation) access(entry *unit) *protocol.Access {
 	statements := g.Entry.Func.Body.List
-	if g.Plain || g.Test != nil || len(g.Timings) > 0 || len(g.fresh)+len(g.Declared) > 0 || len(statements) != 1 {
+	if g.Plain || g.Test != nil || len(g.Timings) > 0 || g.OpensGonb || len(g.fresh)+len(g.Declared) > 0 || len(statements) != 1 {
 		return nil
 	}
 	access, info := &protocol.Access{}, g.Entry.Info

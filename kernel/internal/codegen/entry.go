@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gamebook/gamebook/kernel/internal/build"
+	"github.com/gamebook/gamebook/kernel/internal/mark"
 	"github.com/gamebook/gamebook/kernel/internal/notebook"
 )
 
@@ -39,6 +41,9 @@ func (g *generation) lowerEntry() (*unit, error) {
 	w.indexes, w.canSplit = map[*notebook.Decl]int{}, canSplit(entry) && len(g.Timings) == 0
 	for i, v := range entry.Declared {
 		w.indexes[v.Decl] = i
+	}
+	if g.OpensGonb {
+		w.line(token.NoPos, host+"Unowned(func() { _ = "+mark.Import(build.Gonb+"/gonbui", "gonbui")+".Open() })")
 	}
 	actions := g.Actions()
 	for _, a := range actions {

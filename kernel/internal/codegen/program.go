@@ -79,6 +79,9 @@ type Request struct {
 	ParsesFlags bool
 	// Test, unless it is nil, runs the cell's tests after its statements.
 	Test *TestOptions
+	// OpensGonb connects gonbui before the cell does, so that the goroutine which calls the
+	// subscribers of all later cells does not print to this one, or end with it.
+	OpensGonb bool
 	// Timings are in the order of their lines.
 	Timings []Timing
 	// Plain leaves out shortcuts and Access.

@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/go-rod/rod/lib/input"
+	"github.com/go-rod/rod/lib/proto"
 )
 
 func TestGonbWidgetsInJupyterLab(t *testing.T) {
@@ -30,7 +30,8 @@ fmt.Println("ready")
 fmt.Println("moved", <-moves.C)
 fmt.Println("chose", <-choices.C)
 fmt.Println("clicked", <-clicks.C)
-slider.SetValue(7)`)
+slider.SetValue(7)`,
+		"later", `comms.Subscribe("late", func(_, text string) { fmt.Println("heard", text) });`)
 	lab := startLab(t, dir)
 	link := lab.URL()
 	link.Path = "/lab/tree/gonb.ipynb"
@@ -41,13 +42,17 @@ slider.SetValue(7)`)
 	tab.awaitOutput("widgets", "ready")
 
 	slider := tab.in("widgets", ".jp-OutputArea input")
-	tab.MustElementByJS("() => " + slider).MustType(input.ArrowRight)
-	tab.awaitOutput("widgets", "moved 51")
+	tab.scrollTo("widgets")
+	box := tab.MustElementByJS("() => " + slider).MustShape().Box()
+	tab.Mouse.MustMoveTo(box.X+box.Width-2, box.Y+box.Height/2).MustClick(proto.InputMouseButtonLeft)
+	tab.awaitOutput("widgets", "moved 100")
 	tab.MustElementByJS("() => " + tab.in("widgets", ".jp-OutputArea select")).MustSelect("b")
 	tab.awaitOutput("widgets", "chose 1")
 	tab.click("widgets", ".jp-RenderedHTML button")
 	tab.awaitOutput("widgets", "clicked 1")
 	tab.await("the value that the cell has set", slider+`.value === "7"`)
-	tab.awaitCount("widgets", 3)
+	tab.awaitCount("later", 4)
+	tab.MustEval(`() => gonb_comm.send("late", "after its cell")`)
+	tab.awaitOutput("later", "heard after its cell")
 	tab.screenshot("gonb")
 }

@@ -12,7 +12,7 @@ const maxWaitsShown = 5
 
 // blocked tells of a cell whose goroutines all wait, unless the clock or a library can end one of those waits.
 func (e *Engine) blocked(cell string, b *protocol.Blocked) {
-	if slices.ContainsFunc(b.Places, func(place string) bool { _, isOpen := e.openWaits.Load(place); return isOpen }) {
+	if slices.ContainsFunc(b.Places, func(place string) bool { _, isOpen := e.openWaits.Load(place); return isOpen }) || e.gonb.Load().isListening() {
 		return
 	}
 	text := fmt.Sprintf("This cell waits at %s, and nothing is left that could wake it: a deadlock.", b.Places[0])

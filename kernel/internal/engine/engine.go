@@ -88,6 +88,7 @@ type Engine struct {
 	gonb        atomic.Pointer[gonbStream] // of the host, once gonbui has written
 	panics      atomic.Int64
 	hosts       int  // started so far
+	gonbOpenIn  int  // the last host in which gonbui was connected
 	linksItself bool // and not only through Go's linker
 
 	fset      *token.FileSet

@@ -95,6 +95,9 @@ func (e *Engine) execute(ctx context.Context, c Cell) (err error) {
 		e.notebook, e.program = before, plan.Refused()
 		return err
 	}
+	if request.OpensGonb {
+		e.gonbOpenIn = e.hosts
+	}
 	if c.ID != asideID {
 		e.goFile.Add(request.Update)
 	}
@@ -138,6 +141,7 @@ func (e *Engine) compile(ctx context.Context, id string, parsed *cell.Cell, requ
 	}
 	request.Packages, request.Plain = importer, e.options.isPlain
 	request.IsStandard = func(path string) bool { return e.builder.Package(path) == nil || e.builder.Package(path).Standard }
+	request.OpensGonb = e.gonbOpenIn != e.hosts && e.mayUseGonbui(request.Update)
 	plan, err := e.program.Plan(*request)
 	if err != nil {
 		return nil, err

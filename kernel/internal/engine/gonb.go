@@ -9,13 +9,18 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	gonb "github.com/janpfeifer/gonb/gonbui/protocol"
 
+	"github.com/gamebook/gamebook/kernel/internal/build"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/hostproc"
+	"github.com/gamebook/gamebook/kernel/internal/mark"
+	"github.com/gamebook/gamebook/kernel/internal/notebook"
 )
 
 // A gonbStream is what gonb's gonbui package writes in one host.
@@ -117,4 +122,17 @@ func (d *Display) takeMetadata() {
 		delete(d.Bundle, protocol.MetadataKey)
 		_ = json.Unmarshal([]byte(text), &d.Metadata) // What is no object is no metadata.
 	}
+}
+
+// mayUseGonbui reports whether a cell names a package of gonbui's that talks to the kernel, or an earlier one has imported any.
+func (e *Engine) mayUseGonbui(update *notebook.Update) bool {
+	paths := slices.Concat(e.packages.requested, update.Imports)
+	for _, alias := range mark.Imports(update.Entry.Source.Text) {
+		path, _ := mark.ImportPath(alias) // Imports found it.
+		paths = append(paths, path)
+	}
+	return slices.ContainsFunc(paths, func(path string) bool {
+		rest, ok := strings.CutPrefix(path, build.Gonb+"/gonbui")
+		return ok && rest != "/protocol" && rest != "/wasm"
+	})
 }

@@ -127,3 +127,13 @@ func (s *gonbStream) greetPage() bool {
 	}
 	return send != nil
 }
+
+// isListening reports whether a page can wake a cell. s may be nil.
+func (s *gonbStream) isListening() bool {
+	if s == nil {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.subscribed) > 0
+}

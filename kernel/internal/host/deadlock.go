@@ -18,6 +18,8 @@ const (
 	maxStacks = 1 << 20
 
 	ownPackages = "github.com/gamebook/gamebook/"
+	// gonbui has a goroutine that reads from the kernel, which knows whether a cell listens to it.
+	gonbui = "github.com/janpfeifer/gonb/gonbui."
 )
 
 // watchForDeadlock tells the kernel whenever all code of cells waits, until stop is called.
@@ -95,7 +97,7 @@ func readGoroutine(stack string) goroutine {
 	_, creator, wasCreated := strings.Cut(stack, "\ncreated by ")
 	g := goroutine{
 		isBlocked: hasAnyPrefix(state, "chan ", "select", "sync.", "semacquire"),
-		isOurs:    !wasCreated || hasAnyPrefix(creator, ownPackages, "runtime", "os/signal.", "unique."),
+		isOurs:    !wasCreated || hasAnyPrefix(creator, ownPackages, "runtime", "os/signal.", "unique.", gonbui),
 	}
 	for calls := lines[1:]; len(calls) >= 2 && !strings.HasPrefix(calls[0], "created by "); calls = calls[2:] {
 		place, _, _ := strings.Cut(strings.TrimSpace(calls[1]), " +0x")

@@ -1,8 +1,10 @@
 package host
 
 import (
+	"context"
 	"fmt"
 	"runtime"
+	"runtime/pprof"
 	"slices"
 	"time"
 
@@ -69,6 +71,12 @@ func (r cellRuntime) Guard(f func()) func() {
 		}
 		f()
 	}
+}
+
+func (cellRuntime) Unowned(f func()) {
+	defer scope.Current().Enter()
+	pprof.SetGoroutineLabels(context.Background())
+	f()
 }
 
 func (r cellRuntime) Step() { r.executionOf(task.Current()).step() }

@@ -35,6 +35,8 @@ type Runtime interface {
 	Go(f func())
 	// Guard makes f fit to be started as a goroutine by a library.
 	Guard(f func()) func()
+	// Unowned calls f so that the goroutines which it starts belong to no cell.
+	Unowned(f func())
 
 	// Step comes between a cell's statements.
 	Step()

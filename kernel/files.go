@@ -10,6 +10,8 @@ import (
 
 	"github.com/gamebook/gamebook/kernel/internal/batch"
 	"github.com/gamebook/gamebook/kernel/internal/export"
+	"github.com/gamebook/gamebook/kernel/internal/ship"
+	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )
 
 func (c command) run(args []string) error {
@@ -38,13 +40,19 @@ func (c command) run(args []string) error {
 		return usagef("run: want a notebook, as an .ipynb or a Markdown file")
 	}
 	o.Path = operands[0]
-	return interruptible(func(ctx context.Context) error { return batch.Run(ctx, o) })
+	return interruptible(func(ctx context.Context) error {
+		if toolchain.CheckPlugins() != nil {
+			return c.runBuilt(ctx, o)
+		}
+		return batch.Run(ctx, o)
+	})
 }
 
 func (c command) export(args []string) error {
 	o := export.Options{Files: c.files, Log: c.stderr}
 	flags := newFlags("export")
 	flags.BoolVar(&o.Force, "force", false, "")
+	isApp := flags.Bool("app", false, "")
 	flags.StringVar(&o.Module, "module", "", "")
 	operands, err := parse(flags, args, 2)
 	if err != nil {
@@ -54,7 +62,13 @@ func (c command) export(args []string) error {
 		return usagef("export: want a notebook, and the folder to write the module in")
 	}
 	o.Path, o.Dir = operands[0], operands[1]
-	if err := interruptible(func(ctx context.Context) error { return export.Write(ctx, o) }); err != nil {
+	err = interruptible(func(ctx context.Context) error {
+		if *isApp {
+			return ship.Module(ctx, ship.Options{Files: c.files, Paths: operands[:1], Output: o.Dir, Log: c.stderr}, o.Module, o.Force)
+		}
+		return export.Write(ctx, o)
+	})
+	if err != nil {
 		return err
 	}
 	fmt.Fprintf(c.stdout, "Wrote the module in %s. Try it there with: go run .\n", o.Dir)

@@ -12,8 +12,8 @@ import (
 var endedPage []byte
 
 // policy lets a page load and reach nothing but its own server, whatever a
-// widget shows.
-const policy = "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
+// widget shows. The page's own script makes a blob of the module of a widgets.Custom.
+const policy = "default-src 'none'; script-src 'self' blob:; style-src 'self' 'unsafe-inline'; img-src 'self' data:; " +
 	"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 func (s *Server) handler(t *site) http.Handler {
@@ -26,6 +26,8 @@ func (s *Server) handler(t *site) http.Handler {
 		}
 		token, name, hasSlash := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 		switch p := s.find(token); {
+		case s.HasHealthCheck && r.URL.Path == "/healthz":
+			_, _ = w.Write([]byte("ok\n")) // The asker may have gone.
 		case p == nil || p.site != t:
 			w.Header().Set("Content-Type", "text/html; charset=utf-8")
 			w.WriteHeader(http.StatusNotFound)

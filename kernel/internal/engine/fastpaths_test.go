@@ -16,7 +16,7 @@ import (
 // compiles runs a cell, and reports whether that took the compiler.
 func (s *session) compiles(id, code string) bool {
 	s.t.Helper()
-	source := filepath.Join(s.workspace.Dir, "generated.go")
+	source := filepath.Join(s.workspace.Dir, "_generated.go")
 	check(s.t, os.RemoveAll(source))
 	s.must(id, code)
 	_, err := os.Stat(source)

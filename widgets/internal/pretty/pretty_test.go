@@ -60,7 +60,7 @@ func TestValue(t *testing.T) {
 		{make([]int, 30), "[]int{\n   " + strings.Repeat(" 0,", 25) + "\n   " + strings.Repeat(" 0,", 5) + "\n}"},
 	}
 	for _, test := range tests {
-		if got := strings.ReplaceAll(Value(test.value), "readable.", ""); got != test.want {
+		if got := strings.ReplaceAll(Value(test.value), "pretty.", ""); got != test.want {
 			t.Errorf("got\n%s\nwant\n%s", got, test.want)
 		}
 	}

@@ -82,7 +82,7 @@ func TestProfile(t *testing.T) {
 
 func TestInputForShellCommands(t *testing.T) {
 	t.Parallel()
-	answers := map[bool][]string{false: {"one\n", "two\n"}, true: {"secret\n"}}
+	answers := map[bool][]string{false: {"one\n", "two\n"}, true: {"secret\nand more from a pipe\n"}}
 	input := func(ctx context.Context, _ string, isPassword bool) (string, error) {
 		if len(answers[isPassword]) == 0 {
 			<-ctx.Done()
@@ -92,9 +92,9 @@ func TestInputForShellCommands(t *testing.T) {
 		answers[isPassword] = answers[isPassword][1:]
 		return answer, nil
 	}
-	out, code := &recording{}, "%with_inputs\n!read a; read b; echo $a $b\n!cat\n%with_password\n!cat"
+	out, code := &recording{}, "%with_inputs\n!read a; read b; echo $a $b\n!cat\n%with_password\n!cat\nvar next string\nfmt.Scan(&next)\nfmt.Print(next)"
 	check(t, start(t, Options{}).Execute(t.Context(), Cell{Code: code, Count: 1, Input: input}, out))
-	if got := out.text(); got != "one two\nsecret\n" {
+	if got := out.text(); got != "one two\nsecret\nand" {
 		t.Errorf("printed %q", got)
 	}
 }

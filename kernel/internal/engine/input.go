@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"strings"
 	"sync"
 
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
@@ -13,6 +14,8 @@ type inputs struct {
 	mu        sync.Mutex
 	questions chan question // nil unless the cell can ask
 	asked     int
+	// unread is what came with a line that a shell command took, as from a pipe. One reader has it at a time.
+	unread string
 }
 
 type question struct {
@@ -20,11 +23,14 @@ type question struct {
 	isPassword bool
 }
 
+// An asker is a Cell's Input.
+type asker = func(ctx context.Context, prompt string, isPassword bool) (string, error)
+
 // maxQuestions may wait for their turn.
 const maxQuestions = 64
 
 // open serves one cell, until done is called.
-func (in *inputs) open(ctx context.Context, host *hostproc.Process, ask func(context.Context, string, bool) (string, error)) (done func()) {
+func (in *inputs) open(ctx context.Context, host *hostproc.Process, ask asker) (done func()) {
 	if ask == nil {
 		return func() {}
 	}
@@ -39,7 +45,7 @@ func (in *inputs) open(ctx context.Context, host *hostproc.Process, ask func(con
 			if ctx.Err() != nil {
 				continue
 			}
-			if text, err := ask(ctx, q.prompt, q.isPassword); ctx.Err() == nil {
+			if text, err := in.read(ctx, ask, q); ctx.Err() == nil {
 				host.Send(&protocol.Request{Stdin: &protocol.Stdin{Text: text, End: err != nil}})
 			}
 		}
@@ -66,4 +72,21 @@ func (in *inputs) ask(q question, answer int) {
 		default:
 		}
 	}
+}
+
+func (in *inputs) read(ctx context.Context, ask asker, q question) (string, error) {
+	if text := in.unread; text != "" {
+		in.unread = ""
+		return text, nil
+	}
+	return ask(ctx, q.prompt, q.isPassword)
+}
+
+// readLine leaves all after the first line for the next reader.
+func (in *inputs) readLine(ctx context.Context, ask asker, q question) (string, error) {
+	text, err := in.read(ctx, ask, q)
+	if end := strings.IndexByte(text, '\n') + 1; end > 0 {
+		text, in.unread = text[:end], text[end:]
+	}
+	return text, err
 }

@@ -120,7 +120,7 @@ func (in *invocation) feed(cmd *exec.Cmd, q question) (stop func(), err error) {
 			case <-time.After(promptDelay):
 			}
 			in.console.flush()
-			text, askErr := in.cell.Input(ctx, q.prompt, q.isPassword)
+			text, askErr := in.input.readLine(ctx, in.cell.Input, q)
 			if _, err := io.WriteString(stdin, text); err != nil || askErr != nil || q.isPassword {
 				return
 			}

@@ -174,7 +174,7 @@ bar.SetXAxis([]string{"Mars"}).AddSeries("moons", []opts.BarData{{Value: 2}})`)
 	if picture := out.displays[0].Bundle; picture["text/plain"] != "[plot]" || !strings.Contains(picture["image/svg+xml"], ">Heights</text>") {
 		t.Errorf("the plot is %.500v", picture)
 	}
-	if chart := out.displays[1].Bundle["text/html"]; !strings.Contains(chart, "height:350px") || !strings.Contains(chart, "&#34;Mars&#34;") {
+	if chart := out.displays[1].Bundle["text/html"]; len(out.displays[1].Bundle) != 2 || !strings.Contains(chart, "height:350px") || !strings.Contains(chart, "&#34;Mars&#34;") {
 		t.Errorf("the chart is %s", chart)
 	}
 }

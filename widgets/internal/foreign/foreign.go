@@ -39,6 +39,9 @@ const Plain = "text/plain"
 
 // DataOf returns the forms that v offers of itself. ok is false if it offers none.
 func DataOf(v any) (d Data, ok bool) {
+	if chart := chartOf(v); chart != nil { // go-echarts' have a JSON method, whose form would win.
+		return Data{Data: chart}, true
+	}
 	d = Data{Data: MIMEMap{}, Metadata: MIMEMap{}}
 	merge := func(other Data) {
 		maps.Copy(d.Data, other.Data)
@@ -51,8 +54,6 @@ func DataOf(v any) (d Data, ok bool) {
 		merge(v.Render())
 	case interface{ SimpleRender() MIMEMap }:
 		merge(Data{Data: v.SimpleRender()})
-	default:
-		merge(Data{Data: chartOf(v)})
 	}
 	ask(v, d.Data, "text/html", HTMLer.HTML)
 	ask(v, d.Data, "text/markdown", Markdowner.Markdown)

@@ -48,7 +48,7 @@ func (b *book) open(page *tabs.Page) *tabs.Page {
 
 func (b *book) run() {
 	for _, c := range b.Cells {
-		if c.Run != nil && !b.runCell(c) && !slices.Contains(c.Tags, "raises-exception") {
+		if c.Run != nil && !b.runCell(c) {
 			b.page.Load().SetBanner(fmt.Sprintf("The game could not start: cell[%d] has failed.", c.Number))
 			return
 		}

@@ -55,4 +55,11 @@ func TestRunByBuilding(t *testing.T) {
 	if printed := run(t, "", withoutPlugins, gamebook(t), "run", notebook); !strings.Contains(printed, "first level 7 3") {
 		t.Errorf("it printed:\n%s", printed)
 	}
+	notes := filepath.Join(t.TempDir(), "notes.md")
+	for skipped, want := range map[string]string{"fmt.Println(40 + 2)": "42\nend", "missing()": "left out, as they cannot be built.\nend"} {
+		must(t, os.WriteFile(notes, []byte("```go skip-build\n"+skipped+"\n```\n```go\nfmt.Println(`end`)\n```\n"), 0o600))
+		if printed := run(t, "", withoutPlugins, gamebook(t), "run", notes); !strings.Contains(printed, want) {
+			t.Errorf("with %s it printed:\n%s", skipped, printed)
+		}
+	}
 }

@@ -33,6 +33,8 @@ type AppOptions struct {
 	GOOS, GOARCH string
 	// WithSource puts the text of each cell in Cells.
 	WithSource bool
+	// WithSkipped keeps the cells tagged skip-build, as a run does.
+	WithSkipped bool
 	// WithLines adds line directives, so that a panic names its cell and line.
 	// The code then keeps the cells' layout, where otherwise it is formatted.
 	WithLines bool
@@ -154,6 +156,11 @@ func readBooks(o AppOptions) ([]*book, error) {
 		file, err := nbfile.Read(name)
 		if err != nil {
 			return nil, err
+		}
+		if o.WithSkipped {
+			for _, c := range file.Cells {
+				c.Tags = slices.DeleteFunc(c.Tags, func(tag string) bool { return tag == building.tag })
+			}
 		}
 		steps, err := readSteps(file, building)
 		if err != nil {

@@ -53,7 +53,10 @@ func Play(ctx context.Context, o PlayOptions) (err error) {
 		if game.path == o.Output {
 			o.Output = filepath.Join(scratch, fmt.Sprint("game", (round+1)%2, ".exe"))
 		}
-		_, err := Program(ctx, o.Options)
+		err := asInARun(o.Options, func(o Options) error {
+			_, err := Program(ctx, o)
+			return err
+		})
 		if err == nil {
 			game.stop()
 			game, err = o.start()

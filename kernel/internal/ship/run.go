@@ -38,11 +38,15 @@ func Run(ctx context.Context, o Options, in io.Reader, out io.Writer) (err error
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	module, program := filepath.Join(scratch, "notebook"), filepath.Join(scratch, "notebook.exe")
-	app, err := export.WriteApp(ctx, export.AppOptions{
-		Files: o.Files, Dir: module, Log: o.Log, Paths: o.Paths, WithLines: true, Display: runtimePath + ".Result",
-		Main: func(app *export.App) (map[string][]byte, error) {
-			return map[string][]byte{"main.go": fmt.Appendf(nil, runnerText, app.Notebooks[0].ImportPath)}, nil
-		},
+	var app *export.App
+	err = asInARun(o, func(o Options) (err error) {
+		app, err = export.WriteApp(ctx, export.AppOptions{
+			Files: o.Files, Dir: module, Log: o.Log, Paths: o.Paths, WithLines: true, WithSkipped: o.withSkipped, Display: runtimePath + ".Result",
+			Main: func(app *export.App) (map[string][]byte, error) {
+				return map[string][]byte{"main.go": fmt.Appendf(nil, runnerText, app.Notebooks[0].ImportPath)}, nil
+			},
+		})
+		return err
 	})
 	if err != nil {
 		return err

@@ -35,6 +35,28 @@ type Options struct {
 	// Embed are patterns of more files, from the first notebook's folder.
 	Embed []string
 	Log   io.Writer
+
+	withSkipped bool // as in export.AppOptions
+}
+
+const skipTag = "skip-build"
+
+// asInARun tries with the cells tagged skip-build, since a run has them, and then without.
+func asInARun(o Options, try func(Options) error) error {
+	hasSkipped := slices.ContainsFunc(o.Paths, func(path string) bool {
+		n, err := nbfile.Read(path)
+		return err == nil && slices.ContainsFunc(n.Cells, func(c *nbfile.Cell) bool { return slices.Contains(c.Tags, skipTag) })
+	})
+	whole := o
+	whole.withSkipped = true
+	if hasSkipped && try(whole) == nil {
+		return nil
+	}
+	err := try(o)
+	if hasSkipped && err == nil {
+		fmt.Fprintf(o.Log, "The cells tagged %s are left out, as they cannot be built.\n", skipTag)
+	}
+	return err
 }
 
 // A site is the notebooks of a build, and what their pages say.
@@ -64,7 +86,7 @@ func readSite(o Options) (*site, error) {
 		s.pages, names[absolute(path)] = append(s.pages, page{name: name, notebook: notebook}), name
 	}
 	for i := range s.pages {
-		s.pages[i].describe(o.WithCode, func(path string) string { return names[absolute(path)] })
+		s.pages[i].describe(o, func(path string) string { return names[absolute(path)] })
 	}
 	return s, nil
 }
@@ -75,12 +97,12 @@ func absolute(path string) string {
 }
 
 // describe keeps the prose of a notebook that has nothing else to show, such as a menu.
-func (p *page) describe(withCode bool, link func(path string) string) {
-	n := p.notebook
+func (p *page) describe(o Options, link func(path string) string) {
+	n, withCode := p.notebook, o.WithCode
 	p.Description = tabs.Description{Name: filepath.Base(n.Name), Title: markup.Title(n), Preview: markup.Preview(n), HTML: map[string]string{}}
 	for _, c := range n.Cells {
 		switch {
-		case strings.TrimSpace(c.Source) == "" || slices.Contains(c.Tags, "skip-build"):
+		case strings.TrimSpace(c.Source) == "" || slices.Contains(c.Tags, skipTag) && !o.withSkipped:
 		case c.Kind == nbfile.Markdown && (withCode || len(n.Runnable()) == 0):
 			p.HTML[c.ID] = markup.Prose(n, c, link)
 		case c.Kind == nbfile.Code && withCode:
@@ -92,6 +114,7 @@ func (p *page) describe(withCode bool, link func(path string) string) {
 // writeModule writes the module of all pages. mains gives the folder of each package main, and its pages.
 func (s *site) writeModule(ctx context.Context, o export.AppOptions, mains map[string][]page) error {
 	o.Files, o.Paths, o.Log, o.Display = s.Files, s.Paths, s.Log, runtimePath+".Result"
+	o.WithSkipped = s.withSkipped
 	o.Main = func(app *export.App) (map[string][]byte, error) {
 		files := map[string][]byte{}
 		for dir, pages := range mains {

@@ -50,6 +50,10 @@ use_other_browsers() {
   fi
 }
 
+use_systemd() {
+  command -v systemd-analyze >/dev/null || install_from_debian "the unit file in the docs is checked by systemd-analyze" systemd
+}
+
 use_arm64_tools() {
   if command -v qemu-aarch64 >/dev/null && command -v aarch64-linux-gnu-gcc >/dev/null && [[ -e /usr/aarch64-linux-gnu/include/stdlib.h ]]; then
     return

@@ -115,6 +115,10 @@ func (s *server) spawn(l *launcher) error {
 		"JUPYTER_RUNTIME_DIR="+filepath.Join(s.RunDir, "runtime"),
 		"JUPYTER_PATH="+s.RunDir,
 	)
+	// After `go run .`, this is how a terminal in JupyterLab finds the command.
+	if program, err := os.Executable(); err == nil {
+		s.cmd.Env = append(s.cmd.Env, "PATH="+os.Getenv("PATH")+string(filepath.ListSeparator)+filepath.Dir(program))
+	}
 	detach(s.cmd)
 	if s.lifeline, err = s.cmd.StdinPipe(); err != nil {
 		return err

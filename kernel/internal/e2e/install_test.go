@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-rod/rod/lib/input"
 
-	"github.com/gamebook/gamebook/kernel/internal/build"
+	builder "github.com/gamebook/gamebook/kernel/internal/build"
 	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 )
 
@@ -29,16 +29,16 @@ func installFromGit(t *testing.T) string {
 	goEnv := func(name string) string { return strings.TrimSpace(run(t, "", nil, "go", "env", name)) }
 	env := []string{
 		"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1",
-		"GIT_CONFIG_KEY_0=url.file://" + repository + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + build.Module,
+		"GIT_CONFIG_KEY_0=url.file://" + repository + ".insteadOf", "GIT_CONFIG_VALUE_0=https://" + builder.Module,
 		"GOBIN=" + bin, "GOMODCACHE=" + modules, "GOFLAGS=" + goEnv("GOFLAGS") + " -modcacherw",
 		// Other modules come from the cache of this test's own build, or else as usual.
-		"GONOPROXY=" + build.Module, "GOSUMDB=off", "GOPROXY=file://" + goEnv("GOMODCACHE") + "/cache/download," + goEnv("GOPROXY"),
+		"GONOPROXY=" + builder.Module, "GOSUMDB=off", "GOPROXY=file://" + goEnv("GOMODCACHE") + "/cache/download," + goEnv("GOPROXY"),
 	}
 	run(t, repository, env, "git", "init")
 	run(t, repository, env, "git", "add", "--force", ".")
 	run(t, repository, env, "git", "-c", "user.name=Test", "-c", "user.email=test@example.org", "commit", "--message", "All")
 	run(t, repository, env, "git", "tag", "v0.99.0")
-	run(t, bin, env, "go", "install", build.Module+"@v0.99.0")
+	run(t, bin, env, "go", "install", builder.Module+"@v0.99.0")
 	must(t, os.RemoveAll(repository))
 	must(t, os.RemoveAll(modules))
 	return filepath.Join(bin, "gamebook")

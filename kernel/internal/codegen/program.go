@@ -79,6 +79,11 @@ type Request struct {
 	ParsesFlags bool
 	// Test, unless it is nil, runs the cell's tests after its statements.
 	Test *TestOptions
+	// OpensGonb connects gonbui before the cell does, so that the goroutine which calls the
+	// subscribers of all later cells does not print to this one, or end with it.
+	OpensGonb bool
+	// Timings are in the order of their lines.
+	Timings []Timing
 	// Plain leaves out shortcuts and Access.
 	Plain bool
 }
@@ -89,6 +94,8 @@ type TestOptions struct {
 	Flags []string
 	// Benchmarks says that Flags select some.
 	Benchmarks bool
+	// All runs the tests of other cells too.
+	All bool
 }
 
 // Plan is what to do for a cell.

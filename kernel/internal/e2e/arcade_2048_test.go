@@ -44,6 +44,7 @@ func Test2048ScoresByKeysAndSwipes(t *testing.T) {
 	desktop.await("a new game", hasNoScore)
 
 	phone := game.enter(true)
+	phone.control("Play").MustTap()
 	phone.at(160, 216)
 	scrolled := phone.MustEval("() => scrollY").Num()
 	playToScore(phone, func(turn int) { swipe2048(phone, []float64{-1, 0, 1, 0}[turn], []float64{0, 1, 0, -1}[turn]) })

@@ -18,7 +18,7 @@ func newShip() Ship {
 
 func TestAsteroidsByMouseKeysAndTouch(t *testing.T) {
 	game := startGame(t, gameWith(t, "asteroids", asteroidsRig), t.TempDir())
-	desk, phone := game.enter(false), game.enter(true)
+	desk := game.enter(false)
 	desk.sees("ASTEROIDS")
 	desk.sees("3600 s")
 	desk.control("Play").MustClick()
@@ -36,13 +36,16 @@ func TestAsteroidsByMouseKeysAndTouch(t *testing.T) {
 	must(t, desk.Keyboard.Release(input.Space))
 	desk.screenshot("asteroids")
 
+	phone := game.enter(true)
+	phone.control("Play").MustTap()
+	phone.control("Pause")
 	from, to = phone.at(100, 370), phone.at(300, 370)
 	phone.Touch.MustStart(&proto.InputTouchPoint{X: from.X, Y: from.Y})
 	phone.Touch.MustMove(&proto.InputTouchPoint{X: to.X, Y: to.Y})
 	phone.await("bolts from where the finger dragged the ship", boltsNear(300))
 	phone.Touch.MustEnd()
 	phone.control("Pause").MustTap()
-	desk.sees("Paused")
+	phone.sees("Paused")
 }
 
 // boltsNear is JavaScript for whether a bolt flies at about x. All are in one path.

@@ -95,14 +95,19 @@ func cardsNamedIn(text string) []string {
 }
 
 func TestBlackjackKeepsItsSecrets(t *testing.T) {
-	game := startGame(t, gameFile("blackjack"), t.TempDir())
-	ada, bo, watcher := newCardPlayer(game.enter(false)), newCardPlayer(game.enter(true)), newCardPlayer(game.enter(false))
+	// With a dealt 21 there would be no hit.
+	game := startGame(t, gameEdited(t, "blackjack", "shuffled(c.Rand())", "shuffled(rand.New(rand.NewPCG(1, 2)))"), t.TempDir())
+	ada := newCardPlayer(game.enter(false))
+	invitation := ada.MustInfo().URL
+	bo, watcher := newCardPlayer(game.follow(invitation, true)), newCardPlayer(game.follow(invitation, false))
 	ada.control("Join").MustClick()
 	watcher.sees("Player 1")
 	bo.control("Join").MustTap()
 	watcher.sees("Player 2")
 	ada.Keyboard.MustType(input.Space)
 	bo.cards(3)
+	bo.screenshot("blackjack-phone")
+	ada.screenshot("blackjack")
 	bo.control("Hit").MustTap()
 	adaSees, boSees, watcherSees := ada.cards(3), bo.cards(4), watcher.cards(1)
 	bo.await("the sound of the hit", `waves.includes("square")`)

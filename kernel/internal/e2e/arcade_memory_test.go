@@ -12,7 +12,7 @@ const memoryCardsUp = `[...` + gameOutput + `.querySelectorAll('[data-label*=": 
 func TestMemoryClosesAWrongPair(t *testing.T) {
 	p := startGame(t, gameFile("memory"), t.TempDir()).enter(true)
 	p.control("Play").MustTap()
-	p.await("the cards", "!"+gameOutput+`.querySelector('[data-label="Play"]')`)
+	p.await("the cards", "!"+gameOutput+`.querySelector('rect[y="44"]')`) // The veil lifts.
 
 	// The deal is random, and a pair that is found stays up.
 	for row := 1; row <= 6; row++ {

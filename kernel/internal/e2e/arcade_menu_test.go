@@ -22,7 +22,7 @@ func TestTheMenuLeadsToAGameInJupyterLab(t *testing.T) {
 	game := newTab(menu.Page, t, notebook)
 	game.awaitKernel()
 	game.scrollTo("play")
-	game.await("the saved still, as a trusted notebook shows it", game.in("play", ".gamebook-still img")+"?.naturalWidth > 0")
+	game.await("the saved still, as a trusted notebook shows it", game.in("play", ".gamebook-still-hint"))
 	game.screenshot("stopwatch-saved")
 	game.menu("Run", "Run All Cells")
 	game.awaitCount("play", len(notebook.codeCells()))
@@ -35,5 +35,5 @@ func TestTheMenuLeadsToAGameInJupyterLab(t *testing.T) {
 
 	second := lab.open(strings.Replace(lab.URL().String(), "pong.ipynb", "stopwatch.ipynb", 1), notebook)
 	second.scrollTo("play")
-	second.await("the live game in a second tab", second.in("play", ".gamebook svg")+`?.textContent.includes(" / 1")`)
+	second.await("a game of its own in a second tab", second.in("play", ".gamebook svg")+`?.textContent.includes("0 / 0")`)
 }

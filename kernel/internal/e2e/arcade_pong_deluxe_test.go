@@ -17,10 +17,14 @@ func (p player) awaitPaddle(side int, condition string) {
 
 func TestPongDeluxeByKeysMouseAndFingers(t *testing.T) {
 	game := startGame(t, gameFile("pong-deluxe"), t.TempDir())
-	desk, phone := game.enter(false), game.enter(true)
-	desk.MustElementR("label", "Endless").MustClick() // However slow the machine, the match lasts.
+	desk := game.enter(false)
+	phone := game.follow(desk.MustInfo().URL, true)
 	desk.control("Join").MustClick()
 	desk.sees("You have the left paddle.")
+	desk.control("More points").MustClick() // However slow the machine, the match lasts.
+	phone.sees("Endless")
+	phone.expect("no settings for a spectator", "!"+gamePicture+`.querySelector('[data-label="More points"]')`)
+	desk.screenshot("pong-deluxe-menu")
 	desk.Keyboard.MustType(input.Space)
 	phone.await("the computer", gamePicture+`.textContent.includes("Computer")`)
 	must(t, desk.Keyboard.Press(input.KeyW))
@@ -30,11 +34,14 @@ func TestPongDeluxeByKeysMouseAndFingers(t *testing.T) {
 	desk.Mouse.MustMoveTo(at.X, at.Y-50).MustDown(proto.InputMouseButtonLeft).MustMoveTo(at.X, at.Y)
 	phone.awaitPaddle(0, "=== 180")
 	desk.Mouse.MustUp(proto.InputMouseButtonLeft)
-	desk.await("a point on the panel", `/(left|right) [1-9]/.test(`+gameOutput+`.textContent)`)
+	desk.await("the speed on the panel", `/speed [1-9]/.test(`+gameOutput+`.textContent)`)
 
 	phone.control("Join").MustTap()
-	phone.sees("The court is full.")
-	desk.Keyboard.MustType(input.Space)
+	phone.sees("The court is full. You are number 1 in line.")
+	desk.screenshot("pong-deluxe-playing")
+	phone.screenshot("pong-deluxe-phone-waiting")
+	desk.MustEval(`() => document.activeElement.blur()`)
+	phone.sees("Paused.")
 	desk.control("Restart").MustClick()
 	phone.sees("You have the right paddle.")
 	desk.control("Leave").MustClick()
@@ -43,6 +50,7 @@ func TestPongDeluxeByKeysMouseAndFingers(t *testing.T) {
 
 	phone.control("Two players").MustTap()
 	phone.sees("You have both paddles.")
+	phone.screenshot("pong-deluxe-phone-menu")
 	phone.control("Start").MustTap()
 	phone.control("Pause")
 	finger := func(id, x, y float64) *proto.InputTouchPoint {

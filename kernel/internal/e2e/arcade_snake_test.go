@@ -16,26 +16,32 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 )
 
-// snakeRig is a cell that adds two keys. F puts the food in the snake's way, as a
-// test on a busy machine cannot time a turn. X saves a result of 1 over and over.
-const snakeRig = `widgets.Listen(func(e widgets.Event) {
-	switch key, _ := e.(widgets.KeyDown); key.Key {
-	case "f":
-		actor.Do(game, func(g *Game) {
-			next := g.round.Snake // A copy, on which Aim may take a waiting turn.
-			g.round.Food = next.Aim().Wrap()
-		})
-	case "x":
-		for actor.Do(game, func(g *Game) { g.round.Score = 1; g.finish() }) == nil {
-		}
-	}
-}, keys)
-fmt.Println("rigged:", true)`
+// snakeRig adds two keys. F puts the food in the snake's way, as a test on a busy
+// machine cannot time a turn. X saves a result of 1 over and over.
+const snakeRig = `type Rigged struct{ Game }
 
-const snakeRigged = "rigged: true"
+func (g *Rigged) Handle(c *actor.Context, msg any) {
+	switch key, _ := msg.(widgets.KeyDown); key.Key {
+	case "f":
+		next := g.round.Snake // A copy, on which Aim may take a waiting turn.
+		g.round.Food = next.Aim().Wrap()
+	case "x":
+		g.round.Score = 1
+		g.finish()
+		c.After(time.Millisecond, key)
+	}
+	g.Game.Handle(c, msg)
+}
+
+`
+
+func riggedSnake(t testing.TB) string {
+	t.Helper()
+	return gameEdited(t, "snake", "rooms.Solo(func", snakeRig+"rooms.Solo(func", "actor.Start(state,", "actor.Start(&Rigged{*state},")
+}
 
 func TestSnakeKeepsItsScores(t *testing.T) {
-	store, rigged := t.TempDir(), gameWith(t, "snake", snakeRig)
+	store, rigged := t.TempDir(), riggedSnake(t)
 	game := startGame(t, rigged, store)
 	playSnakeTwice(game)
 	played := readSnakeRecords(t, store)
@@ -54,7 +60,6 @@ func TestSnakeKeepsItsScores(t *testing.T) {
 		t.Fatalf("Ctrl-C gave the status %d", status)
 	}
 	p := restart(rigged, played)
-	p.awaitText(snakeRigged)
 	p.clickScene(210, 25)
 	p.Keyboard.MustType(input.KeyX)
 	game.Await("ten writes", func() bool { return readSnakeRecords(t, store).Games >= 12 })
@@ -75,19 +80,19 @@ func TestSnakeKeepsItsScores(t *testing.T) {
 }
 
 // playSnakeTwice has no walls in its first game, so that nothing depends on when input arrives.
+// It plays in a phone that has keys, beside a second visitor whose game must stay as it is.
 func playSnakeTwice(game *arcade) {
-	desk, phone := game.enter(false), game.enter(true)
-	desk.screenshot("snake-start")
+	other, phone := game.enter(false), game.enter(true)
+	other.screenshot("snake-start")
 	phone.screenshot("snake-phone-start")
-	desk.awaitText(snakeRigged)
-	desk.clickScene(210, 25)
-	desk.Keyboard.MustType(input.KeyW, input.Space)
-	desk.sees("Wrap, normal")
-	desk.Keyboard.MustType(input.KeyF)
-	desk.await("a point", "!"+gameOutput+`.textContent.includes("Score 0")`)
-	desk.Keyboard.MustType(input.ArrowDown)
+	phone.clickScene(210, 25)
+	phone.Keyboard.MustType(input.KeyW, input.Space)
+	phone.sees("Wrap, normal")
+	phone.Keyboard.MustType(input.KeyF)
+	phone.await("a point", "!"+gameOutput+`.textContent.includes("Score 0")`)
+	phone.Keyboard.MustType(input.ArrowDown)
 	labtest.Await(game.t, "an arrow to turn the snake", func() bool { return phone.snakeWay() == [2]int{0, 1} })
-	desk.MustEval(`() => document.activeElement.blur()`)
+	phone.MustEval(`() => document.activeElement.blur()`)
 	phone.sees("Paused")
 	phone.screenshot("snake-phone-paused")
 
@@ -101,18 +106,18 @@ func playSnakeTwice(game *arcade) {
 		return phone.snakeWay() == [2]int{-1, 0}
 	})
 
-	desk.clickScene(210, 25)
+	phone.clickScene(210, 25)
 	labtest.Await(game.t, "the snake to bite itself", func() bool {
-		desk.Keyboard.MustType(input.KeyF, input.ArrowDown, input.ArrowLeft, input.ArrowUp, input.ArrowRight)
-		return desk.MustEval(`() => ` + gameOutput + `.textContent.includes("A new high score!")`).Bool()
+		phone.Keyboard.MustType(input.KeyF, input.ArrowDown, input.ArrowLeft, input.ArrowUp, input.ArrowRight)
+		return phone.MustEval(`() => ` + gameOutput + `.textContent.includes("A new high score!")`).Bool()
 	})
 	phone.sees("Game over")
 	phone.control("Walls").MustTap()
 	phone.sees("Walls, normal")
 	phone.control("Play").MustTap()
-	desk.sees("Games 2,")
-	desk.screenshot("snake-end")
+	phone.sees("Games 2,")
 	phone.screenshot("snake-phone-end")
+	other.expect("a game that nobody has played", `/Score 0.*Best 0/s.test(`+gameOutput+`.textContent)`)
 }
 
 func (p player) clickScene(x, y float64) {
@@ -150,6 +155,34 @@ func readSnakeRecords(t testing.TB, store string) snakeRecords {
 // gameWith returns the path of a copy of a game, without its tests and with one more cell.
 func gameWith(t testing.TB, name, code string) string {
 	t.Helper()
+	return copyGame(t, name, func(cells []any) []any {
+		return append(cells, map[string]any{"id": "added", "cell_type": "code", "source": []string{code}})
+	})
+}
+
+// gameEdited is like gameWith, but replaces text in the game's own cells, given pairs of old and new.
+func gameEdited(t testing.TB, name string, pairs ...string) string {
+	t.Helper()
+	return copyGame(t, name, func(cells []any) []any {
+		for pair := range slices.Chunk(pairs, 2) {
+			found := false
+			for _, cell := range cells {
+				lines := cell.(map[string]any)["source"].([]any)
+				for i, line := range lines {
+					lines[i] = strings.ReplaceAll(line.(string), pair[0], pair[1])
+					found = found || lines[i] != line
+				}
+			}
+			if !found {
+				t.Fatalf("%s has no line with %q", name, pair[0])
+			}
+		}
+		return cells
+	})
+}
+
+func copyGame(t testing.TB, name string, change func(cells []any) []any) string {
+	t.Helper()
 	data, err := os.ReadFile(gameFile(name))
 	must(t, err)
 	var notebook map[string]any
@@ -157,7 +190,7 @@ func gameWith(t testing.TB, name, code string) string {
 	cells := slices.DeleteFunc(notebook["cells"].([]any), func(cell any) bool {
 		return cell.(map[string]any)["source"].([]any)[0] == "%test\n"
 	})
-	notebook["cells"] = append(cells, map[string]any{"id": "added", "cell_type": "code", "source": []string{code}})
+	notebook["cells"] = change(cells)
 	data, err = json.Marshal(notebook)
 	must(t, err)
 	path := filepath.Join(t.TempDir(), name+".ipynb")

@@ -97,15 +97,33 @@ const (
 // A player is a tab that has the game in view.
 type player struct{ *tab }
 
+// enter opens the game, in a new room if it has rooms.
 func (a *arcade) enter(isPhone bool) player {
 	a.t.Helper()
 	link := a.link
 	if link == "" {
 		link = a.URL().String()
 	}
-	p := player{visit(a.t, a.browser, link, isPhone)}
-	p.await("the game", gamePicture+` || document.querySelector(".error")`)
+	return a.follow(link, isPhone)
+}
+
+// passEntrance waits for the game, and makes a room if it is asked to.
+func (p player) passEntrance() {
+	p.t.Helper()
+	const entrance = `(!location.hash.startsWith("#room=") && ` + gameOutput + `?.querySelector(".gamebook-entrance > form:not([hidden])"))`
+	p.await("the game or its entrance", gamePicture+" || "+entrance+` || document.querySelector(".error")`)
 	p.expectNoError()
+	if p.MustEval("() => Boolean(" + entrance + ")").Bool() {
+		p.makeRoom()
+		p.await("the game", gamePicture)
+	}
+}
+
+// follow opens a link, such as the address of a tab that is in a room.
+func (a *arcade) follow(link string, isPhone bool) player {
+	a.t.Helper()
+	p := player{visit(a.t, a.browser, link, isPhone)}
+	p.passEntrance()
 	a.t.Cleanup(p.expectNoError)
 	p.MustEval(`() => ` + gamePicture + `.scrollIntoView({block: "center"})`)
 	p.expect("a page that fits", "document.documentElement.scrollWidth <= innerWidth")

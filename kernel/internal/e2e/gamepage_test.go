@@ -20,7 +20,7 @@ const (
 func TestTheMenuIsAnArcade(t *testing.T) {
 	menu := startGame(t, gameFile("index"), t.TempDir())
 	p := player{visit(t, menu.browser, menu.URL().String(), false)}
-	p.await("the pictures", `document.title === "The arcade" && [...document.images].filter((e) => e.naturalWidth > 0).length === 8`)
+	p.await("the pictures", `document.title === "The arcade" && [...document.images].filter((e) => e.naturalWidth > 0).length === `+fmt.Sprint(len(games)))
 	p.screenshot("arcade-menu")
 	if strings.Contains(menu.Output(), "Starting") {
 		t.Errorf("a game started before it was opened:\n%s", menu.Output())
@@ -28,6 +28,7 @@ func TestTheMenuIsAnArcade(t *testing.T) {
 	for _, name := range append([]string{"pong"}, games...) {
 		p = player{visit(t, menu.browser, menu.URL().String(), false)}
 		p.MustElement(fmt.Sprintf(`a[href="%s.html"]`, name)).MustClick()
+		p.passEntrance()
 		for _, size := range []struct{ width, height int }{{1366, 650}, {375, 667}, {740, 360}} {
 			p.MustSetViewport(size.width, size.height, 1, size.width < 1000)
 			p.await(name+" in sight", gameInSight)

@@ -142,7 +142,7 @@ func TestPongAsAProgram(t *testing.T) {
 }
 
 func TestSnakeAsAProgram(t *testing.T) {
-	program, data := build(t, gameWith(t, "snake", snakeRig)), t.TempDir()
+	program, data := build(t, riggedSnake(t)), t.TempDir()
 	game := &arcade{t: t, browser: startBrowser(t)}
 	game.Launcher, _ = startProgram(t, program, data)
 	playSnakeTwice(game)

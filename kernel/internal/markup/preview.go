@@ -18,13 +18,12 @@ const previewWidth, previewHeight = 1200, 630
 
 var inlineImage = regexp.MustCompile(`src="data:(image/(?:png|svg\+xml));base64,([^"]*)"`)
 
-// Preview returns a PNG for a pasted link: the game's saved still, or the last saved picture
-// if no cell is tagged as the game, or else a card with the title.
+// Preview returns a PNG for a pasted link: the game's saved still, or else the last saved
+// picture, since the still of a hall has none, or else a card with the title.
 func Preview(nb *nbfile.Notebook) []byte {
 	cells := slices.DeleteFunc(slices.Clone(nb.Cells), func(c *nbfile.Cell) bool { return !c.IsGame() })
-	if len(cells) == 0 {
-		cells = slices.Clone(nb.Cells)
-		slices.Reverse(cells)
+	for _, c := range slices.Backward(nb.Cells) {
+		cells = append(cells, c)
 	}
 	for _, c := range cells {
 		for _, bundle := range c.SavedDisplays() {

@@ -100,6 +100,7 @@ func (s *server) beginCell(m *wire.Message, request executeRequest) *output {
 		Deleted []string `json:"deletedCells"`
 	}
 	_ = json.Unmarshal(m.Metadata, &place) // Metadata is each client's own, and may have other shapes.
+	place.Deleted = append(place.Deleted, s.deletions.before(place.ID, request.Code)...)
 	out := &output{server: s, request: m, cellID: place.ID, deleted: place.Deleted, count: s.count}
 	if !request.Silent {
 		out.publish("execute_input", object{"code": request.Code, "execution_count": s.count})

@@ -54,7 +54,7 @@ func savedStates(files fs.FS, path string) map[string]object {
 				Comm string `json:"model_id"`
 			}
 			if json.Unmarshal(output.Data[widgetViewMIME], &view) == nil && strings.HasPrefix(view.Comm, commPrefix) {
-				states[view.Comm] = anywidgetState(module, object{"html": markupOf(output.Data)})
+				states[view.Comm] = anywidgetState(module, anywidgetVersion(true), object{"html": markupOf(output.Data)})
 			}
 		}
 	}

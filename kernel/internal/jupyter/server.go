@@ -46,7 +46,7 @@ func Serve(ctx context.Context, connectionFile string, files fs.FS) error {
 	defer stop()
 	s := &server{files: files, sockets: sockets, log: log, queue: make(chan *wire.Message, maxQueued), shutDown: stop, outputs: map[string]*output{}}
 	s.lookups, s.answers = make(chan *wire.Message, maxQueued), make(chan *wire.Message, 1)
-	s.widgets = newWidgets(s, os.Getenv("JPY_SESSION_NAME"))
+	s.widgets, s.deletions = newWidgets(s, os.Getenv("JPY_SESSION_NAME")), newDeletions()
 	guests := share.NewServer(files)
 	defer guests.Close()
 	s.engine = engine.New(engine.Options{Files: files, Dir: dir, Tabs: s.widgets, Guests: guests, Generated: generated})
@@ -56,20 +56,21 @@ func Serve(ctx context.Context, connectionFile string, files fs.FS) error {
 }
 
 type server struct {
-	files    fs.FS
-	sockets  *wire.Sockets
-	log      *slog.Logger
-	engine   *engine.Engine
-	widgets  *widgets
-	queue    chan *wire.Message // of execute requests
-	lookups  chan *wire.Message // of completion and help, which may build a package
-	answers  chan *wire.Message // to a prompt
-	count    int
-	history  history
-	backlog  backlog
-	outputs  map[string]*output // of each cell's last run
-	hasRun   bool               // any cell, without an error
-	shutDown func()
+	files     fs.FS
+	sockets   *wire.Sockets
+	log       *slog.Logger
+	engine    *engine.Engine
+	widgets   *widgets
+	deletions *deletions
+	queue     chan *wire.Message // of execute requests
+	lookups   chan *wire.Message // of completion and help, which may build a package
+	answers   chan *wire.Message // to a prompt
+	count     int
+	history   history
+	backlog   backlog
+	outputs   map[string]*output // of each cell's last run
+	hasRun    bool               // any cell, without an error
+	shutDown  func()
 
 	mu        sync.Mutex
 	running   *wire.Message // the execute request under way

@@ -41,7 +41,7 @@ type widgets struct {
 
 type model struct {
 	comm, widget, module string
-	ended                string
+	version, ended       string
 	displays             map[place]bool
 	receive              func(content []byte) // nil for a widget of the host's
 }
@@ -55,10 +55,19 @@ func newWidgets(s *server, notebookPath string) *widgets {
 	return w
 }
 
-func anywidgetState(module string, fields object) object {
+// anywidgetVersion names the anywidget that a front end should use. JupyterLab has one installed, and
+// refuses a range without it. Others, such as VS Code, fetch what is named: the one that is tested.
+func anywidgetVersion(isInstalled bool) string {
+	if isInstalled {
+		return "*"
+	}
+	return "~0.11.*"
+}
+
+func anywidgetState(module, version string, fields object) object {
 	state := object{
-		"_model_name": "AnyModel", "_model_module": "anywidget", "_model_module_version": "*",
-		"_view_name": "AnyView", "_view_module": "anywidget", "_view_module_version": "*",
+		"_model_name": "AnyModel", "_model_module": "anywidget", "_model_module_version": version,
+		"_view_name": "AnyView", "_view_module": "anywidget", "_view_module_version": version,
 		"_esm": module,
 	}
 	maps.Copy(state, fields)
@@ -66,7 +75,7 @@ func anywidgetState(module string, fields object) object {
 }
 
 func (m *model) state() object {
-	return anywidgetState(m.module, object{"comm": m.comm, "widget": m.widget, "ended": m.ended})
+	return anywidgetState(m.module, m.version, object{"comm": m.comm, "widget": m.widget, "ended": m.ended})
 }
 
 func (w *widgets) send(parent *wire.Message, comm string, data object) {
@@ -110,14 +119,14 @@ func (w *widgets) displayed(d engine.Display, cell string, receive func([]byte))
 	}
 	m := w.live[d.Widget]
 	if m == nil {
-		m = w.open(d.Widget, receive)
+		m = w.open(d.Widget, anywidgetVersion(w.notebookPath != "" && vscodeNotebook(cell) == ""), receive)
 	}
 	m.displays[at] = true
 	return m.comm, isMoved
 }
 
-func (w *widgets) open(widget string, receive func([]byte)) *model {
-	m := &model{comm: commPrefix + rand.Text(), widget: widget, module: w.module, displays: map[place]bool{}, receive: receive}
+func (w *widgets) open(widget, version string, receive func([]byte)) *model {
+	m := &model{comm: commPrefix + rand.Text(), widget: widget, module: w.module, version: version, displays: map[place]bool{}, receive: receive}
 	w.models, w.live[widget] = append(w.models, m), m
 	w.showLive()
 	if len(w.models) > maxModels {
@@ -206,7 +215,7 @@ func (w *widgets) handle(message *wire.Message) {
 	case content.Data.Method == "request_states":
 		states := object{}
 		for id, state := range w.states() {
-			states[id] = object{"model_name": "AnyModel", "model_module": "anywidget", "model_module_version": "*", "state": state}
+			states[id] = object{"model_name": "AnyModel", "model_module": "anywidget", "model_module_version": state["_model_module_version"], "state": state}
 		}
 		w.send(message, comm, object{"method": "update_states", "states": states, "buffer_paths": []any{}})
 	}

@@ -26,6 +26,9 @@ func (n *Notebook) withoutOwnID() []*Cell {
 	return slices.DeleteFunc(slices.Clone(n.Cells), func(c *Cell) bool { return c.idIsOwn })
 }
 
+// HasIDs reports whether the file gives each cell an id.
+func (n *Notebook) HasIDs() bool { return len(n.withoutOwnID()) == 0 }
+
 func inventIDs(cells []*Cell, taken map[string]bool) {
 	repeats := map[string]int{}
 	for _, c := range cells {

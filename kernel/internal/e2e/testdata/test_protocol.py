@@ -5,8 +5,11 @@ import signal
 import time
 import unittest
 from pathlib import Path
+from urllib.parse import quote
 
+import anywidget
 import jupyter_kernel_test
+import nbformat
 from jupyter_client.manager import start_new_kernel
 
 PATIENCE = 90
@@ -188,6 +191,24 @@ class Kernel(unittest.TestCase):
         update = self.contents(messages, "comm_msg")[-1]
         self.assertEqual(update["comm_id"], third)
         self.assertIn("Exit(9)", update["data"]["state"]["ended"])
+
+    def test_as_vs_code_asks(self):
+        path, cells = Path("a b.ipynb").absolute(), ["widgets.NewFrame()", "1"]
+
+        def save():
+            nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(c) for c in cells]), path)
+
+        def run(code, handle):
+            return self.execute(code, {"cellId": f"vscode-notebook-cell:{quote(str(path))}#W{handle}sZmlsZQ%3D%3D"})[1]
+
+        save()
+        [opened] = self.contents(run(cells[0], 0), "comm_open")
+        for part in ("_model_module_version", "_view_module_version"):
+            self.assertEqual(opened["data"]["state"][part], getattr(anywidget.AnyWidget, part).default_value)
+        self.assertEqual(self.contents(run("1", 1), "comm_close"), [])
+        del cells[0]
+        save()
+        self.assertEqual([c["comm_id"] for c in self.contents(run("1", 1), "comm_close")], [opened["comm_id"]])
 
     def test_cursors_count_code_points_while_a_cell_runs(self):
         self.execute("// größe is how big.\nconst größe = 1")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"strconv"
 
+	"github.com/gamebook/gamebook/internal/opener"
 	"github.com/gamebook/gamebook/internal/play"
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
 	"github.com/gamebook/gamebook/kernel/internal/lab"
@@ -18,6 +19,7 @@ import (
 type playOptions struct {
 	path, addr       string
 	watch, noBrowser bool
+	noCode           bool
 }
 
 func (c command) play(args []string) error {
@@ -25,6 +27,7 @@ func (c command) play(args []string) error {
 	flags := newFlags("play")
 	flags.BoolVar(&o.watch, "watch", false, "")
 	flags.BoolVar(&o.noBrowser, "no-browser", false, "")
+	flags.BoolVar(&o.noCode, "no-code", false, "")
 	flags.Func("addr", "", func(text string) error {
 		if _, _, err := net.SplitHostPort(text); err != nil {
 			return fmt.Errorf("want HOST:PORT, such as 0.0.0.0:8900 for all networks or %s for this machine only", play.DefaultAddr)
@@ -41,7 +44,7 @@ func (c command) play(args []string) error {
 	}
 	o.path = operands[0]
 	return interruptible(func(ctx context.Context) error {
-		if _, err := toolchain.Find(ctx); err != nil {
+		if _, err := toolchain.Find(ctx); err != nil && toolchain.CheckPlugins() == nil {
 			return err
 		}
 		return c.serve(ctx, o)
@@ -60,10 +63,16 @@ func (c command) playTutorial(ctx context.Context, o lab.Options, reason error) 
 }
 
 func (c command) serve(ctx context.Context, o playOptions) error {
+	if toolchain.CheckPlugins() != nil {
+		return c.playBuilt(ctx, o)
+	}
 	forget := func() {}
 	defer func() { forget() }()
 	ready := func(page *play.Page) {
 		reach := "Anyone who has the link can read the notebook and play."
+		if o.noCode {
+			reach = "Anyone who has the link can play."
+		}
 		if page.IsLocal() {
 			reach = "The link works on this machine only. For other devices, add --addr 0.0.0.0:0 to gamebook play."
 		}
@@ -75,14 +84,14 @@ func (c command) serve(ctx context.Context, o playOptions) error {
 		if o.noBrowser {
 			return
 		}
-		if cleanUp, err := lab.OpenBrowser(page.Link()); err != nil {
+		if cleanUp, err := opener.Open(page.Link()); err != nil {
 			fmt.Fprintf(c.stdout, "Open the link yourself: %v.\n", err)
 		} else {
 			forget = cleanUp
 		}
 	}
 	return book.Serve(ctx, book.Options{
-		Path: o.path, Files: c.files, Watch: o.watch, Ready: ready, Log: c.stderr,
+		Path: o.path, Files: c.files, Watch: o.watch, NoCode: o.noCode, Ready: ready, Log: c.stderr,
 		Place: play.Place{Addr: cmp.Or(o.addr, os.Getenv(protocol.AddrVariable)), URL: os.Getenv(protocol.URLVariable)},
 	})
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/browser"
-	"github.com/gamebook/gamebook/widgets/internal/readable"
+	"github.com/gamebook/gamebook/widgets/internal/pretty"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
@@ -60,12 +60,12 @@ func (w *Widgets) Result(values ...any) {
 		switch v := v.(type) {
 		case func():
 		case string:
-			pictures = append(pictures, tree.Picture{Text: readable.Value(v)})
+			pictures = append(pictures, tree.Picture{Text: pretty.Value(v)})
 		default:
 			pictures = append(pictures, tree.Capture(v))
 		}
 	}
-	isRich := func(p tree.Picture) bool { return p.Format != tree.Text && p.Format != tree.Table }
+	isRich := func(p tree.Picture) bool { return p.Format != tree.Text && p.Format != tree.Table || p.Forms != nil }
 	if len(pictures) > 1 && !slices.ContainsFunc(pictures, isRich) {
 		texts := make([]string, len(pictures))
 		for i, p := range pictures {

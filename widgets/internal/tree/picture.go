@@ -12,7 +12,8 @@ import (
 
 	"github.com/gamebook/gamebook/internal/drawing"
 	"github.com/gamebook/gamebook/scene"
-	"github.com/gamebook/gamebook/widgets/internal/readable"
+	"github.com/gamebook/gamebook/widgets/internal/foreign"
+	"github.com/gamebook/gamebook/widgets/internal/pretty"
 )
 
 const (
@@ -45,14 +46,15 @@ type State interface{ Plain() string }
 // value.
 type Picture struct {
 	Format        Format
-	Text          string        // the content of Text, Markdown and HTML; a caption for Table and Pixels
-	Data          string        // the markup of Table, or the bytes of an image.NRGBA
-	Width, Height int           // of Pixels
-	Scene         *drawing.List // of Scene
-	Widget        *Widget       // of Nested
-	Surface       *Widget       // in a snapshot, the frame that takes pointers on Scene or Pixels
-	State         State         // in a snapshot, that of a Nested control, if it has one
-	Halt          string        // in the views for tabs, why the frame with this picture no longer moves
+	Text          string         // the content of Text, Markdown and HTML; a caption for Table and Pixels
+	Data          string         // the markup of Table, or the bytes of an image.NRGBA
+	Width, Height int            // of Pixels
+	Scene         *drawing.List  // of Scene
+	Widget        *Widget        // of Nested
+	Surface       *Widget        // in a snapshot, the frame that takes pointers on Scene or Pixels
+	State         State          // in a snapshot, that of a Nested control, if it has one
+	Forms         *foreign.Forms // those of a value that has its own, for an output
+	Halt          string         // in the views for tabs, why the frame with this picture no longer moves
 
 	items  *[]Picture // of Layout
 	layout *any       // the Identity of Layout
@@ -67,7 +69,7 @@ func capture(v any, depth int) Picture {
 		return captureSource(format, reflect.ValueOf(v).String())
 	}
 	if r := reflect.ValueOf(v); r.Kind() == reflect.Pointer && r.IsNil() {
-		return Picture{Text: readable.Value(v)}
+		return Picture{Text: pretty.Value(v)}
 	}
 	switch v := v.(type) {
 	case holder:
@@ -81,17 +83,20 @@ func capture(v any, depth int) Picture {
 	case string:
 		return captureSource(Text, v)
 	}
-	if table, ok := readable.Table(v); ok {
-		return Picture{Format: Table, Text: readable.Value(v), Data: table}
+	if data, ok := foreign.DataOf(v); ok {
+		return captureForeign(v, data)
 	}
-	return Picture{Text: readable.Value(v)}
+	if table, ok := pretty.Table(v); ok {
+		return Picture{Format: Table, Text: pretty.Value(v), Data: table}
+	}
+	return Picture{Text: pretty.Value(v)}
 }
 
 // sourceFormat knows widgets.Markdown and widgets.HTML by name, because that
 // package imports this one.
 func sourceFormat(v any) (format Format, ok bool) {
 	t := reflect.TypeOf(v)
-	if t == nil || t.PkgPath() != readable.WidgetsPath {
+	if t == nil || t.PkgPath() != pretty.WidgetsPath {
 		return Text, false
 	}
 	switch t.Name() {
@@ -105,7 +110,7 @@ func sourceFormat(v any) (format Format, ok bool) {
 }
 
 func captureSource(format Format, source string) Picture {
-	return Picture{Format: format, Text: readable.Cut(source, maxTextBytes)}
+	return Picture{Format: format, Text: pretty.Cut(source, maxTextBytes)}
 }
 
 func captureImage(source image.Image) Picture {
@@ -128,6 +133,8 @@ func (p Picture) Plain() string {
 	switch {
 	case p.State != nil:
 		return p.State.Plain()
+	case p.Forms != nil:
+		return p.Forms.Bundle[foreign.Plain]
 	case p.Format == Nested:
 		return p.Widget.Plain(p.Widget.Pictures())
 	case p.Format == Scene:

@@ -47,7 +47,8 @@ func (c command) lab(args []string) error {
 	if len(operands) > 0 {
 		o.Dir = operands[0]
 	}
-	if o.Notebooks, err = fs.Sub(c.files, "notebooks"); err != nil {
+	o.Notebooks, err = fs.Sub(c.files, "notebooks")
+	if err != nil {
 		return err
 	}
 	o.Warm = func(ctx context.Context, progress func(string)) error { return engine.Warm(ctx, c.files, progress) }
@@ -83,7 +84,8 @@ func (c command) install(args []string) error {
 	}
 	data := filepath.Join(*prefix, "share", "jupyter")
 	if *prefix == "" {
-		if data, err = kernelspec.UserDataDir(); err != nil {
+		data, err = kernelspec.UserDataDir()
+		if err != nil {
 			return err
 		}
 	}

@@ -18,7 +18,8 @@ func (c command) run(args []string) error {
 	o := batch.Options{Files: c.files, Stdin: os.Stdin, Stdout: c.stdout, Stderr: c.stderr}
 	flags := newFlags("run")
 	flags.Func("output", "", func(path string) error {
-		if o.Output = path; path == "" {
+		o.Output = path
+		if path == "" {
 			return errors.New("want the name of an .ipynb file")
 		}
 		return nil
@@ -27,7 +28,8 @@ func (c command) run(args []string) error {
 		if _, err := strconv.ParseFloat(text, 64); err == nil {
 			text += "s"
 		}
-		if o.Timeout, err = time.ParseDuration(text); err != nil || o.Timeout < 0 {
+		o.Timeout, err = time.ParseDuration(text)
+		if err != nil || o.Timeout < 0 {
 			return errors.New("want a time such as 90s or 5m")
 		}
 		return nil

@@ -148,7 +148,8 @@ func TestSetUpThenServe(t *testing.T) {
 	if _, err := os.Stat("gamebook-notebooks"); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("the set-up made a working folder: %v", err)
 	}
-	if out, err = exec.Command(program, "doctor").CombinedOutput(); err != nil {
+	out, err = exec.Command(program, "doctor").CombinedOutput()
+	if err != nil {
 		t.Errorf("doctor: %v\n%s", err, out)
 	}
 	wantText(t, string(out), "jupyterlab 4.", "the self-test passes")

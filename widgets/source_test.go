@@ -73,7 +73,8 @@ func TestSlowConsumerGetsThreeLateTicks(t *testing.T) {
 		start := time.Now()
 		var times []time.Duration
 		for e := range widgets.Stream(widgets.Interval(10 * time.Millisecond)) {
-			if times = append(times, time.Since(start)/time.Millisecond); len(times) == 6 {
+			times = append(times, time.Since(start)/time.Millisecond)
+			if len(times) == 6 {
 				break
 			}
 			if e.(widgets.Tick).N == 0 {

@@ -132,7 +132,8 @@ func (s *scrubber) playOn() {
 	if err != nil || !status.Paused || status.Position != s.played || s.recorder.ReplayUntil(time.Since(s.zero)) != nil {
 		return
 	}
-	if status, err = s.recorder.Status(); err == nil && status.Position < status.Len {
+	status, err = s.recorder.Status()
+	if err == nil && status.Position < status.Len {
 		s.played = status.Position
 		s.playing, _ = s.listener.Box.After(playFrame, nextFrame{})
 	}

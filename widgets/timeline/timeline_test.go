@@ -345,7 +345,8 @@ func TestAKnobOnAFieldOfTheStateDoesNotGoBack(t *testing.T) {
 
 func TestWhatCannotBeCopiedIsNamed(t *testing.T) {
 	play(t, func(d *diary, _ *actor.Context, msg any) {
-		if d.other = nil; msg == "open" {
+		d.other = nil
+		if msg == "open" {
 			d.other = make(chan int)
 		}
 	}, func(t *testing.T, s *session) {

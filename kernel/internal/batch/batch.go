@@ -81,7 +81,8 @@ func (r *run) cells(ctx context.Context) (err error) {
 	}
 	e := engine.New(engine.Options{Files: r.Files, Dir: dir})
 	defer func() {
-		if err = errors.Join(err, e.Close()); err == nil && e.Panics() > 0 {
+		err = errors.Join(err, e.Close())
+		if err == nil && e.Panics() > 0 {
 			err = errors.New("a goroutine, an actor or a listener panicked, as shown above")
 		}
 	}()

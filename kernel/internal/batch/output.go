@@ -156,7 +156,8 @@ func (o *output) saved() []nbfile.Output {
 	defer o.mu.Unlock()
 	outputs := make([]nbfile.Output, len(o.items))
 	for i, item := range o.items {
-		if outputs[i] = item.Output; item.Output == nil {
+		outputs[i] = item.Output
+		if item.Output == nil {
 			outputs[i] = nbfile.Stream{IsStderr: item.isStderr, Text: item.text.String()}
 		}
 	}

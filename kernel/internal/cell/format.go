@@ -58,7 +58,8 @@ func Format(text, drop string) (string, error) {
 	if len(l.pieces) == 0 {
 		out.WriteString(strings.TrimSpace(text))
 	}
-	if text = strings.NewReplacer(restore...).Replace(out.String()); l.silenced {
+	text = strings.NewReplacer(restore...).Replace(out.String())
+	if l.silenced {
 		text = silence(text)
 	}
 	return text, nil

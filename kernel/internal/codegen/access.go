@@ -23,15 +23,18 @@ func (g *generation) access(entry *unit) *protocol.Access {
 	var variable ast.Expr
 	switch statement := statements[0].(type) {
 	case *ast.ExprStmt:
-		if variable = statement.X; g.Silenced {
+		variable = statement.X
+		if g.Silenced {
 			return nil
 		}
 		access.IsError = notebook.IsError(info.TypeOf(variable))
 	case *ast.AssignStmt:
-		if variable = statement.Lhs[0]; statement.Tok != token.ASSIGN || len(statement.Lhs) != 1 {
+		variable = statement.Lhs[0]
+		if statement.Tok != token.ASSIGN || len(statement.Lhs) != 1 {
 			return nil
 		}
-		if access.Value = basicValue(info.Types[statement.Rhs[0]].Value, info.TypeOf(variable)); access.Value == nil {
+		access.Value = basicValue(info.Types[statement.Rhs[0]].Value, info.TypeOf(variable))
+		if access.Value == nil {
 			return nil
 		}
 	}

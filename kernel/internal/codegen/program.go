@@ -142,7 +142,8 @@ func (p *Program) Plan(req Request) (*Plan, error) {
 		plan.Access = g.access(entry)
 	}
 	if plan.Access == nil && entry.body != "" || plan.Redefines {
-		if plan.Plugin, err = g.next.emit(entry, stale); err != nil {
+		plan.Plugin, err = g.next.emit(entry, stale)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -194,7 +195,8 @@ func (g *generation) lower() (*unit, error) {
 			return entry, nil
 		}
 		var linked *notebook.Checked
-		if g.notebook, linked, err = g.notebook.Link(wanted, g.Packages); err != nil {
+		g.notebook, linked, err = g.notebook.Link(wanted, g.Packages)
+		if err != nil {
 			return nil, fmt.Errorf("generated code does not compile, which is a fault in Gamebook: %s", mark.Clean(err.Error()))
 		}
 		g.lowerAll(linked)

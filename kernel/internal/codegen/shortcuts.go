@@ -184,9 +184,12 @@ func (p *Program) shortcuts(u *unit) map[string]shortcut {
 		var visit func(code briefCode) bool
 		visit = func(code briefCode) bool {
 			for _, key := range code.callees {
-				if done, seen := isDone[key]; done {
+				done, seen := isDone[key]
+				if done {
 					continue
-				} else if isDone[key] = false; seen || p.units.Get(key) == nil || p.units.Get(key).copy == nil || !visit(*p.units.Get(key).copy) {
+				}
+				isDone[key] = false
+				if seen || p.units.Get(key) == nil || p.units.Get(key).copy == nil || !visit(*p.units.Get(key).copy) {
 					return false
 				}
 				isDone[key], s.copies = true, append(s.copies, p.units.Get(key))
@@ -236,11 +239,13 @@ func (e *emission) spellBody(u *unit) string {
 func (e *emission) guardOf(s shortcut) (name string) {
 	var slots []string
 	for _, u := range s.copies {
-		if slots = append(slots, strconv.Quote(u.shared)); e.isFirst(copyPrefix + u.key) {
+		slots = append(slots, strconv.Quote(u.shared))
+		if e.isFirst(copyPrefix + u.key) {
 			fmt.Fprintf(&e.code, "\n%s\n", e.spell(u.copy.text, u.tag))
 		}
 	}
-	if name = mark.Prefix("guard"+mark.Hash(slots...), ""); e.isFirst(name) {
+	name = mark.Prefix("guard"+mark.Hash(slots...), "")
+	if e.isFirst(name) {
 		fmt.Fprintf(&e.code, "%svar %s %sShortcut\n", generatedLines, name, cellrt)
 		fmt.Fprintf(&e.opening, "%s.Open(%s)\n", name, strings.Join(slots, ", "))
 	}

@@ -109,7 +109,8 @@ func (g *generation) linkTypes(u *unit) {
 			})
 		}
 		for _, text := range uses.made {
-			if text = fill(text); !strings.Contains(text, separator) {
+			text = fill(text)
+			if !strings.Contains(text, separator) {
 				key := mark.Prefix("link"+mark.Hash(text), "type")
 				g.links[key], u.typeLinks = "type "+key+" = "+text, append(u.typeLinks, key)
 			}

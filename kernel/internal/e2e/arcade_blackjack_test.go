@@ -42,7 +42,8 @@ func newCardPlayer(p player) *cardPlayer {
 		data, _ := base64.StdEncoding.DecodeString(e.Response.PayloadData)
 		text, err := held.Text(data, true)
 		// The sections, and each widget's first picture, have the lesson's own cards.
-		if c.err = errors.Join(c.err, err); known > 0 && len(held) == known {
+		c.err = errors.Join(c.err, err)
+		if known > 0 && len(held) == known {
 			c.frames = append(c.frames, text)
 		}
 	})()

@@ -19,7 +19,8 @@ var scratch string
 
 func TestMain(m *testing.M) {
 	var err error
-	if scratch, err = os.MkdirTemp("", "gamebook-e2e"); err != nil {
+	scratch, err = os.MkdirTemp("", "gamebook-e2e")
+	if err != nil {
 		panic(err)
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()

@@ -166,7 +166,8 @@ func (c *console) send(all bool) {
 		if whole > 0 {
 			p.to.Print(p.isStderr, string(p.text[:whole]))
 		}
-		if p.text = p.text[whole:]; len(p.text) > 0 {
+		p.text = p.text[whole:]
+		if len(p.text) > 0 {
 			c.batch = append(c.batch, p)
 		}
 	}
@@ -204,7 +205,8 @@ func (c *console) admit(to *cellOutput, size int) bool {
 	if !fits() {
 		return false
 	}
-	if to.displays, to.displayed = to.displays+1, to.displayed+size; !fits() {
+	to.displays, to.displayed = to.displays+1, to.displayed+size
+	if !fits() {
 		c.send(true)
 		to.Notice(fmt.Sprintf("This cell is at its limit of %d displays or %d MiB of them. The rest are left out; a widgets.Frame can show one picture after another.",
 			maxDisplays, maxDisplayed>>20))

@@ -136,7 +136,8 @@ type builtCell struct {
 func (e *Engine) compile(ctx context.Context, id string, parsed *cell.Cell, request *codegen.Request) (*builtCell, error) {
 	var err error
 	importer := e.importer(ctx)
-	if request.Update, err = e.notebook.Apply(parsed, id, importer); err != nil {
+	request.Update, err = e.notebook.Apply(parsed, id, importer)
+	if err != nil {
 		return nil, err
 	}
 	request.Packages, request.Plain = importer, e.options.isPlain
@@ -161,14 +162,16 @@ func (e *Engine) compile(ctx context.Context, id string, parsed *cell.Cell, requ
 		used = plan.Plugin.Imports
 	}
 	built := &builtCell{plan: plan, run: run}
-	if built.initializer, err = e.packages.initializer(ctx, slices.Concat(request.Imports, used), e.console.progress); err != nil || plan.Plugin == nil {
+	built.initializer, err = e.packages.initializer(ctx, slices.Concat(request.Imports, used), e.console.progress)
+	if err != nil || plan.Plugin == nil {
 		return built, err
 	}
 	if e.options.Generated != nil {
 		fmt.Fprintf(e.options.Generated, "// Generated for %s.\n%s\n", parsed.File, plan.Plugin.Source)
 	}
 	plan.Plugin.ForGoLinker = e.options.forGoLinker != nil && e.options.forGoLinker()
-	if built.plugin, err = e.builder.Plugin(ctx, plan.Plugin, built.initializer); err == nil {
+	built.plugin, err = e.builder.Plugin(ctx, plan.Plugin, built.initializer)
+	if err == nil {
 		e.noteRefusal(built.plugin.Refusal)
 	}
 	return built, err

@@ -191,7 +191,8 @@ func TestEmptyAndDamagedCaches(t *testing.T) {
 	for i, s := range sessions {
 		both.Go(func() {
 			out, err := s.try(t.Context(), "", "x := 1\nfmt.Print(x)")
-			if progress[i] = out.progress; err != nil || out.text() != "1" {
+			progress[i] = out.progress
+			if err != nil || out.text() != "1" {
 				t.Errorf("one of two kernels on an empty cache gave %v and %q", err, out.text())
 			}
 		})

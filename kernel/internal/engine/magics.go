@@ -163,7 +163,8 @@ func (in *invocation) printf(format string, args ...any) {
 }
 
 func (in *invocation) main() error {
-	if in.request.ParsesFlags = true; len(in.words) > 0 {
+	in.request.ParsesFlags = true
+	if len(in.words) > 0 {
 		return in.setArgs()
 	}
 	return nil
@@ -199,7 +200,8 @@ func (in *invocation) test() error {
 			return fmt.Errorf("%q is not one of -%s", words[0], strings.Join(testFlags, ", -"))
 		}
 		if !hasValue && slices.Contains(testValueFlags, name) {
-			if words = words[1:]; len(words) == 0 {
+			words = words[1:]
+			if len(words) == 0 {
 				return fmt.Errorf("-%s needs a value", name)
 			}
 			value, hasValue = words[0], true

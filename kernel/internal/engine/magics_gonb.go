@@ -77,7 +77,8 @@ func (c *console) captureTo(to *capture) {
 
 func (s *cellSettings) close() error {
 	c := s.capture
-	if s.capture = nil; c == nil {
+	s.capture = nil
+	if c == nil {
 		return nil
 	}
 	if err := errors.Join(c.err, c.file.Close()); err != nil {

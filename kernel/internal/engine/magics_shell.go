@@ -60,7 +60,8 @@ func (s *surroundings) resolve(path string) string {
 	if path == "~" || strings.HasPrefix(path, "~/") {
 		path = "$HOME" + path[1:]
 	}
-	if path = os.Expand(path, s.getenv); filepath.IsAbs(path) {
+	path = os.Expand(path, s.getenv)
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(s.dir, path)
@@ -117,7 +118,8 @@ func (in *invocation) writeFile() error {
 		return err
 	}
 	_, err = io.WriteString(file, in.bodyLines())
-	if err = errors.Join(err, file.Close()); err == nil {
+	err = errors.Join(err, file.Close())
+	if err == nil {
 		in.console.notice("Wrote " + in.words[0] + ".")
 	}
 	return err
@@ -153,7 +155,8 @@ func (in *invocation) shell() error {
 func (in *invocation) script() error {
 	line := in.Name[len("%%"):] + " " + in.Args
 	if in.Name == "%%script" {
-		if line = in.Args; line == "" {
+		line = in.Args
+		if line == "" {
 			return errUsage
 		}
 	}

@@ -58,7 +58,8 @@ func (e *Engine) runScenario(ctx context.Context, text []byte) error {
 		}
 		count++
 		got, ok := record.run(ctx, e, Cell{Code: string(step.Data), ID: id, Count: count, Deleted: deleted}, verb == "interrupt", want)
-		if deleted = nil; ctx.Err() != nil {
+		deleted = nil
+		if ctx.Err() != nil {
 			return ctx.Err()
 		} else if !ok {
 			faults = append(faults, fmt.Errorf("cell[%d]:\n%s-- got --\n%s-- want --\n%s", count, step.Data, got, want))
@@ -88,7 +89,8 @@ func (t *transcript) run(ctx context.Context, e *Engine, c Cell, interrupt bool,
 	cellCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	t.mu.Lock()
-	if t.current, t.onReady = c.Count, func() {}; interrupt {
+	t.current, t.onReady = c.Count, func() {}
+	if interrupt {
 		t.onReady = cancel
 	}
 	t.mu.Unlock()

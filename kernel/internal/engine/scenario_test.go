@@ -20,7 +20,8 @@ var moduleFiles = os.DirFS("../../..")
 func start(t testing.TB, options Options) *Engine {
 	t.Helper()
 	var generated strings.Builder
-	if options.Files = moduleFiles; options.Generated == nil {
+	options.Files = moduleFiles
+	if options.Generated == nil {
 		options.Generated = &generated
 	}
 	if options.Dir == "" {

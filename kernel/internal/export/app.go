@@ -17,6 +17,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/gamebook/gamebook/kernel/internal/nbfile"
+	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )
 
 // AppOptions configure WriteApp.
@@ -38,6 +39,8 @@ type AppOptions struct {
 	// WithLines adds line directives, so that a panic names its cell and line.
 	// The code then keeps the cells' layout, where otherwise it is formatted.
 	WithLines bool
+	// IsBuiltNext leaves it to the caller's build to find what does not compile.
+	IsBuiltNext bool
 
 	// Display names the func(...any) that gets the values of a last expression, as
 	// in "fmt.Println" or "example.com/show.Result". A path that starts with "./" is
@@ -54,6 +57,8 @@ type App struct {
 	Notebooks []Notebook // in the order of Paths
 	// Warnings tell where the program may differ from a run of the notebooks.
 	Warnings []string
+	// Tools are set for the platform.
+	Tools *toolchain.Toolchain
 }
 
 // A Notebook is a package of an App. It has a function for each code cell, to be
@@ -106,9 +111,10 @@ func WriteApp(ctx context.Context, o AppOptions) (app *App, err error) {
 	if err := w.copyLocalModules(ctx, files, filepath.IsAbs); err != nil {
 		return nil, err
 	}
-	// This compiles and does not link, so the caller's build repeats no work.
-	if err := w.verify(ctx, sources, []string{"list", "-export", "./..."}); err != nil {
-		return nil, fmt.Errorf("cannot build the program:\n%w", err)
+	if !o.IsBuiltNext {
+		if err := w.verify(ctx, sources, []string{"list", "-export", "./..."}); err != nil {
+			return nil, fmt.Errorf("cannot build the program:\n%w", err)
+		}
 	}
 	return app, deliver(place, files)
 }
@@ -193,6 +199,7 @@ func (w *workshop) translateBooks(ctx context.Context, o AppOptions, books []*bo
 	if err := w.fetch(steps); err != nil {
 		return nil, nil, err
 	}
+	w.packages.Prepare(w.likelyImports(steps))
 	for _, b := range books {
 		b.program = newProgram(w.packages)
 		b.program.isLastWord = true
@@ -203,7 +210,7 @@ func (w *workshop) translateBooks(ctx context.Context, o AppOptions, books []*bo
 			return nil, nil, err
 		}
 	}
-	app, sources := &App{Module: w.appModulePath(steps)}, map[string]source{}
+	app, sources := &App{Module: w.appModulePath(steps), Tools: w.tools}, map[string]source{}
 	for _, b := range books {
 		if err := b.program.displayWith(o.Display, app.Module); err != nil {
 			return nil, nil, err
@@ -219,6 +226,20 @@ func (w *workshop) translateBooks(ctx context.Context, o AppOptions, books []*bo
 		app.Warnings = slices.Concat(app.Warnings, b.program.warnings(), warnings)
 	}
 	return app, sources, nil
+}
+
+var qualifier = regexp.MustCompile(`\b([a-z]\w*)\.[A-Z]`)
+
+// likelyImports lets one run of the go command serve all cells.
+func (w *workshop) likelyImports(steps []*step) (paths []string) {
+	for _, s := range steps {
+		for _, match := range qualifier.FindAllStringSubmatch(s.text, -1) {
+			if path := w.packages.Known(match[1]); path != "" && w.packages.IsBundled(path) && !slices.Contains(paths, path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
 }
 
 // appModulePath is by default one that can import what cells do, internal packages too.

@@ -101,7 +101,8 @@ func readGoroutine(stack string) goroutine {
 	}
 	for calls := lines[1:]; len(calls) >= 2 && !strings.HasPrefix(calls[0], "created by "); calls = calls[2:] {
 		place, _, _ := strings.Cut(strings.TrimSpace(calls[1]), " +0x")
-		if place = path.Base(place); strings.HasPrefix(place, protocol.CellFilePrefix) {
+		place = path.Base(place)
+		if strings.HasPrefix(place, protocol.CellFilePrefix) {
 			g.place = place
 			break
 		}

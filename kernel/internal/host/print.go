@@ -46,7 +46,8 @@ func (w routed) Write(p []byte) (int, error) {
 	}
 	for rest := p; len(rest) > 0; {
 		part := rest[:min(len(rest), maxPrint)]
-		if rest = rest[len(part):]; w.isStderr {
+		rest = rest[len(part):]
+		if w.isStderr {
 			w.host.show(&protocol.Event{Stderr: part})
 		} else {
 			w.host.show(&protocol.Event{Stdout: part})

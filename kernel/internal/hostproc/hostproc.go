@@ -134,7 +134,8 @@ func (p *Process) supervise(w *Workspace, stdout, stderr *os.File, marker []byte
 	readers.Wait()
 	closeAll([]*os.File{stdout, stderr})
 
-	if p.death = crash.death(p.cmd.ProcessState); killed != "" {
+	p.death = crash.death(p.cmd.ProcessState)
+	if killed != "" {
 		p.death = &Death{Cause: killed, Ordered: true}
 	}
 	handler.Ended(p.death)

@@ -46,14 +46,16 @@ func NewWorkspace() (*Workspace, error) {
 	}
 	sweep(root)
 	w := &Workspace{}
-	if w.Dir, err = os.MkdirTemp(root, ""); err != nil {
+	w.Dir, err = os.MkdirTemp(root, "")
+	if err != nil {
 		return nil, err
 	}
 	w.inUse = flock.New(filepath.Join(w.Dir, "lock"))
 	w.janitor = exec.Command("/bin/sh", "-c", janitorScript, "gamebook-janitor", w.Dir)
 	w.janitor.Dir = "/"
 	detach(w.janitor)
-	if w.orders, err = w.janitor.StdinPipe(); err == nil {
+	w.orders, err = w.janitor.StdinPipe()
+	if err == nil {
 		err = errors.Join(w.inUse.Lock(), w.janitor.Start())
 	}
 	if err != nil {

@@ -55,7 +55,8 @@ func findInstaller() (installer, error) {
 			"with its venv module (`apt install python3-venv`), or install micromamba"},
 	} {
 		var err error
-		if i.path, err = exec.LookPath(i.name); err == nil {
+		i.path, err = exec.LookPath(i.name)
+		if err == nil {
 			return i, nil
 		}
 	}

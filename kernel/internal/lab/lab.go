@@ -74,7 +74,8 @@ func SetUp(ctx context.Context, o Options) error {
 	warmed := make(chan error, 1)
 	count := &counter{print: l.progress}
 	go func() { warmed <- l.Warm(ctx, count.report) }()
-	if err = l.env.ensure(ctx, l.progress); err == nil {
+	err = l.env.ensure(ctx, l.progress)
+	if err == nil {
 		_, err = l.env.mend(ctx, l.progress)
 	}
 	if err != nil {

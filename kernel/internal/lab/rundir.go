@@ -31,7 +31,8 @@ func newRunDir(ctx context.Context, parent string) (runDir, error) {
 		removeIfUnused(ctx, filepath.Join(parent, entry.Name()))
 	}
 	var r runDir
-	if r.dir, err = os.MkdirTemp(parent, ""); err != nil {
+	r.dir, err = os.MkdirTemp(parent, "")
+	if err != nil {
 		return runDir{}, err
 	}
 	r.release, err = toolchain.Lock(ctx, filepath.Join(r.dir, "lock"))

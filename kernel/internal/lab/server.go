@@ -68,13 +68,16 @@ func (l *launcher) startServer(ctx context.Context, root string) (*server, error
 		s.Page = "/lab/tree/" + tutorial
 	}
 	var err error
-	if s.Trusted, err = trustedNotebooks(l.Notebooks); err != nil {
+	s.Trusted, err = trustedNotebooks(l.Notebooks)
+	if err != nil {
 		return nil, err
 	}
-	if s.Port, err = freePort(l.IP, l.Port); err != nil {
+	s.Port, err = freePort(l.IP, l.Port)
+	if err != nil {
 		return nil, err
 	}
-	if s.run, err = newRunDir(ctx, filepath.Join(l.home, "runs")); err != nil {
+	s.run, err = newRunDir(ctx, filepath.Join(l.home, "runs"))
+	if err != nil {
 		return nil, err
 	}
 	s.RunDir = s.run.dir
@@ -120,7 +123,8 @@ func (s *server) spawn(l *launcher) error {
 		s.cmd.Env = append(s.cmd.Env, "PATH="+os.Getenv("PATH")+string(filepath.ListSeparator)+filepath.Dir(program))
 	}
 	detach(s.cmd)
-	if s.lifeline, err = s.cmd.StdinPipe(); err != nil {
+	s.lifeline, err = s.cmd.StdinPipe()
+	if err != nil {
 		return err
 	}
 	if err := s.cmd.Start(); err != nil {

@@ -163,11 +163,13 @@ func (b block) content() (kind Kind, o options, source string, err error) {
 		return Raw, o, source, err
 	}
 	_, rest := splitInfo(strings.TrimPrefix(b.info, codeCell))
-	if o, err = readOptions(rest); err != nil || !b.is(codeCell) {
+	o, err = readOptions(rest)
+	if err != nil || !b.is(codeCell) {
 		return o.kind(), o, b.source, err
 	}
 	words := o.tags()
-	if o, source, err = cutDirectiveOptions(b.source); err != nil {
+	o, source, err = cutDirectiveOptions(b.source)
+	if err != nil {
 		return Code, nil, "", err
 	}
 	return Code, o, source, o.tidy(words)

@@ -143,7 +143,8 @@ The end.`, "'", "`", "§", "`"))
 	if n.Place(run[0]) != "a.md:21" || run[0].MayFail() || !run[1].MayFail() || n.Cells[0].Kind != Raw || n.Cells[len(n.Cells)-1].Source != "The end." {
 		t.Errorf("the first is at %s, in: %s", n.Place(run[0]), summary(n.Cells))
 	}
-	if n = parse(t, "a.ipynb", clean); n.Place(n.Cells[1]) != "a.ipynb:4, id b" {
+	n = parse(t, "a.ipynb", clean)
+	if n.Place(n.Cells[1]) != "a.ipynb:4, id b" {
 		t.Errorf("the cell is at %s", n.Place(n.Cells[1]))
 	}
 }

@@ -139,7 +139,8 @@ func eachName(group *ast.GenDecl, add func(Kind, *ast.Ident, ast.Decl) *Decl) {
 			}
 			for i, name := range spec.Names {
 				own := &ast.ValueSpec{Names: []*ast.Ident{name}, Type: inherited.Type}
-				if own.Values = inherited.Values[min(i, len(inherited.Values)):]; i < len(spec.Names)-1 {
+				own.Values = inherited.Values[min(i, len(inherited.Values)):]
+				if i < len(spec.Names)-1 {
 					own.Values = own.Values[:min(1, len(own.Values))]
 				}
 				// Blank constants in front give iota its value.

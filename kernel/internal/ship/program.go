@@ -59,20 +59,17 @@ const buildTag = "gamebook"
 // compile gives deliver the program of each package main.
 func (s *site) compile(ctx context.Context, mains map[string][]page, deliver func(*toolchain.Toolchain, map[string][]byte) error) (err error) {
 	system, arch := cmp.Or(s.OS, runtime.GOOS), cmp.Or(s.Arch, runtime.GOARCH)
-	tools, err := toolchain.FindGoAlone(ctx, "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+arch)
-	if err != nil {
-		return err
-	}
 	scratch, err := os.MkdirTemp("", "gamebook-build-")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	module := filepath.Join(scratch, "game")
-	if err := s.writeModule(ctx, export.AppOptions{Dir: module, GOOS: system, GOARCH: arch, WithLines: true}, mains); err != nil {
+	app, err := s.writeModule(ctx, export.AppOptions{Dir: module, GOOS: system, GOARCH: arch, WithLines: true, IsBuiltNext: true}, mains)
+	if err != nil {
 		return err
 	}
-	built := map[string][]byte{}
+	tools, built := app.Tools, map[string][]byte{}
 	for dir := range mains {
 		output := filepath.Join(scratch, "program")
 		tag := buildTag
@@ -94,7 +91,7 @@ func link(ctx context.Context, tools *toolchain.Toolchain, module, dir, tag, out
 	cmd := tools.Command(ctx, tools.Go, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-tags="+tag, "-o", output, "./"+dir)
 	cmd.Dir, cmd.Env = module, append(cmd.Env, "GOWORK=off")
 	if printed, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("cannot link the program (%w):\n%s", err, printed)
+		return fmt.Errorf("cannot build the program (%w):\n%s", err, printed)
 	}
 	return nil
 }

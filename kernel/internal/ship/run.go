@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 
 	"github.com/gamebook/gamebook/kernel/internal/export"
-	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )
 
 const runnerText = `package main
@@ -28,10 +27,6 @@ func main() {
 
 // Run builds a notebook and runs its cells once, with no page, where they cannot be loaded one by one.
 func Run(ctx context.Context, o Options, in io.Reader, out io.Writer) (err error) {
-	tools, err := toolchain.FindGoAlone(ctx, "CGO_ENABLED=0")
-	if err != nil {
-		return err
-	}
 	scratch, err := os.MkdirTemp("", "gamebook-run-")
 	if err != nil {
 		return err
@@ -52,7 +47,7 @@ func Run(ctx context.Context, o Options, in io.Reader, out io.Writer) (err error
 		return err
 	}
 	warn(o.Log, app)
-	if err := link(ctx, tools, module, "", buildTag, program); err != nil {
+	if err := link(ctx, app.Tools, module, "", buildTag, program); err != nil {
 		return err
 	}
 	cmd := exec.CommandContext(ctx, program)

@@ -112,7 +112,7 @@ func (p *page) describe(o Options, link func(path string) string) {
 }
 
 // writeModule writes the module of all pages. mains gives the folder of each package main, and its pages.
-func (s *site) writeModule(ctx context.Context, o export.AppOptions, mains map[string][]page) error {
+func (s *site) writeModule(ctx context.Context, o export.AppOptions, mains map[string][]page) (*export.App, error) {
 	o.Files, o.Paths, o.Log, o.Display = s.Files, s.Paths, s.Log, runtimePath+".Result"
 	o.WithSkipped = s.withSkipped
 	o.Main = func(app *export.App) (map[string][]byte, error) {
@@ -126,10 +126,10 @@ func (s *site) writeModule(ctx context.Context, o export.AppOptions, mains map[s
 	}
 	app, err := export.WriteApp(ctx, o)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	warn(s.Log, app)
-	return nil
+	return app, nil
 }
 
 func warn(log io.Writer, app *export.App) {
@@ -192,5 +192,6 @@ func Module(ctx context.Context, o Options, modulePath string, force bool) error
 	if err != nil {
 		return err
 	}
-	return s.writeModule(ctx, export.AppOptions{Dir: o.Output, Module: modulePath, Force: force}, map[string][]page{"": s.pages})
+	_, err = s.writeModule(ctx, export.AppOptions{Dir: o.Output, Module: modulePath, Force: force}, map[string][]page{"": s.pages})
+	return err
 }

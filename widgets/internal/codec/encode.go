@@ -113,7 +113,8 @@ func (e *Encoder) structure(v reflect.Value) (any, error) {
 			continue
 		}
 		var err error
-		if object[name], err = e.Encode(Field(v, i)); err != nil {
+		object[name], err = e.Encode(Field(v, i))
+		if err != nil {
 			return nil, Within("."+name, err)
 		}
 	}
@@ -148,7 +149,8 @@ func (e *Encoder) table(v reflect.Value) (any, error) {
 		if _, twice := object[name]; twice {
 			return nil, Problem("has two keys that are both written %s", name)
 		}
-		if object[name], err = e.Encode(value); err != nil {
+		object[name], err = e.Encode(value)
+		if err != nil {
 			return nil, Within("["+name+"]", err)
 		}
 	}

@@ -144,7 +144,8 @@ func (k *Knob) join() {
 			k.apply()
 		}
 	}
-	if now = read(k.variable); !same(now, k.value) {
+	now = read(k.variable)
+	if !same(now, k.value) {
 		k.declare(now)
 	}
 	k.show()
@@ -157,7 +158,8 @@ func (s *setting) declare(value float64) {
 		s.overrode = !same(value, s.value)
 		return
 	}
-	if s.declared, s.hand = value, Code; !same(value, s.value) {
+	s.declared, s.hand = value, Code
+	if !same(value, s.value) {
 		s.value = value
 		s.apply()
 	}
@@ -191,7 +193,8 @@ func (k *Knob) show() {
 func (k *Knob) Turn(value float64, by Hand) {
 	change(func() {
 		if k.variable != nil && !same(value, k.value) {
-			if k.value, k.hand = value, by; !k.queued {
+			k.value, k.hand = value, by
+			if !k.queued {
 				k.queued, pending = true, append(pending, k.apply)
 			}
 		}

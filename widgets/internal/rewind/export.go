@@ -84,7 +84,8 @@ func (r *Recorder) Film(from, to int) (string, error) {
 		if animation.Add(e.shown, scenes[0]); animation.Size() > maxFilmBytes {
 			return fmt.Errorf("the animation is past the limit of %d MiB after %d messages; choose a shorter stretch", maxFilmBytes>>20, n)
 		}
-		if end = e.shown + longestLull; frames > 0 {
+		end = e.shown + longestLull
+		if frames > 0 {
 			end = e.shown + max(e.shown-lastAt, shortestFrame)
 		}
 		lastAt, frames = e.shown, frames+1

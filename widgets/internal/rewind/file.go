@@ -121,7 +121,10 @@ func (s *saver) add(e *entry, isFirst, isLast bool) (err error) {
 	if isFirst {
 		s.codec = graph.NewCodec(*s.handler, s.env.Random)
 		s.whole["start"], err = s.world(e.latest())
-	} else if err = s.step(e); err == nil && e.details().edit != nil {
+	} else {
+		err = s.step(e)
+	}
+	if !isFirst && err == nil && e.details().edit != nil {
 		before, beforeErr := s.world(&e.snapshot)
 		after, afterErr := s.world(e.latest())
 		s.messages, err = append(s.messages, map[string]any{"before": before, "after": after}), errors.Join(beforeErr, afterErr)

@@ -206,7 +206,8 @@ func (r *Recorder) Replay() (first error) {
 		err := r.paused(func() error {
 			from, start := r.pause.position, time.Now()
 			problem = r.advance(func(n int) bool { return n%16 != 0 || n == from+1 || time.Since(start) < turnTime })
-			if remaining = from < r.pause.position && r.pause.position < r.end(); problem != nil && first == nil {
+			remaining = from < r.pause.position && r.pause.position < r.end()
+			if problem != nil && first == nil {
 				r.pause.remark = problem.Error()
 			}
 			return nil
@@ -214,7 +215,8 @@ func (r *Recorder) Replay() (first error) {
 		if err != nil {
 			return err
 		}
-		if more = remaining; first == nil {
+		more = remaining
+		if first == nil {
 			first = problem
 		}
 	}
@@ -276,7 +278,8 @@ func (r *Recorder) addReplayed(e *entry) {
 		lost := *old.backdrop
 		lost.fault = errForgotten
 		p.replayedBytes -= old.bytes
-		if old.world, old.backdrop, old.bytes = (world{}), &lost, entryBytes; old.rare != nil {
+		old.world, old.backdrop, old.bytes = (world{}), &lost, entryBytes
+		if old.rare != nil {
 			old.rare.edit = nil
 		}
 	}
@@ -293,7 +296,8 @@ func (r *Recorder) compare(n int) error {
 	if difference == nil && r.env.Generator != e.generator {
 		difference = errors.New("Rand has been used more or less often")
 	}
-	if p.inStep = difference == nil; p.inStep || e.revision != r.revision() {
+	p.inStep = difference == nil
+	if p.inStep || e.revision != r.revision() {
 		return nil
 	}
 	return fmt.Errorf("timeline: %w, although code and knobs are as they were. It first differs after %s: %w. "+

@@ -192,10 +192,12 @@ func (r *Recorder) capture(s, before *snapshot) (bytes int) {
 		s.backdrop = before.backdrop
 		return bytes
 	}
-	if now.feeds = was.feeds; !sameFeeds {
+	now.feeds = was.feeds
+	if !sameFeeds {
 		now.feeds = slices.Clone(schedule.Feeds)
 	}
-	if now.standing = was.standing; !sameStanding {
+	now.standing = was.standing
+	if !sameStanding {
 		now.standing = slices.Clone(standing)
 		bytes += 16*len(standing) + 64
 	}
@@ -207,8 +209,11 @@ func (r *Recorder) copyWorld(w *world, timers []mailbox.Timer) (bytes int, fault
 	state := any(*r.handler)
 	if len(timers) > 0 {
 		w.timers = slices.Clip(timers)
-	} else if w.state, bytes = r.states.Quick(state); w.state != nil {
-		return bytes, nil
+	} else {
+		w.state, bytes = r.states.Quick(state)
+		if w.state != nil {
+			return bytes, nil
+		}
 	}
 	w.state = state
 	bytes, fault = r.states.Detach(w)
@@ -267,7 +272,8 @@ func (r *Recorder) Handling(item *mailbox.Item) {
 	default:
 		var fault error
 		e.message = item.Value
-		if e.bytes, fault = r.messages.Detach(&e.message); fault != nil {
+		e.bytes, fault = r.messages.Detach(&e.message)
+		if fault != nil {
 			e.message, e.amend().fault = nil, fault
 		}
 	}

@@ -79,7 +79,8 @@ func Open(data []byte, state actor.Handler, examples []any) (*Recording, error) 
 			return nil, fmt.Errorf("at message %d: %w", len(r.entries), err)
 		}
 	}
-	if r.end, err = r.world(whole["end"]); err != nil {
+	r.end, err = r.world(whole["end"])
+	if err != nil {
 		return nil, fmt.Errorf("at the end: %w", err)
 	}
 	r.restore(start)

@@ -56,7 +56,8 @@ func (c *Codec) Encode(pointer any) (tree any, err error) {
 	e.plain.Special = e.special
 	for _, e.surveying = range []bool{true, false} {
 		e.written = map[place]bool{}
-		if tree, err = e.plain.Encode(reflect.ValueOf(pointer).Elem()); err != nil || len(e.ids) == 0 {
+		tree, err = e.plain.Encode(reflect.ValueOf(pointer).Elem())
+		if err != nil || len(e.ids) == 0 {
 			break
 		}
 	}
@@ -65,7 +66,8 @@ func (c *Codec) Encode(pointer any) (tree any, err error) {
 
 func (e *encoder) special(v reflect.Value) (tree any, taken bool, err error) {
 	next := e.next
-	if e.next.byPointer, e.next.asItIs = false, false; next.asItIs {
+	e.next.byPointer, e.next.asItIs = false, false
+	if next.asItIs {
 		return nil, false, nil
 	}
 	here := target(v.Addr())

@@ -51,7 +51,8 @@ func (s *Series) Learn(state, copied any) {
 			return
 		}
 	}
-	if s.slots = s.slots[:0]; s.learnSlots(root, made.UnsafePointer(), 0, root.elem) {
+	s.slots = s.slots[:0]
+	if s.learnSlots(root, made.UnsafePointer(), 0, root.elem) {
 		s.source = source
 	}
 }

@@ -45,8 +45,9 @@ type guest struct {
 	ctx    context.Context // done when the connection is
 	from   string          // its address, unless that is this machine's
 
-	routes chan Route                     // takes one
-	holder atomic.Pointer[websocket.Conn] // to the process that it is relayed to
+	route     atomic.Pointer[Route] // where it is to be relayed, once leaveHere is called
+	leaveHere func()
+	holder    atomic.Pointer[websocket.Conn] // to the process that it is relayed to
 
 	sending         sync.Mutex    // for a relay, which takes over from the tab
 	messages, bytes int           // in this window
@@ -86,7 +87,7 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	ctx, hangUp := context.WithCancel(context.Background())
 	defer hangUp()
-	g := &guest{ctx: ctx, from: p.addressOf(r), routes: make(chan Route, 1), acknowledged: make(chan struct{}, 1), stalled: time.AfterFunc(stallTime, hangUp)}
+	g := &guest{ctx: ctx, from: p.addressOf(r), acknowledged: make(chan struct{}, 1), stalled: time.AfterFunc(stallTime, hangUp)}
 	defer g.stalled.Stop()
 	g.acknowledged <- struct{}{}
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{
@@ -111,6 +112,9 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 		}
 	} else {
 		defer context.AfterFunc(route.Context, hangUp)()
+		here, leaveHere := context.WithCancel(ctx)
+		defer leaveHere()
+		g.leaveHere = leaveHere
 		p.guests.Store(origin, g)
 		defer p.guests.CompareAndDelete(origin, g)
 		g.tab = page.Join(origin, g)
@@ -118,7 +122,7 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		defer g.tab.Leave()
-		go p.serve(g, r, hangUp)
+		go p.serve(here, g, r, hangUp)
 	}
 	go g.every(beatTime, func() {
 		g.isPingDue.Store(true)

@@ -62,30 +62,19 @@ func isRelayed(r *http.Request) bool { return r.Context().Value(relayedKey{}) !=
 
 // Relay passes a guest on to another process.
 func (p *Page) Relay(origin string, to Route) {
-	if g, ok := p.guests.Load(origin); ok {
-		select {
-		case g.(*guest).routes <- to:
-		default: // It is on its way already.
-		}
+	if known, ok := p.guests.Load(origin); ok {
+		g := known.(*guest)
+		g.route.CompareAndSwap(nil, &to)
+		g.leaveHere()
 	}
 }
 
-// serve keeps the guest up to date, first from this process and then from any that it is relayed to.
-func (p *Page) serve(g *guest, r *http.Request, hangUp func()) {
-	local, stop := context.WithCancel(g.ctx)
-	defer stop()
-	served := make(chan struct{})
-	go func() {
-		defer close(served)
-		g.tab.Serve(local)
-	}()
-	select {
-	case <-g.ctx.Done():
-	case to := <-g.routes:
+// serve keeps the guest up to date from this process until here is done, and then from any that it is relayed to.
+func (p *Page) serve(here context.Context, g *guest, r *http.Request, hangUp func()) {
+	g.tab.Serve(here)
+	if to := g.route.Load(); to != nil {
 		g.tab.Leave()
-		stop()
-		<-served
-		p.relay(g, r, to, hangUp)
+		p.relay(g, r, *to, hangUp)
 	}
 }
 

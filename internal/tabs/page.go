@@ -17,6 +17,9 @@ import (
 // maxEager is how many tabs the goroutine that publishes serves itself. More share the processors.
 const maxEager = 4
 
+// maxEagerInRooms is that for a round of many rooms, which runs on a goroutine of its own.
+const maxEagerInRooms = 128
+
 // Game is what guests act on. Its methods must not block.
 type Game interface {
 	// GuestInput passes on JSON from a guest's view of a widget.
@@ -177,16 +180,16 @@ func (p *Page) wakeAll() {
 
 // Publish takes the newest pictures of any widgets, and keeps those of the page's.
 func (p *Page) Publish(pictures []picture.Picture) {
-	tabs := p.keep(pictures)
+	tabs, ofPage := p.keep(pictures)
 	for _, t := range tabs {
-		if len(tabs) > maxEager || !t.trySend() {
+		if len(tabs) > maxEagerInRooms || ofPage && len(tabs) > maxEager || !t.trySend() {
 			t.wakeUp()
 		}
 	}
 }
 
-// keep returns the tabs that may have news.
-func (p *Page) keep(pictures []picture.Picture) []*Tab {
+// keep returns the tabs that may have news, which are all if it is of the page's own widgets.
+func (p *Page) keep(pictures []picture.Picture) (tabs []*Tab, ofPage bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	isNews := false
@@ -199,9 +202,9 @@ func (p *Page) keep(pictures []picture.Picture) []*Tab {
 		}
 	}
 	if !isNews {
-		return inRooms
+		return inRooms, false
 	}
-	return slices.Collect(maps.Values(p.tabs))
+	return slices.Collect(maps.Values(p.tabs)), true
 }
 
 // EndWidgets tells the tabs why all widgets on the page are gone.

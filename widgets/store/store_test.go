@@ -188,7 +188,7 @@ func TestDamagedFilesAreKeptAside(t *testing.T) {
 		must(t, os.WriteFile(path, []byte(text), 0o600))
 		err := calls[i%len(calls)]()
 		aside := path + ".damaged-" + string(rune('1'+i))
-		wantError(t, err, aside)
+		wantError(t, err, filepath.Base(aside))
 		if !errors.Is(err, store.ErrDamaged) || read(t, aside) != text {
 			t.Errorf("%q: got %v, and %q aside", text, err, read(t, aside))
 		}

@@ -141,3 +141,40 @@ func TestAGameWithAnIntervalLosesAtMostASecond(t *testing.T) {
 		t.Errorf("with a damaged file the program ended with %v, printed %s, and left %d bytes", err, printed, len(kept))
 	}
 }
+
+// soloCounter gives each visitor a count of their own clicks.
+const soloCounter = "```go\n" + `type Clicks struct{ n int }
+
+func (g *Clicks) Handle(*actor.Context, any) { g.n++ }
+func (g *Clicks) View() any { return fmt.Sprint("clicks ", g.n, ".") }
+
+rooms.Solo(func(rooms.Room) any {
+	more := widgets.NewButton("More")
+	return widgets.Column(more, actor.Start(&Clicks{}, more))
+})` + "\n```\n"
+
+func TestSoloRooms(t *testing.T) {
+	slow(t)
+	path, browser := filepath.Join(t.TempDir(), "solo.md"), startBrowser(t)
+	must(t, os.WriteFile(path, []byte(soloCounter), 0o600))
+	playApart := func(t *testing.T, link string) *tab {
+		ann := visit(t, browser, link, false)
+		ann.MustElementR("button", "^More$").MustClick()
+		ann.awaitText("clicks 1.")
+		visit(t, browser, link, false).awaitText("clicks 0.")
+		ann.MustReload()
+		ann.awaitText("clicks 1.")
+		return ann
+	}
+	t.Run("under play", func(t *testing.T) {
+		game, _ := startPlay(t, nil, path)
+		playApart(t, game.URL().String())
+	})
+	t.Run("in a web build", func(t *testing.T) { playApart(t, serveSite(t, build(t, "--web", path))+"a/") })
+	t.Run("over a save under play --data", func(t *testing.T) {
+		game, _ := startPlay(t, nil, "--data", t.TempDir(), "--watch", path)
+		ann := playApart(t, game.URL().String())
+		must(t, os.WriteFile(path, []byte(strings.Replace(soloCounter, `"clicks "`, `"taps "`, 1)), 0o600))
+		ann.awaitText("taps 1.")
+	})
+}

@@ -14,6 +14,7 @@ func (w *Widgets) pictureOf(c *channel, shared []tree.Picture, own map[string][]
 	encoded := c.encoded
 	c.encoded = nil
 	viewOf := func(pictures []tree.Picture) (view picture.View) {
+		view.Parts = slices.Grow(view.Parts, len(pictures))
 		for _, p := range pictures {
 			view.Parts = append(view.Parts, w.partOf(p, c, encoded))
 		}

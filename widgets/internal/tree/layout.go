@@ -92,13 +92,14 @@ type flattener struct {
 
 // flatten never returns nil. The caller holds mu.
 func (w *Widget) flatten(origin string, halts bool) []Picture {
-	f := flattener{origin, halts, map[*Widget]bool{}, []Picture{}}
+	f := flattener{origin, halts, map[*Widget]bool{}, make([]Picture, 0, w.flatLength)}
 	switch {
 	case w.control == nil:
 		f.frame(w, nil)
 	case len(w.pictures) > 0: // a control with a state is its own only picture
 		f.control(w)
 	}
+	w.flatLength = len(f.out)
 	return f.out
 }
 

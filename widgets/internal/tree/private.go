@@ -158,10 +158,17 @@ func (w *Widget) audienceChanged() {
 	}
 }
 
+// owners leaves out those behind a portal, who have audiences of their own.
 func (w *Widget) owners() (owners []Owner) {
-	w.descend(map[*Widget]bool{}, func(within *Widget) {
+	seen := map[*Widget]bool{}
+	w.descend(seen, func(within *Widget) {
 		if within.owner != nil {
 			owners = append(owners, within.owner)
+		}
+		if within.leads != nil {
+			for child := range within.children {
+				seen[child] = true
+			}
 		}
 	})
 	return owners

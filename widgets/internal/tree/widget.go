@@ -27,17 +27,18 @@ type Widget struct {
 	gate     Gate     // may be nil
 	public   any
 
-	pictures []Picture
-	bytes    int
-	private  map[string]private // by origin
-	version  uint64
-	parents  map[*Widget]bool
-	children map[*Widget]int // and how many pictures hold each
-	watchers map[*func()]bool
-	viewers  []string   // origins, oldest first
-	covers   []Receiver // replaced, never changed in place
-	halt     string
-	leads    map[string]*Widget // by a guest's origin; nil unless it is a portal
+	pictures   []Picture
+	bytes      int
+	private    map[string]private // by origin
+	version    uint64
+	parents    map[*Widget]bool
+	children   map[*Widget]int // and how many pictures hold each
+	watchers   map[*func()]bool
+	viewers    []string   // origins, oldest first
+	covers     []Receiver // replaced, never changed in place
+	halt       string
+	flatLength int                // of the last snapshot, which the next is likely to have
+	leads      map[string]*Widget // by a guest's origin; nil unless it is a portal
 
 	successor    *Widget
 	predecessors []weak.Pointer[Widget]

@@ -56,7 +56,7 @@ func (b *book) run() {
 		defer b.home.CellsRan()
 	}
 	for _, c := range b.Cells {
-		if c.Run != nil && !b.runCell(c) && !slices.Contains(c.Tags, "raises-exception") {
+		if c.Run != nil && !b.runCell(c) {
 			b.page.Load().SetBanner(fmt.Sprintf("The game could not start: cell[%d] has failed.", c.Number))
 			return
 		}

@@ -48,6 +48,8 @@ func (b *Builder) KnownPackages() map[string]string {
 	}
 	// gonb's notebooks count on goimports to find these.
 	known["constraints"], known["gonbui"] = "golang.org/x/exp/constraints", Gonb+"/gonbui"
+	known["comms"], known["dom"] = Gonb+"/gonbui/comms", Gonb+"/gonbui/dom"
+	known["display"] = Display
 	for _, importPath := range b.ownPaths() {
 		known[path.Base(importPath)] = importPath
 	}
@@ -80,8 +82,8 @@ func isBuilt(dir string) bool {
 func (b *Builder) ownPaths() (paths []string) {
 	for _, dir := range slices.Concat(publicPackages(b.files, "scene"), publicPackages(b.files, "widgets")) {
 		if dir != "widgets/standalone" { // It is for builds.
-		paths = append(paths, Module+"/"+dir)
-}
+			paths = append(paths, Module+"/"+dir)
+		}
 	}
 	return paths
 }

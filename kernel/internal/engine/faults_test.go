@@ -108,7 +108,7 @@ func TestInterruptDuringCompile(t *testing.T) {
 	t.Parallel()
 	s := newSession(t, Options{})
 	s.must("", "x := 1")
-	source := filepath.Join(s.workspace.Dir, "generated.go")
+	source := filepath.Join(s.workspace.Dir, "_generated.go")
 	check(t, os.RemoveAll(source))
 	s.interruptWhen("x := 2\nfunc added() {}\nselect {}"+unseen(), func(*recording) bool { _, err := os.Stat(source); return err == nil })
 	// The compiler may have won the race, and then the cell has run.
@@ -131,7 +131,7 @@ func TestFullDisk(t *testing.T) {
 	t.Parallel()
 	s := newSession(t, Options{})
 	s.must("", "x := 1")
-	for _, name := range []string{"cell0000000002.so", "generated.go"} {
+	for _, name := range []string{"cell0000000002.so", "_generated.go"} {
 		path := filepath.Join(s.workspace.Dir, name)
 		check(t, errors.Join(os.RemoveAll(path), os.Symlink("/dev/full", path)))
 		_, err := s.try(t.Context(), "", "x := 2"+unseen())

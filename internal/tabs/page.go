@@ -17,6 +17,9 @@ import (
 // maxEager is how many tabs the goroutine that publishes serves itself. More share the processors.
 const maxEager = 4
 
+// maxEagerInRooms is that for a round of many rooms, which runs on a goroutine of its own.
+const maxEagerInRooms = 128
+
 // Game is what guests act on. Its methods must not block.
 type Game interface {
 	// GuestInput passes on JSON from a guest's view of a widget.
@@ -50,12 +53,15 @@ type Page struct {
 
 	mu            sync.Mutex
 	ended         bool
+	maxGuests     int
 	tabs          map[string]*Tab // by origin
 	version       uint64
 	title, banner string
 	layout        notice
 	sections      []*section
-	widgets       map[string]*choices // nil until a picture has come
+	widgets       map[string]*choices  // nil until a picture has come
+	passages      map[string][]passage // by origin
+	rooms         map[string]*room     // by widget
 }
 
 // A notice is JSON for pagerun.js, and the page's version when it was made.
@@ -70,7 +76,9 @@ type section struct {
 }
 
 // NewPage returns an empty page. One that no guest joins needs no game.
-func NewPage(game Game) *Page { return &Page{game: game, title: "Gamebook", tabs: map[string]*Tab{}} }
+func NewPage(game Game) *Page {
+	return &Page{game: game, title: "Gamebook", tabs: map[string]*Tab{}, passages: map[string][]passage{}, rooms: map[string]*room{}}
+}
 
 // SetTitle names the page in a browser's tab.
 func (p *Page) SetTitle(title string) {
@@ -172,28 +180,31 @@ func (p *Page) wakeAll() {
 
 // Publish takes the newest pictures of any widgets, and keeps those of the page's.
 func (p *Page) Publish(pictures []picture.Picture) {
-	tabs := p.keep(pictures)
+	tabs, ofPage := p.keep(pictures)
 	for _, t := range tabs {
-		if len(tabs) > maxEager || !t.trySend() {
+		if len(tabs) > maxEagerInRooms || ofPage && len(tabs) > maxEager || !t.trySend() {
 			t.wakeUp()
 		}
 	}
 }
 
-// keep returns the tabs that may have news.
-func (p *Page) keep(pictures []picture.Picture) []*Tab {
+// keep returns the tabs that may have news, which are all if it is of the page's own widgets.
+func (p *Page) keep(pictures []picture.Picture) (tabs []*Tab, ofPage bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	isNews := false
+	var inRooms []*Tab
 	for _, next := range pictures {
 		if _, shows := p.widgets[next.Widget]; shows {
 			p.widgets[next.Widget], isNews = choicesOf(next), true
+		} else {
+			inRooms = p.keepRoom(next, inRooms)
 		}
 	}
 	if !isNews {
-		return nil
+		return inRooms, false
 	}
-	return slices.Collect(maps.Values(p.tabs))
+	return slices.Collect(maps.Values(p.tabs)), true
 }
 
 // EndWidgets tells the tabs why all widgets on the page are gone.
@@ -203,6 +214,8 @@ func (p *Page) EndWidgets(reason string) {
 	for _, id := range slices.Collect(maps.Keys(p.widgets)) {
 		p.widgets[id] = choicesOf(picture.Picture{Widget: id, Gone: reason})
 	}
+	clear(p.passages)
+	clear(p.rooms)
 	p.wakeAll()
 }
 

@@ -1,6 +1,7 @@
 package tabs
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"math/rand/v2"
@@ -9,7 +10,7 @@ import (
 	"sync"
 )
 
-// MaxGuests is how many tabs a page takes.
+// MaxGuests is how many tabs a page takes, unless it is given another limit.
 const MaxGuests = 500
 
 const replaced = "This tab is now open somewhere else. Reload the page to play here."
@@ -75,6 +76,13 @@ type update struct {
 	old *choice
 }
 
+// SetMaxGuests replaces MaxGuests, unless it is given 0.
+func (p *Page) SetMaxGuests(n int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.maxGuests = n
+}
+
 // HasRoom reports whether Join would take that origin now.
 func (p *Page) HasRoom(origin string) bool {
 	p.mu.Lock()
@@ -82,7 +90,9 @@ func (p *Page) HasRoom(origin string) bool {
 	return p.hasRoom(origin)
 }
 
-func (p *Page) hasRoom(origin string) bool { return len(p.tabs) < MaxGuests || p.tabs[origin] != nil }
+func (p *Page) hasRoom(origin string) bool {
+	return len(p.tabs) < cmp.Or(p.maxGuests, MaxGuests) || p.tabs[origin] != nil
+}
 
 // Join adds a tab, which must then be served. It returns nil if the page is full or has ended.
 // The tab takes the place of one with its origin, which after a change of network may not look dead yet.
@@ -103,6 +113,9 @@ func (p *Page) Join(origin string, transport Transport) *Tab {
 	t.wakeUp()
 	return t
 }
+
+// Absent returns a tab that has left already, for a guest who is served elsewhere.
+func (p *Page) Absent(origin string) *Tab { return &Tab{page: p, origin: origin} }
 
 func (t *Tab) arrive() {
 	for id, known := range t.page.widgets {
@@ -258,7 +271,7 @@ func (t *Tab) news() (messages []Message, updates []update) {
 			t.lastHandle++
 			t.sent[id] = &sent{handle: t.lastHandle, picture: nothing}
 		}
-		s, next := t.sent[id], choices.of(t.origin)
+		s, next := t.sent[id], p.through(choices.of(t.origin), t.origin)
 		old := s.picture
 		s.picture = next
 		if old != next && !old.Equal(next.Picture) {

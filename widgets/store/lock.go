@@ -15,6 +15,7 @@ import (
 
 	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
+	"github.com/gamebook/gamebook/widgets/internal/disk"
 )
 
 const (
@@ -40,6 +41,16 @@ func (f file) locked(work func() error) error {
 		defer lock.(*sync.Mutex).Unlock()
 		return work()
 	}
+	if disk.Shared != nil && !scope.Current().IsReplay() {
+		ctx, cancel := f.patience(bridge.Current().Context())
+		defer cancel()
+		unlock, err := disk.Shared.LockValue(ctx, f.name)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		return work()
+	}
 	lock := flock.New(f.hidden(".lock"))
 	defer func() { _ = lock.Close() }() // Nothing was written.
 	var err error
@@ -50,12 +61,15 @@ func (f file) locked(work func() error) error {
 	return work()
 }
 
+func (f file) patience(parent context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(parent, lockPatience, fmt.Errorf("another Update has held %s for %v", f.path(), lockPatience))
+}
+
 func (f file) take(lock *flock.Flock) error {
 	if err := os.MkdirAll(f.dir, 0o700); err != nil {
 		return err
 	}
-	tooLong := fmt.Errorf("another Update has held %s for %v", f.path(), lockPatience)
-	ctx, cancel := context.WithTimeoutCause(context.Background(), lockPatience, tooLong)
+	ctx, cancel := f.patience(context.Background())
 	defer cancel()
 	// A cell that must stop still gets a lock that is free.
 	if isTaken, err := lock.TryLock(); isTaken || err != nil {

@@ -82,8 +82,8 @@ func isBuilt(dir string) bool {
 func (b *Builder) ownPaths() (paths []string) {
 	for _, dir := range slices.Concat(publicPackages(b.files, "scene"), publicPackages(b.files, "widgets")) {
 		if dir != "widgets/standalone" { // It is for builds.
-		paths = append(paths, Module+"/"+dir)
-}
+			paths = append(paths, Module+"/"+dir)
+		}
 	}
 	return paths
 }

@@ -6,6 +6,7 @@ import { mountCustom } from "./custom.js";
 import { mountFrame } from "./frame.js";
 import { focusKeyboardNear, keepsKeyboardFocus, mountKeyboard, turnKeyboardNear, turnOnKeyboardIn } from "./keyboard.js";
 import { mountLobby } from "./lobby.js";
+import { mountDoor, mountEntrance, mountExit } from "./rooms.js";
 import { showHalt } from "./signs.js";
 import { mountSpeaker } from "./speaker.js";
 import { addStyle } from "./style.js";
@@ -25,6 +26,12 @@ function mountControl(parent, id, transport) {
       return mountLobby(parent, id, transport, turnKeyboardNear);
     case "speaker":
       return mountSpeaker(parent, keepsKeyboardFocus);
+    case "door":
+      return mountDoor(parent, id, transport);
+    case "entrance":
+      return mountEntrance(parent, id, transport);
+    case "exit":
+      return mountExit(parent, id, transport);
     case "custom":
       return mountCustom(parent, transport);
     case "button":

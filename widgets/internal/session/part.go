@@ -14,6 +14,7 @@ func (w *Widgets) pictureOf(c *channel, shared []tree.Picture, own map[string][]
 	encoded := c.encoded
 	c.encoded = nil
 	viewOf := func(pictures []tree.Picture) (view picture.View) {
+		view.Parts = slices.Grow(view.Parts, len(pictures))
 		for _, p := range pictures {
 			view.Parts = append(view.Parts, w.partOf(p, c, encoded))
 		}
@@ -61,6 +62,9 @@ func (w *Widgets) partOf(p tree.Picture, c *channel, encoded map[tree.Picture]st
 		part.Kind, part.Data, part.State = picture.Control, w.open(p.Widget).id, stateJSON(p.State)
 	case tree.Open:
 		part.Kind, part.Data = picture.Open, p.Data
+		if p.Widget != nil {
+			part.State = picture.PortalState(p.Widget.ID())
+		}
 	case tree.Close:
 		part.Kind = picture.Close
 	}

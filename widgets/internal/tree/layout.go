@@ -92,13 +92,14 @@ type flattener struct {
 
 // flatten never returns nil. The caller holds mu.
 func (w *Widget) flatten(origin string, halts bool) []Picture {
-	f := flattener{origin, halts, map[*Widget]bool{}, []Picture{}}
+	f := flattener{origin, halts, map[*Widget]bool{}, make([]Picture, 0, w.flatLength)}
 	switch {
 	case w.control == nil:
 		f.frame(w, nil)
 	case len(w.pictures) > 0: // a control with a state is its own only picture
 		f.control(w)
 	}
+	w.flatLength = len(f.out)
 	return f.out
 }
 
@@ -123,6 +124,10 @@ func (f *flattener) frame(w, surface *Widget) {
 		return
 	}
 	f.seen[w] = true
+	if w.leads != nil {
+		f.portal(w)
+		return
+	}
 	if len(w.covers) > 0 {
 		surface = w
 	} else if w.inert {

@@ -50,7 +50,7 @@ type Picture struct {
 	Data          string         // the markup of Table, or the bytes of an image.NRGBA
 	Width, Height int            // of Pixels
 	Scene         *drawing.List  // of Scene
-	Widget        *Widget        // of Nested
+	Widget        *Widget        // of Nested; in a snapshot, also of the Open of a portal
 	Surface       *Widget        // in a snapshot, the frame that takes pointers on Scene or Pixels
 	State         State          // in a snapshot, that of a Nested control, if it has one
 	Forms         *foreign.Forms // those of a value that has its own, for an output

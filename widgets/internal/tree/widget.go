@@ -24,17 +24,21 @@ type Widget struct {
 	control  Receiver // nil for a frame
 	owner    Owner    // may be nil
 	inert    bool     // the pointers of frames around it leave it out
+	gate     Gate     // may be nil
+	public   any
 
-	pictures []Picture
-	bytes    int
-	private  map[string]private // by origin
-	version  uint64
-	parents  map[*Widget]bool
-	children map[*Widget]int // and how many pictures hold each
-	watchers map[*func()]bool
-	viewers  []string   // origins, oldest first
-	covers   []Receiver // replaced, never changed in place
-	halt     string
+	pictures   []Picture
+	bytes      int
+	private    map[string]private // by origin
+	version    uint64
+	parents    map[*Widget]bool
+	children   map[*Widget]int // and how many pictures hold each
+	watchers   map[*func()]bool
+	viewers    []string   // origins, oldest first
+	covers     []Receiver // replaced, never changed in place
+	halt       string
+	flatLength int                // of the last snapshot, which the next is likely to have
+	leads      map[string]*Widget // by a guest's origin; nil unless it is a portal
 
 	successor    *Widget
 	predecessors []weak.Pointer[Widget]
@@ -61,6 +65,7 @@ func NewControl(kind, setting string, control Receiver) *Widget {
 		kind:     kind,
 		id:       fmt.Sprintf("%s-%016x%016x-%x", kind, rand.Uint64(), rand.Uint64(), setting),
 		control:  control,
+		gate:     currentGate(),
 		private:  map[string]private{},
 		parents:  map[*Widget]bool{},
 		children: map[*Widget]int{},

@@ -41,6 +41,15 @@ type Canvas struct {
 	gradients      map[gradientUse]string // references to the definitions
 	definitions    []string
 
+	size Vec // of the picture
+	view view
+
+	lastSprite  spriteLook
+	spriteForms map[spriteLook]string
+	sheets      []string          // their URLs, in order
+	sheetIDs    map[string]string // by URL
+	masks       map[string]bool   // by id
+
 	free       *svg.SVG   // set once free drawing has been asked for
 	freeMarkup []byte     // since the last shape
 	open       []xml.Name // the elements around the next shape
@@ -53,12 +62,12 @@ type inheritance struct {
 	width  float64
 }
 
-// SVG returns s as a well-formed SVG document.
+// SVG returns s as a well-formed SVG document, which holds the files that s names.
 //
 // It panics with an error that names the cause if s is nil, if its size is
 // negative or not finite, if a gradient or free drawing is malformed, or past
 // a limit: 200,000 objects, nested 1,000 deep, in 16 MiB.
-func SVG(s Scene) string { return record(s).SVG() }
+func SVG(s Scene) string { return record(s).Embedded().SVG() }
 
 func init() { drawing.Of = func(s any) *drawing.List { return record(s.(Scene)) } }
 
@@ -71,6 +80,7 @@ func record(s Scene) *drawing.List {
 		panic(fmt.Errorf("scene: a size must be finite and not negative, got %v by %v", w, h))
 	}
 	c := canvases.Get().(*Canvas)
+	c.size, c.view.toPicture = Vec{w, h}, translation(0, 0)
 	c.Draw(s)
 	c.recordDefinitions()
 	c.recordFree()

@@ -83,6 +83,7 @@ func (c *Canvas) recordDefinitions() {
 	for _, definition := range c.definitions {
 		c.end(drawing.FreeLeaf, definition)
 	}
+	c.recordSheets()
 	c.end(drawing.Close, "</defs>\n")
 }
 

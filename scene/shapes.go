@@ -175,8 +175,9 @@ func (p Path) Render(c *Canvas) {
 }
 
 // An Image is the picture at URL, fitted into a box that is placed like a
-// [Rect]. If W and H are both zero it has its own size. Only a data: URL shows
-// outside a live frame, because browsers load nothing for an SVG file.
+// [Rect]. If W and H are both zero it has its own size. A URL with no scheme is a
+// file under the notebook's folder. One on the web shows only in a live frame,
+// because browsers load nothing for an SVG file.
 type Image struct {
 	X, Y, W, H   float64
 	URL          string
@@ -227,6 +228,6 @@ func (g Group) Render(c *Canvas) {
 	if isWidth(g.StrokeWidth) {
 		c.inherited.stroke, c.inherited.width = cmp.Or(c.inherited.stroke, "currentColor"), g.StrokeWidth
 	}
-	c.children(g.Objects...)
+	c.within(translation(g.X, g.Y), g.Objects...)
 	c.inherited = outer
 }

@@ -33,7 +33,8 @@ func (r rotated) Render(c *Canvas) {
 	if finite(r.radians) {
 		c.raw("<g")
 		c.transform("transform", "rotate", math.Mod(r.radians, 2*math.Pi)*180/math.Pi)
-		c.children(r.objects...)
+		sin, cos := math.Sincos(r.radians)
+		c.within(matrix{cos, sin, -sin, cos, 0, 0}, r.objects...)
 	}
 }
 
@@ -46,7 +47,7 @@ func (s scaled) Render(c *Canvas) {
 	if finite(s.x, s.y) {
 		c.raw("<g")
 		c.transform("transform", "scale", s.x, s.y)
-		c.children(s.objects...)
+		c.within(matrix{s.x, 0, 0, s.y, 0, 0}, s.objects...)
 	}
 }
 
@@ -63,7 +64,9 @@ func (c *Canvas) children(objects ...Renderer) {
 	group := xml.Name{Local: "g"}
 	c.end(drawing.Open, ">\n")
 	c.open = append(c.open, group)
+	c.view.groups++
 	c.Draw(objects...)
+	c.view.groups--
 	c.end(drawing.Close, "</g>\n")
 	c.leave(group)
 }

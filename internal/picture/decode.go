@@ -19,7 +19,7 @@ func Apply(old Picture, difference []byte) (next Picture, err error) {
 func Unmarshal(data []byte) (pictures []Picture, err error) {
 	defer recoverMalformed(&err)
 	for r := (reader{data}); len(r.rest) > 0; {
-		pictures = append(pictures, r.picture(Picture{Widget: r.text("")}))
+		pictures = append(pictures, r.files(r.picture(Picture{Widget: r.text("")})))
 	}
 	return pictures, nil
 }

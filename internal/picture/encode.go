@@ -43,7 +43,9 @@ func Marshal(out []byte, pictures []Picture) []byte {
 	for _, p := range pictures {
 		w := writer{out}
 		w.text("", p.Widget)
-		out = AppendDifference(w.out, Picture{}, p)
+		w.out = AppendDifference(w.out, Picture{}, p)
+		w.files(p)
+		out = w.out
 	}
 	return out
 }

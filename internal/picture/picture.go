@@ -20,6 +20,7 @@ type Picture struct {
 type View struct {
 	Origins []string // of those tabs, unless it is the first view
 	Parts   []Part
+	Files   []File // those that the parts name
 }
 
 // The kinds of Part, and what their Data is.

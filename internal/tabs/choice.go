@@ -44,7 +44,7 @@ func choicesOf(p picture.Picture) *choices {
 	c := &choices{choose(p.Views[0]), map[string]*choice{}}
 	ofNotebook := []picture.View{p.Views[0]}
 	for _, view := range p.Views[1:] {
-		alone := choose(picture.View{Parts: view.Parts})
+		alone := choose(picture.View{Parts: view.Parts, Files: view.Files})
 		for _, origin := range view.Origins {
 			c.own[origin] = alone
 		}

@@ -56,6 +56,7 @@ type Page struct {
 	layout        notice
 	sections      []*section
 	widgets       map[string]*choices // nil until a picture has come
+	shelves       map[string]shelf    // by widget
 }
 
 // A notice is JSON for pagerun.js, and the page's version when it was made.
@@ -70,7 +71,9 @@ type section struct {
 }
 
 // NewPage returns an empty page. One that no guest joins needs no game.
-func NewPage(game Game) *Page { return &Page{game: game, title: "Gamebook", tabs: map[string]*Tab{}} }
+func NewPage(game Game) *Page {
+	return &Page{game: game, title: "Gamebook", tabs: map[string]*Tab{}, shelves: map[string]shelf{}}
+}
 
 // SetTitle names the page in a browser's tab.
 func (p *Page) SetTitle(title string) {
@@ -136,6 +139,7 @@ func (p *Page) setWidgets(widgets []string) {
 			}
 		}
 	}
+	maps.DeleteFunc(p.shelves, func(id string, _ shelf) bool { return !slices.Contains(widgets, id) })
 	p.wakeAll()
 }
 
@@ -188,6 +192,7 @@ func (p *Page) keep(pictures []picture.Picture) []*Tab {
 	for _, next := range pictures {
 		if _, shows := p.widgets[next.Widget]; shows {
 			p.widgets[next.Widget], isNews = choicesOf(next), true
+			p.shelve(next)
 		}
 	}
 	if !isNews {

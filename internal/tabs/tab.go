@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 	"sync"
+
+	"github.com/gamebook/gamebook/internal/picture"
 )
 
 // MaxGuests is how many tabs a page takes.
@@ -40,6 +42,9 @@ type EagerTransport interface {
 // and bytes; then the difference. The id is empty unless the picture is whole. A tab
 // that finds a gap in the numbers asks for that. No difference at all means that the
 // widget has left the page.
+//
+// The files that a picture needs come before it in the same form, with a handle of 0,
+// their hash, type and name as the id, and their content as the difference.
 type Message struct {
 	Data    []byte
 	Widgets []string // nil for JSON
@@ -60,6 +65,8 @@ type Tab struct {
 	sent       map[string]*sent // by widget
 	lastHandle uint64
 	remarks    []string
+	files      map[string]string // the hash of each that it has, by name
+	asked      map[string]bool   // widgets whose files the page lacks
 }
 
 // sent is what a tab has of a widget.
@@ -72,7 +79,8 @@ type sent struct {
 type update struct {
 	widget string
 	sent
-	old *choice
+	old   *choice
+	files []picture.File
 }
 
 // HasRoom reports whether Join would take that origin now.
@@ -98,6 +106,7 @@ func (p *Page) Join(origin string, transport Transport) *Tab {
 	}
 	// Handles start anywhere, as one browser page may hear several kernels.
 	t := &Tab{page: p, origin: origin, transport: transport, wake: make(chan struct{}, 1), sent: map[string]*sent{}, lastHandle: rand.Uint64N(1 << 27)}
+	t.files, t.asked = map[string]string{}, map[string]bool{}
 	p.tabs[origin] = t
 	t.arrive()
 	t.wakeUp()
@@ -162,6 +171,9 @@ func (t *Tab) Resend(widget string) {
 	t.whileHere(func() {
 		if s := t.sent[widget]; s != nil {
 			s.picture = nothing
+			for name := range t.page.shelves[widget] {
+				delete(t.files, name)
+			}
 			t.wakeUp()
 		}
 	})
@@ -247,7 +259,7 @@ func (t *Tab) news() (messages []Message, updates []update) {
 	for id, s := range t.sent {
 		if _, shows := p.widgets[id]; !shows {
 			delete(t.sent, id)
-			updates = append(updates, update{id, sent{s.handle, s.number + 1, nil}, nil})
+			updates = append(updates, update{id, sent{s.handle, s.number + 1, nil}, nil, nil})
 		}
 	}
 	for id, choices := range p.widgets {
@@ -260,10 +272,17 @@ func (t *Tab) news() (messages []Message, updates []update) {
 		}
 		s, next := t.sent[id], choices.of(t.origin)
 		old := s.picture
+		if old == next {
+			continue
+		}
+		files, isReady := t.filesFor(next)
+		if !isReady {
+			continue
+		}
 		s.picture = next
-		if old != next && !old.Equal(next.Picture) {
+		if len(files) > 0 || !old.Equal(next.Picture) {
 			s.number++
-			updates = append(updates, update{id, *s, old})
+			updates = append(updates, update{id, *s, old, files})
 		}
 	}
 	return messages, updates
@@ -272,6 +291,9 @@ func (t *Tab) news() (messages []Message, updates []update) {
 // messageOf puts all updates in one message, so that their number meets no limit.
 func messageOf(updates []update) (m Message) {
 	for _, u := range updates {
+		for _, f := range u.files {
+			m.Data = appendFile(m.Data, f)
+		}
 		var id string
 		var difference []byte
 		switch {

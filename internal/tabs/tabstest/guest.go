@@ -27,6 +27,10 @@ func (g Guest) Pictures(data []byte) (pictures []picture.Picture, err error) {
 			counts[i], data = n, data[size:]
 		}
 		handle, size, idSize := counts[0], counts[2], counts[3]
+		if handle == 0 { // a file
+			data = data[idSize+size:]
+			continue
+		}
 		if idSize > 0 {
 			g[handle] = picture.Picture{Widget: string(data[:idSize])}
 		}

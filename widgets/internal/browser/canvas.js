@@ -3,8 +3,9 @@
 /** @import { Scene, Tag } from "./form.js" */
 import { numberOf, roles, tagOf } from "./form.js";
 import { createGradient, gradientsOf } from "./paint.js";
+import { paintSprite, plainMatrix, sheetsOf, spriteBox } from "./sprite.js";
 
-/** What the groups around a shape have set. @typedef {{fill: string, stroke: string, width: number, label?: string, isHidden: boolean}} Group */
+/** What the groups around a shape have set. @typedef {{fill: string, stroke: string, width: number, label?: string, isHidden: boolean, matrix?: import("./sprite.js").Matrix}} Group */
 
 /** The size at which letters are measured and drawn, before they are scaled. */
 const fontSize = 100;
@@ -64,7 +65,7 @@ export function canvasPainter() {
       } else {
         const { values, first } = tagOf(form);
         context.save();
-        if (values.transform?.startsWith("translate")) context.translate(numbers[at], numbers[at + 1]);
+        if (values.transform?.startsWith("translate")) context.translate(numbers[at + first.transform], numbers[at + first.transform + 1]);
         else if (values.transform?.startsWith("rotate")) context.rotate((numbers[at] * Math.PI) / 180);
         else if (values.transform) context.scale(numbers[at], numbers[at + 1]);
         outer.push(group);
@@ -86,6 +87,7 @@ export function canvasPainter() {
 
   /** Returns x, y, width and height of what is no line or path. @param {Tag} tag @param {number} at */
   function boxOf(tag, at) {
+    if (tag.sprite) return spriteBox(tag, numbers, at);
     const [x, y, a, b] = numbers.subarray(at, at + 4);
     const { name, values } = tag;
     if (name === "circle") return [x - a, y - a, 2 * a, 2 * a];
@@ -184,7 +186,33 @@ export function canvasPainter() {
     const [x, y, width, height] = boxOf(tag, at);
     const scale = Math.min(width / image.naturalWidth, height / image.naturalHeight);
     const [w, h] = [image.naturalWidth * scale, image.naturalHeight * scale];
+    context.imageSmoothingEnabled = true;
     context.drawImage(image, x + (width - w) / 2, y + (height - h) / 2, w, h);
+    context.imageSmoothingEnabled = false;
+  }
+
+  /** The last version of each sheet that has loaded, by its id. It stands in while the next one loads. @type {Map<string, HTMLImageElement>} */
+  let sheets = new Map();
+
+  function loadSheets() {
+    const old = sheets;
+    sheets = new Map();
+    for (const [id, url] of sheetsOf(scene)) {
+      const image = imageAt(url);
+      if (!image.complete) image.addEventListener("load", repaint, { once: true });
+      const ready = image.complete ? image : old.get(id);
+      if (ready?.naturalWidth) sheets.set(id, ready);
+    }
+  }
+
+  /** @param {Tag} tag @param {number} at @param {number} slots @param {Group} group */
+  function paintFromSheet({ sprite, values }, at, slots, group) {
+    const sheet = sprite && sheets.get(sprite.sheet);
+    if (!sheet) return;
+    group.matrix ??= plainMatrix(context.getTransform());
+    if (values.opacity) context.globalAlpha = numbers[at + 4];
+    paintSprite(context, group.matrix, sheet, sprite, numbers, at, at + slots);
+    if (values.opacity) context.globalAlpha = 1;
   }
 
   /** @type {Map<string, CanvasGradient>} */
@@ -253,9 +281,12 @@ export function canvasPainter() {
     const labels = new Set();
     color = style.color;
     gradients.clear();
+    loadSheets();
+    context.imageSmoothingEnabled = false;
     context.clearRect(0, 0, canvas.width, canvas.height);
     walk((tag, at, slots, group) => {
-      paintShape(tag, at, slots, group);
+      if (tag.sprite) paintFromSheet(tag, at, slots, group);
+      else paintShape(tag, at, slots, group);
       const { label } = group;
       if (label && !labels.has(label)) items.push({ label });
       if (label) labels.add(label);
@@ -292,8 +323,9 @@ export function canvasPainter() {
       let found;
       walk((tag, at, _, group) => {
         if (!trace(tag, at)) return;
-        const isStroked = tag.name !== "image" && setStroke(tag, at, group);
-        const isFilled = tag.name === "image" || (tag.values.fill ?? group.fill) !== "none" || (tag.name === "text" && isStroked);
+        const isPicture = tag.name === "image" || Boolean(tag.sprite);
+        const isStroked = !isPicture && setStroke(tag, at, group);
+        const isFilled = isPicture || (tag.values.fill ?? group.fill) !== "none" || (tag.name === "text" && isStroked);
         const isInside = isFilled && (path ? context.isPointInPath(path, x, y) : context.isPointInPath(x, y));
         const isOnOutline = isStroked && tag.name !== "text" && (path ? context.isPointInStroke(path, x, y) : context.isPointInStroke(x, y));
         if (isInside || isOnOutline) found = group;

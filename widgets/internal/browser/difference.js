@@ -2,6 +2,7 @@
 
 /** @import { Form, Scene } from "./form.js" */
 /** @import { Part } from "./transport.js" */
+import { keepFile } from "./files.js";
 import { newForm } from "./form.js";
 
 /** @typedef {Part & {stateText: string}} HeldPart */
@@ -161,7 +162,9 @@ export function follow(deliver, isWanted = () => true) {
       const difference = new Reader(reader.take(size));
       const old = held.get(handle);
       const widget = whole || old?.widget;
-      if (!widget || size === 0 || !isWanted(widget)) {
+      if (handle === 0) {
+        keepFile(whole, difference.bytes);
+      } else if (!widget || size === 0 || !isWanted(widget)) {
         held.delete(handle);
       } else if (whole || number === (old?.number ?? 0) + 1) {
         const picture = difference.picture(whole ? undefined : old?.picture);

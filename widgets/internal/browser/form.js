@@ -1,5 +1,7 @@
 // A scene as a tab holds it: the display list of Go's package drawing.
 
+import { loadable } from "./files.js";
+
 /**
  * What is fixed about a shape: SVG with a slot in place of each number.
  * @typedef {{role: number, markup: string, slots: number, tag?: Tag}} Form
@@ -17,6 +19,7 @@
  * @property {string} text
  * @property {Record<string, string | undefined>} values of its attributes, slots included
  * @property {Record<string, number>} first the first slot of each attribute that has any
+ * @property {{sheet: string, width: number, height: number, isTurned: boolean}} [sprite] the id of its sheet, and the pixels that it takes of that
  */
 
 export const roles = { leaf: 0, open: 1, close: 2, freeLeaf: 3, freeOpen: 4 };
@@ -41,12 +44,18 @@ const unescaped = (text) => text.replace(/&(#?\w+);/g, (_, name) => entities[nam
 export function parseTag(markup) {
   const [, name, attributes, text] = /^<(\w+)([^>]*)>([^<]*(?=<\/))?/.exec(markup) ?? [];
   /** @type {Tag} */
-  const tag = { name, text: unescaped(text ?? ""), values: {}, first: {} };
+  const tag = { name, text: unescaped(text ?? ""), values: {}, first: {}, sprite: undefined };
   let slots = 0;
   for (const [, attribute, value] of attributes.matchAll(/ ([^ =]+)="([^"]*)"/g)) {
     tag.values[attribute] = unescaped(value);
     if (value.includes(slot)) tag.first[attribute] = slots;
     slots += value.split(slot).length - 1;
+  }
+  const { href, transform = "", "data-sprite": sheet } = tag.values;
+  if (href) tag.values.href = loadable(href);
+  if (sheet) {
+    const [, width, height] = /<rect width="(.*?)" height="(.*?)"/.exec(markup) ?? [];
+    tag.sprite = { sheet, width: Number(width), height: Number(height), isTurned: transform.includes("matrix") };
   }
   return tag;
 }

@@ -122,7 +122,7 @@ export function mountFrame(parent, id, transport, mountControl) {
     /** @type {Slot} */
     const slot = { element, branch, children: [], scope: `gamebook${++slotCount}-` };
     if (kind === "svg") slot.sceneView = sceneView(element, slot.scope);
-    if (kind === "svg" || kind === "png") slot.cancelPointers = watchPointers(element, transport, slot.sceneView?.labelAt);
+    if (kind === "svg" || kind === "png") slot.cancelPointers = watchPointers(element, transport, slot.sceneView?.labelAt, slot.sceneView?.worldAt);
     if (kind === "control") slot.control = mountControl(element, data, nested(transport, data));
     if (ended) slot.control?.end();
     return slot;

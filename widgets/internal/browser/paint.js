@@ -52,7 +52,8 @@ const knownForms = new WeakMap();
  */
 export function canPaint(form, outer, gradients) {
   if (isFree(form)) return false;
-  const { name, values } = tagOf(form);
+  const { name, values, sprite } = tagOf(form);
+  if (sprite) return true;
   if (values.opacity && name !== "line" && name !== "image") {
     const { fill, stroke } = within(outer, form);
     if (name === "g" || (fill !== "none" && stroke !== "none")) return false;

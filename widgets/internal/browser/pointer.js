@@ -70,9 +70,10 @@ function onceAway(f, watch) {
  * @param {HTMLElement} element
  * @param {Transport} transport
  * @param {import("./scene.js").SceneView["labelAt"]} labelAt
+ * @param {import("./scene.js").SceneView["worldAt"]} [worldAt]
  * @returns {() => void} cancels the pointers that are down
  */
-export function watchPointers(element, transport, labelAt = labelOf) {
+export function watchPointers(element, transport, labelAt = labelOf, worldAt = undefined) {
   /** @type {Map<number, Contact>} */
   const contacts = new Map();
   /** @type {Map<number, ToHost>} */
@@ -101,7 +102,8 @@ export function watchPointers(element, transport, labelAt = labelOf) {
    */
   function messageOf(type, event) {
     const last = contacts.get(event.pointerId)?.last;
-    const place = placeOn(element.firstElementChild, event);
+    const point = placeOn(element.firstElementChild, event);
+    const place = point && { ...point, ...worldAt?.(point) };
     const to = event.target === element ? undefined : element.dataset.surface;
     if (last) return { ...last, ...place, type };
     return place && to ? { type, to, pointer: event.pointerId, device: event.pointerType || "mouse", ...place } : undefined;

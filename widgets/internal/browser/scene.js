@@ -2,8 +2,9 @@
 // runs of shapes go on canvases, and what only SVG can paint lies in layers between them.
 
 /** @import { Form, Scene } from "./form.js" */
+import { worldOf } from "./camera.js";
 import { canvasPainter } from "./canvas.js";
-import { opens, roles } from "./form.js";
+import { opens, roles, tagOf } from "./form.js";
 import { patchChildren } from "./patch.js";
 import { canPaint, gradientsOf, within } from "./paint.js";
 import { svgPainter } from "./svg.js";
@@ -13,6 +14,12 @@ import { svgPainter } from "./svg.js";
  * A canvas costs as much to put on the screen as a short run does as elements.
  */
 export const limits = { heavy: 500, light: 400, shortestRun: 100, canvases: 3 };
+
+/** As SVG, a sprite costs as much as this many plain shapes. */
+const spriteWeight = 5;
+
+/** @param {Form[]} shapes */
+const weightOf = (shapes) => shapes.reduce((sum, form) => sum + (form.role === roles.leaf && tagOf(form).sprite ? spriteWeight : 1), 0);
 
 /**
  * A stretch of a scene. Its shapes start with the groups around it, whose first codes are at `around`.
@@ -39,7 +46,7 @@ function runsOf(scene) {
     if (isPainted) runs[runs.length - 1][1] = i + 1;
     else runs.push([i + 1, i + 1]);
   });
-  const long = runs.filter(([from, to]) => to - from >= limits.shortestRun);
+  const long = runs.filter(([from, to]) => to - from >= limits.shortestRun || weightOf(scene.shapes.slice(from, to)) >= limits.shortestRun);
   return long.sort((a, b) => b[1] - b[0] - (a[1] - a[0])).slice(0, limits.canvases).sort((a, b) => a[0] - b[0]);
 }
 
@@ -87,6 +94,7 @@ export function labelOf(target) {
  * @typedef {object} SceneView
  * @property {(scene: Scene | string) => void} draw takes a scene, or else an SVG document
  * @property {(target: EventTarget | null, event: MouseEvent) => string | undefined} labelAt names the button under a pointer
+ * @property {(point: {x: number, y: number}) => {worldX: number, worldY: number} | undefined} worldAt
  */
 
 /**
@@ -101,11 +109,13 @@ export function sceneView(element, scope) {
   let layers = [];
   /** Those that the layers were made for. @type {Form[] | undefined} */
   let shapes;
+  /** @type {Scene | undefined} */
+  let shown;
 
   /** @param {Scene} scene */
   function layOut(scene) {
     shapes = scene.shapes;
-    const isHeavy = shapes.length >= (layers.length > 1 ? limits.light : limits.heavy);
+    const isHeavy = shapes.length >= limits.heavy || weightOf(shapes) >= (layers.length > 1 ? limits.light : limits.heavy);
     layers = layersOf(scene, isHeavy ? runsOf(scene) : []);
     layers.forEach(({ onCanvas }, i) => {
       if (painters[i] && "hit" in painters[i] === onCanvas) return;
@@ -137,6 +147,7 @@ export function sceneView(element, scope) {
   /** @param {Scene} scene */
   function drawScene(scene) {
     const focused = element.contains(document.activeElement) && labelOf(document.activeElement);
+    shown = scene;
     setSize(scene.width, scene.height);
     if (scene.shapes !== shapes) layOut(scene);
     for (const [i, layer] of layers.entries()) painters[i].paint(layers.length > 1 ? partOf(scene, layer) : scene);
@@ -160,5 +171,5 @@ export function sceneView(element, scope) {
     const hasButtons = event.pointerType === "mouse" && element.dataset.surface && element.querySelector("canvas [data-label]");
     element.style.cursor = hasButtons && labelAt(event.target, event) ? "pointer" : "";
   });
-  return { draw: (scene) => (typeof scene === "string" ? drawDocument(scene) : drawScene(scene)), labelAt };
+  return { draw: (scene) => (typeof scene === "string" ? drawDocument(scene) : drawScene(scene)), labelAt, worldAt: (point) => shown && worldOf(shown, point) };
 }

@@ -3,6 +3,7 @@
 /** @import { Form, Scene } from "./form.js" */
 import { isFree, numberOf, opens, roles, slot, tagOf } from "./form.js";
 import { patchAttribute, patchChildren, svgNamespace } from "./patch.js";
+import { dressSprite } from "./sprite.js";
 
 /**
  * A shape, and what it has on the page. Free drawing may have any number of nodes.
@@ -62,7 +63,7 @@ export function svgPainter(scope) {
 
   /** Sets the attributes that differ from those of old. @param {Element} element @param {Shape} shape @param {Shape} [old] */
   function dress(element, { form, at }, old) {
-    const { values, first, text } = tagOf(form);
+    const { values, first, text, sprite } = tagOf(form);
     const before = old && tagOf(old.form);
     if (old?.form.markup !== form.markup) {
       for (const name in before?.values) if (!(name in values)) element.removeAttribute(name);
@@ -72,6 +73,7 @@ export function svgPainter(scope) {
       }
       if (text !== (before?.text ?? "")) element.textContent = text;
     }
+    if (sprite) dressSprite(element, form, codes.subarray(at, at + form.slots), old?.form.markup !== form.markup, scope);
     for (const name in first) {
       const template = values[name] ?? "";
       const [start, oldStart] = [at + first[name], (old?.at ?? 0) + (before?.first[name] ?? 0)];
@@ -125,7 +127,7 @@ export function svgPainter(scope) {
       const comesLater = (inOld.get(b.markup) ?? -1) > i;
       if (stays !== comesLater) return stays ? "insert" : "remove";
       const surplus = old.length - i - (next.length - j);
-      if (!isFree(a) && !isFree(b) && tagOf(a).name === tagOf(b).name && (!stays || surplus === 0)) return "update";
+      if (!isFree(a) && !isFree(b) && tagOf(a).name === tagOf(b).name && a.role === b.role && (!stays || surplus === 0)) return "update";
       return surplus < 0 ? "insert" : "remove";
     }
 

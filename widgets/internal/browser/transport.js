@@ -33,6 +33,8 @@
  * @property {number} [button]
  * @property {number} [x] a place, or with y the direction of a swipe
  * @property {number} [y]
+ * @property {number} [worldX] that place for a camera
+ * @property {number} [worldY]
  */
 
 /**

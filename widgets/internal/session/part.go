@@ -12,10 +12,11 @@ import (
 // pictureOf has each view once, however many tabs see it.
 func (w *Widgets) pictureOf(c *channel, shared []tree.Picture, own map[string][]tree.Picture) picture.Picture {
 	encoded := c.encoded
-	c.encoded = nil
+	c.encoded, c.files.named = nil, nil
+	defer w.watchFiles(c)
 	viewOf := func(pictures []tree.Picture) (view picture.View) {
 		for _, p := range pictures {
-			view.Parts = append(view.Parts, w.partOf(p, c, encoded))
+			view.Parts = append(view.Parts, w.partOf(c.files.withFiles(p, &view), c, encoded))
 		}
 		return view
 	}

@@ -31,6 +31,7 @@ type channel struct {
 	// Guarded by sending.
 	sent    picture.Picture
 	encoded map[tree.Picture]string // the pixels in that
+	files   fileState
 }
 
 func (w *Widgets) greet(id string) {
@@ -147,6 +148,9 @@ func (w *Widgets) nextPicture(c *channel) (next picture.Picture, isNews bool) {
 	}
 	if !w.host.HasTabs() {
 		return next, false
+	}
+	if greeted { // by a page that may be new
+		c.files.published = nil
 	}
 	last := c.sent
 	c.sent = w.pictureOf(c, shared, own)

@@ -29,7 +29,7 @@ func liveSize(scene *drawing.List) (width, height, widest float64) {
 
 func atLiveSize(scene *drawing.List) string {
 	width, height, _ := liveSize(scene)
-	_, rest, _ := strings.Cut(scene.SVG(), "viewBox=")
+	_, rest, _ := strings.Cut(scene.Embedded().SVG(), "viewBox=")
 	return fmt.Sprintf(`<svg width="%.0f" height="%.0f" viewBox=%s`, width, height, rest)
 }
 
@@ -39,7 +39,7 @@ func sceneImage(scene *drawing.List) string {
 		return "<span></span>"
 	}
 	return fmt.Sprintf(`<img alt="Scene" width="%.0f" style="display:block;margin:0;border-radius:4px;max-width:100%%;height:auto;width:min(%.0fpx,%.2fvh)" src="%s">`,
-		width, widest, 80*width/height, svgURL(scene.SVG()))
+		width, widest, 80*width/height, svgURL(scene.Embedded().SVG()))
 }
 
 func svgURL(svg string) string {

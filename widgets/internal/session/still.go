@@ -24,7 +24,7 @@ func stillOf(p tree.Picture) map[string]string {
 	case tree.Table:
 		bundle["text/html"] = p.Data
 	case tree.Scene:
-		bundle["image/svg+xml"] = p.Scene.SVG()
+		bundle["image/svg+xml"] = p.Scene.Embedded().SVG()
 	case tree.Pixels:
 		bundle["image/png"] = base64PNG(p)
 	}

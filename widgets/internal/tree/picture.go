@@ -75,7 +75,11 @@ func capture(v any, depth int) Picture {
 	case arranger:
 		return v.arrangement().capture(depth)
 	case scene.Scene:
-		return Picture{Format: Scene, Scene: drawing.Of(v)}
+		list := drawing.Of(v)
+		for file := range list.Files() {
+			CheckFile(file)
+		}
+		return Picture{Format: Scene, Scene: list}
 	case image.Image:
 		return captureImage(v)
 	case string:

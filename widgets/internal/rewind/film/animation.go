@@ -75,13 +75,36 @@ func (a *Animation) share(markup string) {
 	}
 }
 
+// define puts the content of a file in once, however many pictures name it.
+func (a *Animation) define(s *shape) {
+	if markup := s.whole(); !a.defined[markup] {
+		a.defined[markup] = true
+		a.shared.WriteString("<defs>" + embedded(s, markup) + "</defs>\n")
+	}
+}
+
+// embedded returns the markup of s, with the content of its file if it names one.
+func embedded(s *shape, markup string) string {
+	list := &drawing.List{Forms: []drawing.Form{s.form}}
+	if with := list.Embedded(); with != list {
+		return drawing.Fill(with.Forms[0].Markup, s.numbers)
+	}
+	return markup
+}
+
 func (a *Animation) addChildren(parent *part, shapes []*shape) {
 	for i, s := range shapes {
-		switch e := parse(s.markup()); {
+		if slices.Contains(parent.attributes, attribute{"data-tiles", ""}) {
+			// A tile keeps its place in the map, whichever others are in view.
+			a.addChild(parent, 0, element{name: "g", content: drawing.Fill(s.form.Markup, s.numbers)}, nil)
+			continue
+		}
+		s = animatableForm(s)
+		switch e := parse(embedded(s, s.markup())); {
 		case e.name == "", e.name == "script":
 		case e.name == "defs" && s.form.Role.Opens():
 			for _, child := range s.children {
-				a.share("<defs>" + child.whole() + "</defs>\n")
+				a.define(child)
 			}
 		case e.name == "defs", e.name == "style":
 			a.share(s.whole())
@@ -92,7 +115,8 @@ func (a *Animation) addChildren(parent *part, shapes []*shape) {
 }
 
 func isAnimatable(a attribute) bool {
-	return slices.Contains(animatable, a.name) && a.value != "" && a.value != "currentColor" && !strings.ContainsAny(a.value, ";(")
+	isArguments := a.name == "transform" && strings.Trim(a.value, "0123456789.e+- ") == ""
+	return (isArguments || slices.Contains(animatable, a.name)) && a.value != "" && a.value != "currentColor" && !strings.ContainsAny(a.value, ";(")
 }
 
 func (a *Animation) addChild(parent *part, index int, e element, children []*shape) {
@@ -170,16 +194,22 @@ func (w *writer) part(p *part, first, last int) {
 	if display[0].value == "none" {
 		attributes = append(attributes, attribute{"display", "none"})
 	}
+	function := ""
+	if len(attributes) > 1 && attributes[0].name == moves {
+		function, attributes = attributes[0].value, attributes[1:]
+		attributes[0].value = function + "(" + attributes[0].value + ")"
+	}
 	w.WriteString(startTag(p.name, attributes) + ">" + p.content)
-	w.animate("display", display)
+	w.animate("display", "", display)
 	for i, t := range p.tracks {
-		w.animate(p.attributes[i].name, t)
+		w.animate(p.attributes[i].name, function, t)
 	}
 	w.children(p, p.display[slices.IndexFunc(p.display, func(c change) bool { return c.value == "inline" })].frame, p.lastSeen)
 	w.WriteString("</" + p.name + ">\n")
 }
 
-func (w *writer) animate(name string, t track) {
+// animate takes a function only for a transform.
+func (w *writer) animate(name, function string, t track) {
 	if len(t) < 2 {
 		return
 	}
@@ -189,7 +219,11 @@ func (w *writer) animate(name string, t track) {
 		values[i], times[i] = c.value, strconv.FormatFloat(share, 'f', 5, 64)
 	}
 	times[0] = "0"
-	w.WriteString(startTag("animate", []attribute{
+	element := "animate"
+	if function != "" {
+		element = `animateTransform type="` + function + `"`
+	}
+	w.WriteString(startTag(element, []attribute{
 		{"attributeName", name}, {"calcMode", "discrete"}, {"repeatCount", "indefinite"},
 		{"dur", strconv.FormatFloat(w.length.Seconds(), 'f', 3, 64) + "s"},
 		{"values", strings.Join(values, ";")}, {"keyTimes", strings.Join(times, ";")},

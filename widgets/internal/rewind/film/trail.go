@@ -19,9 +19,10 @@ type place struct {
 func Trail(scene *drawing.List, toCome []*drawing.List) *drawing.List {
 	shapes, seen := shapesOf(scene), map[place]*place{}
 	unseen(shapes, nil, seen)
+	cameras := camerasOf(shapes)
 	var steps []*shape
 	for i, next := range toCome {
-		if news := unseen(shapesOf(next), nil, seen); news != nil {
+		if news := unseen(seenBy(cameras, shapesOf(next)), nil, seen); news != nil {
 			opacity := nearOpacity + (farOpacity-nearOpacity)*float64(i)/float64(len(toCome))
 			steps = append(steps, group("<g opacity=\"\x00\">\n", news, drawing.NumberOf(opacity)))
 		}
@@ -30,7 +31,7 @@ func Trail(scene *drawing.List, toCome []*drawing.List) *drawing.List {
 		return scene
 	}
 	var recorder drawing.Recorder
-	record(&recorder, append(shapes, group(`<g data-trail="" pointer-events="none" aria-hidden="true">`+"\n", steps)))
+	record(&recorder, append(shapes, group(drawing.TrailStart+` pointer-events="none" aria-hidden="true">`+"\n", steps)))
 	return recorder.Finish(scene.W, scene.H)
 }
 
@@ -41,6 +42,9 @@ func group(tag string, children []*shape, numbers ...drawing.Number) *shape {
 // unseen returns the shapes that have not been seen in their places, and notes them.
 func unseen(shapes []*shape, within *place, seen map[place]*place) (news []*shape) {
 	for _, s := range shapes {
+		if s.is(drawing.TilesStart) { // Other tiles come into view, but none has moved.
+			continue
+		}
 		at := place{within, s.form, s.values()}
 		isNew := seen[at] == nil
 		if isNew {

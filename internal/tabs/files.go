@@ -1,0 +1,66 @@
+package tabs
+
+import (
+	"encoding/binary"
+
+	"github.com/gamebook/gamebook/internal/picture"
+)
+
+// A shelf has the newest version of each file that a widget has named, by name.
+type shelf map[string]picture.File
+
+func (p *Page) shelve(next picture.Picture) {
+	for _, view := range next.Views {
+		for _, f := range view.Files {
+			if len(f.Data) == 0 {
+				continue
+			}
+			if p.shelves[next.Widget] == nil {
+				p.shelves[next.Widget] = shelf{}
+			}
+			p.shelves[next.Widget][f.Name] = f
+		}
+	}
+}
+
+// filesFor returns those that a picture names and t lacks, and counts them as sent. So a tab
+// gets no file but those of its own view. The picture must wait unless ok.
+func (t *Tab) filesFor(c *choice) (files []picture.File, ok bool) {
+	for _, view := range c.Views {
+		for _, named := range view.Files {
+			if t.files[named.Name] == named.Hash {
+				continue
+			}
+			f := t.page.shelves[c.Widget][named.Name]
+			if f.Hash != named.Hash {
+				t.askForFiles(c.Widget)
+				return nil, false
+			}
+			files = append(files, f)
+		}
+	}
+	delete(t.asked, c.Widget)
+	unique := files[:0]
+	for _, f := range files {
+		if t.files[f.Name] != f.Hash {
+			t.files[f.Name], unique = f.Hash, append(unique, f)
+		}
+	}
+	return unique, true
+}
+
+// askForFiles is for those that were published before the page had the widget. A notebook's views ask for themselves.
+func (t *Tab) askForFiles(widget string) {
+	if !t.asked[widget] && t.origin != Notebook {
+		t.asked[widget] = true
+		t.page.game.GuestArrived(t.origin, widget, true)
+	}
+}
+
+func appendFile(out []byte, f picture.File) []byte {
+	id := f.Hash + " " + f.Type + " " + f.Name
+	for _, count := range [...]int{0, 0, len(f.Data), len(id)} {
+		out = binary.AppendUvarint(out, uint64(count))
+	}
+	return append(append(out, id...), f.Data...)
+}

@@ -1,6 +1,10 @@
 package widgets
 
-import "time"
+import (
+	"time"
+
+	"github.com/gamebook/gamebook/scene"
+)
 
 // An Event is something that happened, such as a [Tick] or a [KeyDown]. It is
 // always plain data, so it can be compared, copied and recorded. Events may
@@ -76,6 +80,8 @@ type PointerDown struct {
 	X, Y   float64 // in the scene's units or the image's pixels, whatever its size on the page
 	Button int     // 0 for the main button and a finger, 1 for the middle, 2 for the secondary
 	Label  string  // of the scene.Clickable that it went down on, if any
+	// World is X, Y in the world of the scene's last scene.Camera, as the tab saw it. With no camera it is zero.
+	World scene.Vec
 }
 
 // A PointerMove says where a pointer is now. One that is down may be outside the
@@ -86,6 +92,7 @@ type PointerMove struct {
 	Device  string
 	X, Y    float64
 	Pressed bool // it is down, and not hovering
+	World   scene.Vec
 }
 
 // A PointerUp ends the [PointerDown] with the same Origin and ID.
@@ -96,6 +103,7 @@ type PointerUp struct {
 	X, Y     float64
 	Button   int
 	Canceled bool // the browser took the pointer or the tab has gone, so this is no click
+	World    scene.Vec
 }
 
 // A Swipe says that a pointer that is down has moved quickly in one direction.

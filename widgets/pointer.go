@@ -99,7 +99,7 @@ func (p *pointer) Receive(in tree.Input) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	origin := Origin(in.Origin)
-	at := PointerMove{Origin: origin, ID: in.Pointer, Device: in.Device, X: in.X, Y: in.Y}
+	at := PointerMove{Origin: origin, ID: in.Pointer, Device: in.Device, X: in.X, Y: in.Y, World: in.World}
 	switch c := p.find(origin, in.Pointer); {
 	case in.Action == tree.Off:
 		p.cancelAll(origin)
@@ -125,7 +125,7 @@ func (p *pointer) Receive(in tree.Input) {
 			m.Offer(Swipe{Origin: origin, ID: at.ID, DX: int(in.X), DY: int(in.Y)})
 		}
 	case in.Action == tree.Release:
-		c.last.X, c.last.Y = at.X, at.Y
+		c.last.X, c.last.Y, c.last.World = at.X, at.Y, at.World
 		p.release(c, false)
 	case in.Action == tree.Cancel:
 		p.release(c, true)
@@ -159,7 +159,7 @@ func (p *pointer) press(at PointerMove, button int, label string) {
 	c := &contact{last: at, button: button, told: slices.Clone(p.Subscribers())}
 	tab.contacts = append(tab.contacts, c)
 	for _, m := range c.told {
-		m.Begin(c, PointerDown{Origin: at.Origin, ID: at.ID, Device: at.Device, X: at.X, Y: at.Y, Button: button, Label: label})
+		m.Begin(c, PointerDown{Origin: at.Origin, ID: at.ID, Device: at.Device, X: at.X, Y: at.Y, Button: button, Label: label, World: at.World})
 	}
 }
 
@@ -167,7 +167,7 @@ func (c *contact) move(to PointerMove) {
 	if to.X == c.last.X && to.Y == c.last.Y {
 		return // a heartbeat
 	}
-	c.last.X, c.last.Y = to.X, to.Y
+	c.last.X, c.last.Y, c.last.World = to.X, to.Y, to.World
 	for _, m := range c.told {
 		m.Merge(c, c.last)
 	}
@@ -182,7 +182,7 @@ func (p *pointer) release(c *contact, canceled bool) {
 		delete(p.tabs, at.Origin)
 	}
 	for _, m := range c.told {
-		m.End(c, PointerUp{Origin: at.Origin, ID: at.ID, Device: at.Device, X: at.X, Y: at.Y, Button: c.button, Canceled: canceled})
+		m.End(c, PointerUp{Origin: at.Origin, ID: at.ID, Device: at.Device, X: at.X, Y: at.Y, Button: c.button, Canceled: canceled, World: at.World})
 	}
 }
 

@@ -37,6 +37,7 @@ import (
 
 	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets"
+	"github.com/gamebook/gamebook/widgets/internal/inspect"
 	"github.com/gamebook/gamebook/widgets/internal/knobs"
 	"github.com/gamebook/gamebook/widgets/internal/loop"
 	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
@@ -74,8 +75,9 @@ type PrivateViewer interface {
 
 // These are unexported so that Actor exports no field.
 type (
-	widget    = tree.Ref
-	insideRef = probe.Ref
+	widget     = tree.Ref
+	insideRef  = probe.Ref
+	inspectRef = inspect.Ref
 )
 
 // An Actor is a running Handler, and displays as its view. Its methods are safe
@@ -83,6 +85,7 @@ type (
 type Actor struct {
 	widget
 	insideRef
+	inspectRef
 	service *loop.Loop
 
 	// The rest belongs to turns. The host may put a value of another type into
@@ -115,6 +118,7 @@ func start(h Handler, sources []widgets.Source) *Actor {
 	frame := tree.NewFrame()
 	a := &Actor{widget: tree.RefTo(frame), service: loop.New("actor", frame, mailbox.FeedsOf(sources)), handler: h}
 	a.insideRef = probe.RefTo(&probe.Actor{Service: a.service, Handler: &a.handler, Context: &a.context})
+	a.inspectRef = a.newInspectRef()
 	probe.EnvOf(&a.context).World = a.service.Box
 	a.context.Seed(rand.Uint64())
 	a.service.Start(loop.Behavior{
@@ -132,7 +136,9 @@ func start(h Handler, sources []widgets.Source) *Actor {
 func newStopped() *Actor {
 	stopped := loop.New("actor", nil, nil)
 	stopped.Box.Close()
-	return &Actor{widget: tree.RefTo(tree.NewFrame()), insideRef: probe.RefTo(&probe.Actor{Service: stopped}), service: stopped}
+	a := &Actor{widget: tree.RefTo(tree.NewFrame()), insideRef: probe.RefTo(&probe.Actor{Service: stopped}), service: stopped}
+	a.inspectRef = a.newInspectRef()
+	return a
 }
 
 // Send queues msg for Handle and returns. A stopped actor ignores it.
@@ -203,6 +209,7 @@ func (a *Actor) draw() {
 	} else {
 		a.shared = nil
 	}
+	inspect.Of(a).Drawn()
 	a.drawPrivate()
 }
 

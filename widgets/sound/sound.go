@@ -1,4 +1,4 @@
-// Package sound plays synthesised tones and noise in browser tabs.
+// Package sound plays tones, noise and sound files in browser tabs.
 //
 //	speaker := sound.NewSpeaker()
 //	widgets.Show(speaker)
@@ -20,7 +20,7 @@ const (
 	maxHz         = 20_000
 )
 
-// A Sound is a [Tone] or a [Noise].
+// A Sound is a [Tone], a [Noise] or a [File].
 type Sound interface{ note() note }
 
 // A Wave is the shape of a [Tone].
@@ -60,6 +60,7 @@ type note struct {
 	ToHz    float64 `json:"toHz"`
 	Seconds float64 `json:"seconds"`
 	Volume  float64 `json:"volume"`
+	File    string  `json:"file,omitempty"` // in place of all but Volume
 }
 
 func (t Tone) note() note {
@@ -76,10 +77,9 @@ func newNote(wave string, hz, toHz float64, length time.Duration, volume float64
 	switch {
 	case !within(hz, maxHz) || !within(toHz, maxHz):
 		panic(fmt.Errorf("sound: Hz and ToHz go from 0 to %d, got %v and %v", maxHz, hz, toHz))
-	case !within(volume, 1):
-		panic(fmt.Errorf("sound: a Volume goes from 0 to 1, got %v", volume))
 	case length != 0 && length < time.Millisecond:
 		panic(fmt.Errorf("sound: a Length is at least 1ms, as in 200*time.Millisecond, got %v", length))
 	}
-	return note{wave, hz, cmp.Or(toHz, hz), cmp.Or(length, defaultLength).Seconds(), cmp.Or(volume, defaultVolume)}
+	checkVolume(volume)
+	return note{wave, hz, cmp.Or(toHz, hz), cmp.Or(length, defaultLength).Seconds(), cmp.Or(volume, defaultVolume), ""}
 }

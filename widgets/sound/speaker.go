@@ -33,6 +33,7 @@ type Speaker struct {
 
 	mu     sync.Mutex
 	recent []tune // oldest first
+	tracks []track
 	played int
 }
 
@@ -46,7 +47,8 @@ type tune struct {
 
 // state is read by speaker.js.
 type state struct {
-	Tunes []tune `json:"tunes,omitempty"`
+	Tunes  []tune  `json:"tunes,omitempty"`
+	Tracks []track `json:"tracks,omitempty"`
 }
 
 func (*state) Plain() string { return "[speaker]" }
@@ -65,7 +67,7 @@ func NewSpeaker() *Speaker {
 }
 
 // Play plays the sounds one after another in every tab, over whatever is playing
-// already. It panics if one is out of range, or past 64 sounds or 30 seconds.
+// already. It panics if one is out of range, or past 64 sounds or 30 seconds of tones and noise.
 func (s *Speaker) Play(sounds ...Sound) { s.play(tune{Notes: notesOf(sounds)}) }
 
 // PlayTo is like Play for one tab. An empty origin, such as a bot's, names none.
@@ -132,5 +134,5 @@ func (s *Speaker) publish() {
 
 func (s *Speaker) pictureFor(origin widgets.Origin) tree.Picture {
 	isForOthers := func(t tune) bool { return t.only != "" && t.only != origin }
-	return tree.Picture{State: &state{slices.DeleteFunc(slices.Clone(s.recent), isForOthers)}}
+	return tree.Picture{State: &state{slices.DeleteFunc(slices.Clone(s.recent), isForOthers), s.tracksNow()}}
 }

@@ -39,13 +39,24 @@ func (f *Finger) Lift() {
 func (f *Finger) do(action tree.Action) {
 	f.tab.t.Helper()
 	f.at.Action = action
-	f.tab.send(f.surface, f.at)
+	f.tab.point(f.surface, f.at)
+}
+
+// point sends a pointer's input with its place in the world of the last scene there.
+func (tab *Tab) point(surface *tree.Widget, in tree.Input) {
+	tab.t.Helper()
+	for _, p := range surface.PicturesFor(string(tab.origin)) {
+		if p.Scene != nil && p.Surface == surface {
+			in.World.X, in.World.Y = p.Scene.World(in.X, in.Y)
+		}
+	}
+	tab.send(surface, in)
 }
 
 // Hover moves the mouse to x, y over a picture, with no button down.
 func (tab *Tab) Hover(widget any, x, y float64) {
 	tab.t.Helper()
-	tab.send(tab.surfaceOf(widget), tree.Input{Action: tree.Move, Device: "mouse", X: x, Y: y})
+	tab.point(tab.surfaceOf(widget), tree.Input{Action: tree.Move, Device: "mouse", X: x, Y: y})
 }
 
 // Swipe touches a picture at 0, 0, swipes in the direction dx, dy as in

@@ -55,6 +55,7 @@ type Tab struct {
 	lobbies map[*widgets.Lobby]tree.Input // what it last said to each
 	watched []*tree.Widget
 	touched []*tree.Widget
+	pads    []*Pad
 	fingers int // so far
 	closed  bool
 }
@@ -142,6 +143,9 @@ func (tab *Tab) unload() {
 	tab.t.Helper()
 	for len(tab.enabled) > 0 {
 		tab.Disable(tab.enabled[0])
+	}
+	for len(tab.pads) > 0 {
+		tab.pads[0].Unplug()
 	}
 	for _, surface := range tab.touched {
 		tab.send(surface, tree.Input{Action: tree.Off})

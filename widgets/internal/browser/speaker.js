@@ -1,20 +1,25 @@
 // Plays a speaker's tunes with Web Audio. Its view is the button that mutes them.
 
 /** @import { View } from "./transport.js" */
+import { Music, playOnce, soundAt } from "./music.js";
 
-/** @typedef {{wave: OscillatorType | "noise", hz: number, toHz: number, seconds: number, volume: number}} Note */
-/** @typedef {{tunes?: {serial: number, notes: Note[]}[]}} State */
+/** @typedef {{wave: OscillatorType | "noise", hz: number, toHz: number, seconds: number, volume: number, file?: string}} Note */
+/** @typedef {{tunes?: {serial: number, notes: Note[]}[], tracks?: import("./music.js").Track[]}} State */
 
 const storageKey = "gamebook.muted";
 const attackSeconds = 0.004;
 const silence = 0.001;
 /** Leaves room for a few tunes at once. */
 const masterVolume = 0.4;
+const lingerMs = 200;
 
 /** The last tune that this tab has had of each speaker, which may have several views. @type {Map<string, number>} */
 const heard = new Map();
 /** Refreshes each button. @type {Set<() => void>} */
 const buttons = new Set();
+/** The speakers that this tab shows, and where each view says what is wrong.
+ * @type {Map<string, {music: Music, tracks: import("./music.js").Track[], alerts: Set<HTMLElement>}>} */
+const speakers = new Map();
 
 let muted = false;
 try {
@@ -40,6 +45,40 @@ function unlock() {
   if (muted || buttons.size === 0 || navigator.userActivation?.hasBeenActive === false) return;
   audio ??= openAudio();
   if (audio.context.state !== "running") audio.context.resume();
+  followMusic();
+}
+
+/** @param {string} id @returns {(problem: string) => void} */
+const complainIn = (id) => (problem) => {
+  for (const alert of speakers.get(id)?.alerts ?? []) alert.textContent = problem;
+};
+
+function followMusic() {
+  for (const [id, { music, tracks }] of speakers) {
+    if (tracks.length > 0 && !muted && navigator.userActivation?.hasBeenActive) audio ??= openAudio();
+    music.follow(audio, tracks, complainIn(id));
+  }
+}
+
+/** @param {string} id @param {State} state */
+function setTracks(id, { tracks = [] }) {
+  const speaker = speakers.get(id);
+  if (!speaker || JSON.stringify(tracks) === JSON.stringify(speaker.tracks)) return;
+  speaker.tracks = tracks;
+  followMusic();
+}
+
+/** A tune waits for its files to be decoded. @param {NonNullable<typeof audio>} output @param {string} id @param {Note[]} notes */
+async function play(output, id, notes) {
+  const hasFiles = notes.some(({ file }) => file);
+  const buffers = hasFiles ? await Promise.all(notes.map(({ file }) => (file ? soundAt(output.context, file, complainIn(id)) : undefined))) : [];
+  let at = output.context.currentTime;
+  for (const [i, note] of notes.entries()) {
+    const buffer = buffers[i];
+    if (buffer) playOnce(output, buffer, note.volume, at);
+    else if (note.hz > 0) schedule(output, note, at);
+    at += buffer?.duration ?? note.seconds;
+  }
 }
 for (const gesture of ["pointerup", "keydown"]) addEventListener(gesture, unlock, { capture: true });
 
@@ -70,17 +109,14 @@ function schedule({ context, master, noise }, { wave, hz, toHz, seconds, volume 
  * @param {string} id
  * @param {State} state
  */
-export function hear(id, { tunes = [] }) {
-  for (const { serial, notes } of tunes) {
+export function hear(id, state) {
+  setTracks(id, state);
+  for (const { serial, notes } of state.tunes ?? []) {
     if (serial <= (heard.get(id) ?? 0)) continue;
     heard.set(id, serial);
     if (muted || !(audio || navigator.userActivation?.hasBeenActive)) continue;
     audio ??= openAudio();
-    let at = audio.context.currentTime;
-    for (const note of notes) {
-      if (note.hz > 0) schedule(audio, note, at);
-      at += note.seconds;
-    }
+    play(audio, id, notes);
   }
 }
 
@@ -91,6 +127,7 @@ function setMuted(value) {
     audio?.context.close(); // which also ends what is playing
     audio = undefined;
   }
+  followMusic();
   for (const refresh of buttons) refresh();
 }
 
@@ -98,10 +135,11 @@ addEventListener("storage", ({ key, newValue }) => key === storageKey && setMute
 
 /**
  * @param {HTMLElement} parent
+ * @param {string} id
  * @param {(event: MouseEvent) => void} keepFocus
  * @returns {View}
  */
-export function mountSpeaker(parent, keepFocus) {
+export function mountSpeaker(parent, id, keepFocus) {
   const button = parent.appendChild(document.createElement("button"));
   button.type = "button";
   button.className = "gamebook-button gamebook-speaker";
@@ -121,13 +159,30 @@ export function mountSpeaker(parent, keepFocus) {
       // Then it lasts until a reload.
     }
   });
+  const alert = parent.appendChild(Object.assign(document.createElement("span"), { role: "alert" }));
+  const speaker = speakers.get(id) ?? { music: new Music(), tracks: [], alerts: new Set() };
+  speakers.set(id, speaker);
+  speaker.alerts.add(alert);
+  function leave() {
+    speaker.alerts.delete(alert);
+    // JupyterLab may be rebuilding the view, and the music should play on through that.
+    setTimeout(() => {
+      if (speaker.alerts.size > 0 || speakers.get(id) !== speaker) return;
+      setTracks(id, {});
+      speakers.delete(id);
+    }, lingerMs);
+  }
   return {
+    show: (state) => button.disabled || setTracks(id, state),
     end() {
       button.disabled = true;
+      leave();
     },
     remove() {
       buttons.delete(refresh);
+      leave();
       button.remove();
+      alert.remove();
     },
   };
 }

@@ -93,6 +93,17 @@ const css = `
 .gamebook-code, .gamebook-caption { display: inline-block; font-variant-numeric: tabular-nums; line-height: 38px; margin-left: 5px; }
 .gamebook-code { cursor: text; font-family: var(--jp-code-font-family, ui-monospace, monospace); -webkit-user-select: all; user-select: all; }
 .gamebook-field:has(+ .gamebook-caption) > [type="range"] { width: 360px; }
+.gamebook-gamepad { opacity: 0.75; padding: 3px; }
+.gamebook-inspector { border: 1px solid var(--line); border-radius: 6px; font: var(--jp-code-font-size, 13px) / 1.7 var(--jp-code-font-family, ui-monospace, monospace); margin: 0; max-height: 24em; min-width: 0; overflow: auto; padding: 4px 10px; white-space: nowrap; width: min(30em, 100% - 22px); }
+.gamebook-inspector :is(button, input) { background: none; border: 0; color: inherit; font: inherit; padding: 0; }
+.gamebook-inspector > * > :first-child { font-weight: 600; margin-right: 1ch; }
+.gamebook-inspector > * > :first-child::before { content: "" / ""; display: inline-block; width: 1.2em; }
+.gamebook-inspector button { cursor: pointer; }
+.gamebook-inspector > * > button:first-child::before { content: "▸" / ""; }
+.gamebook-inspector > * > button[aria-expanded="true"]:first-child::before { content: "▾" / ""; }
+.gamebook-inspector span:last-child { opacity: 0.75; }
+.gamebook-inspector input { background: var(--faint); border-radius: 3px; padding: 0 4px; width: 14ch; }
+.gamebook-inspector > [role="alert"] { color: var(--jp-error-color1, #d32f2f); white-space: normal; }
 .gamebook-readout { font-variant-numeric: tabular-nums; }
 .gamebook-lobby { gap: 8px; }
 .gamebook-lobby > input { cursor: text; font-weight: normal; min-width: 0; padding-inline: 10px; width: 11em; }

@@ -19,7 +19,7 @@
  * `to` names a control or a surface within the frame whose transport carries the message.
  * @typedef {object} ToHost
  * @property {"hello" | "bye" | "on" | "off" | "down" | "up" | "press" | "move" | "release" | "cancel" | "swipe"
- *   | "blur" | "click" | "change" | "submit"} type
+ *   | "blur" | "click" | "change" | "submit" | "tilt"} type
  * @property {string} [to]
  * @property {string} [key]
  * @property {string} [code]
@@ -28,7 +28,7 @@
  * @property {string} [value]
  * @property {string} [edit]
  * @property {boolean} [joined]
- * @property {number} [pointer]
+ * @property {number} [pointer] or the number of a gamepad
  * @property {string} [device]
  * @property {number} [button]
  * @property {number} [x] a place, or with y the direction of a swipe

@@ -3,6 +3,8 @@
 /** @import { Transport, View } from "./transport.js" */
 import { mountButton, mountField } from "./controls.js";
 import { mountFrame } from "./frame.js";
+import { mountGamepad } from "./gamepad.js";
+import { mountInspector } from "./inspector.js";
 import { focusKeyboardNear, keepsKeyboardFocus, mountKeyboard, turnKeyboardNear, turnOnKeyboardIn } from "./keyboard.js";
 import { mountLobby } from "./lobby.js";
 import { showHalt } from "./signs.js";
@@ -23,7 +25,11 @@ function mountControl(parent, id, transport) {
     case "lobby":
       return mountLobby(parent, id, transport, turnKeyboardNear);
     case "speaker":
-      return mountSpeaker(parent, keepsKeyboardFocus);
+      return mountSpeaker(parent, id, keepsKeyboardFocus);
+    case "gamepad":
+      return mountGamepad(parent, id, transport);
+    case "inspector":
+      return mountInspector(parent, transport);
     case "button":
       return mountButton(parent, transport);
     default:
@@ -43,7 +49,7 @@ export function mount(parent, id, transport) {
   parent.append(root);
   addStyle();
   // A control with a state comes as the only part of a picture of itself.
-  const isStateless = /^(keyboard|lobby)-/.test(id);
+  const isStateless = /^(keyboard|lobby|gamepad)-/.test(id);
   const view = isStateless ? mountControl(root, id, transport) : mountFrame(root, id, transport, mountControl);
   root.addEventListener("pointerdown", ({ target, pointerType }) => {
     if (pointerType === "mouse" && target instanceof Element && target.closest("[data-surface] > *")) turnOnKeyboardIn(root);

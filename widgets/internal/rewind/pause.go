@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
+	"github.com/gamebook/gamebook/widgets/internal/hush"
 	"github.com/gamebook/gamebook/widgets/internal/knobs"
 	"github.com/gamebook/gamebook/widgets/internal/loop"
 	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
@@ -36,6 +37,8 @@ type pause struct {
 	editIsDue bool // the one at position has not been done again
 	inStep    bool // the state is the recorded one
 	remark    string
+
+	resumeMusic func()
 }
 
 type replayedEntry struct {
@@ -116,6 +119,7 @@ func (r *Recorder) hold() {
 	p := &pause{player: player{loader: &r.loader, handler: r.handler, context: r.context, standing: slices.Clone(r.actor.Standing)}}
 	box.ReadSchedule(r.origin, &p.Schedule)
 	box.Pause()
+	p.resumeMusic = hush.Pause(r.actor.Service, r.cell)
 	p.begin(r.end(), r.last(), r.last().details().edit)
 	p.now = max(p.now, time.Since(r.origin))
 	r.pause, r.env.World, r.stepping, r.trails.stale = p, &p.player, false, true
@@ -327,6 +331,7 @@ func (r *Recorder) resume() {
 	}
 	service, real := r.actor.Service, r.actor.Standing
 	r.pause, r.env.World, r.origin, r.actor.Standing = nil, service.Box, time.Now().Add(-p.now), p.standing
+	p.resumeMusic()
 	service.Forgive()
 	service.Box.Resume(r.origin, p.Schedule, func(missed []any) []any {
 		for _, event := range missed {

@@ -1,6 +1,7 @@
 package rewind
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -36,6 +37,7 @@ type Recorder struct {
 	context *actor.Context
 	env     *probe.Env
 	front   Front
+	cell    context.Context // the Life of the one that made it
 
 	length    atomic.Int64
 	ended     chan struct{} // closed once the actor has had its last turn
@@ -71,7 +73,7 @@ type Front struct {
 // Attach starts to record an actor, and ends any earlier recording of it. Even if
 // it fails, it returns a Recorder, whose methods fail too.
 func Attach(a *probe.Actor, front Front) (*Recorder, error) {
-	r := &Recorder{actor: a, front: front, ended: make(chan struct{}), limit: MaxBytes, closed: true, trails: trails{on: true}}
+	r := &Recorder{actor: a, front: front, cell: scope.Current().Life, ended: make(chan struct{}), limit: MaxBytes, closed: true, trails: trails{on: true}}
 	return r, a.Service.Call(func() error {
 		if earlier, ok := a.Observer.(*Recorder); ok {
 			earlier.close()
@@ -103,6 +105,9 @@ func (r *Recorder) close() {
 // Ended implements probe.Observer.
 func (r *Recorder) Ended() {
 	r.unrecord()
+	if r.pause != nil {
+		r.pause.resumeMusic()
+	}
 	r.types++ // Changes of types go unseen from now on.
 	close(r.ended)
 	r.front.Ended()

@@ -46,6 +46,10 @@ func lookAlike(control *tree.Widget, state tree.State) string {
 		return box("Keyboard", "font-weight:600")
 	case "speaker":
 		return box("Mute", "")
+	case "gamepad":
+		return field("Gamepad")
+	case "inspector":
+		return `<pre style="margin:0">` + html.EscapeString(state.Plain()) + "</pre>"
 	case "lobby":
 		return "<span>" + box("Your name", "width:9em;"+fadedStyle) + " " + box("Join", "font-weight:600") + "</span>"
 	case "checkbox":

@@ -8,6 +8,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/gamebook/gamebook/scene"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
@@ -48,6 +49,8 @@ type fromTab struct {
 	Device  string      `json:"device"`
 	X       float64     `json:"x"`
 	Y       float64     `json:"y"`
+	WorldX  float64     `json:"worldX"`
+	WorldY  float64     `json:"worldY"`
 }
 
 // decode checks a message. Unless origin is empty, it overrules the message's.
@@ -70,7 +73,9 @@ func decode(message []byte, origin string) (m fromTab, ok bool) {
 	case tree.Press, tree.Move, tree.Release:
 		isDevice := m.Device == "mouse" || m.Device == "pen" || m.Device == "touch"
 		isLabel := !strings.ContainsFunc(m.Name, unicode.IsControl)
-		return m, isDevice && isLabel && max(math.Abs(m.X), math.Abs(m.Y)) <= maxCoordinate && 0 <= m.Button && m.Button <= maxButton
+		return m, isDevice && isLabel && max(math.Abs(m.X), math.Abs(m.Y), math.Abs(m.WorldX), math.Abs(m.WorldY)) <= maxCoordinate && 0 <= m.Button && m.Button <= maxButton
+	case tree.Tilt:
+		return m, max(math.Abs(m.X), math.Abs(m.Y)) <= 1
 	case tree.Swipe:
 		return m, m.X*m.Y == 0 && math.Abs(m.X+m.Y) == 1
 	default:
@@ -87,6 +92,7 @@ func (m fromTab) input() tree.Input {
 	in := tree.Input{
 		Action: m.Type, Origin: m.Origin, Lease: visibleLease, Key: m.Key, Code: m.Code, Name: m.Name, Joined: m.Joined,
 		Value: m.Value, Edit: m.Edit, Pointer: m.Pointer, Button: m.Button, Device: m.Device, X: m.X, Y: m.Y,
+		World: scene.Vec{X: m.WorldX, Y: m.WorldY},
 	}
 	if m.Hidden {
 		in.Lease = hiddenLease

@@ -3,6 +3,8 @@ package tree
 import (
 	"slices"
 	"time"
+
+	"github.com/gamebook/gamebook/scene"
 )
 
 // An Action is what a tab did to a widget.
@@ -20,6 +22,7 @@ const (
 	Release Action = "release"
 	Cancel  Action = "cancel"
 	Swipe   Action = "swipe"
+	Tilt    Action = "tilt" // of a gamepad's stick
 
 	Blur   Action = "blur" // the person has turned to something else
 	Click  Action = "click"
@@ -45,7 +48,8 @@ type Input struct {
 
 	Pointer, Button int
 	Device          string
-	X, Y            float64 // a place, or the direction of a Swipe
+	X, Y            float64   // a place, or the direction of a Swipe
+	World           scene.Vec // that place for a camera
 }
 
 // A Receiver takes input without blocking. It must be comparable.

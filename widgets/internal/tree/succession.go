@@ -6,9 +6,9 @@ import (
 )
 
 // Succeed makes w, which the same cell has made in place of old, serve the games that still hold old.
-// That is safe only where two of a kind cannot differ: a keyboard, a lobby or a speaker.
+// That is safe only where two of a kind cannot differ: a keyboard, a lobby, a speaker or a gamepad.
 func (w *Widget) Succeed(old *Widget) {
-	if w == old || w.kind != old.kind || !slices.Contains([]string{"keyboard", "lobby", "speaker"}, w.kind) {
+	if w == old || w.kind != old.kind || !slices.Contains([]string{"keyboard", "lobby", "speaker", "gamepad"}, w.kind) {
 		return
 	}
 	mu.Lock()

@@ -38,6 +38,8 @@ var common = []any{
 	widgets.Change[int]{}, widgets.Change[int8]{}, widgets.Change[int16]{}, widgets.Change[int32]{}, widgets.Change[int64]{},
 	widgets.Change[uint]{}, widgets.Change[uint8]{}, widgets.Change[uint16]{}, widgets.Change[uint32]{}, widgets.Change[uint64]{},
 	scene.Rect{}, scene.Circle{}, scene.Line{}, scene.Polygon{}, scene.Path{}, scene.Text{}, scene.Image{}, scene.Group{}, scene.Stage{},
+	scene.Sprite{}, scene.Tiles{}, scene.Camera{}, scene.Pose{}, scene.Map{}, scene.Layer{}, scene.Object{},
+	widgets.PadStatus{}, widgets.PadDown{}, widgets.PadUp{}, widgets.PadMove{},
 }
 
 // A Codec writes and reads the values of one game.

@@ -9,7 +9,7 @@ import (
 )
 
 // Standing is the input whose effect lasts, oldest first: keyboards that are on,
-// keys and pointers that are down, tabs in lobbies, and the values of controls.
+// keys and pointers that are down, gamepads, tabs in lobbies, and the values of controls.
 type Standing []any
 
 // subject identifies what a lasting event is about.
@@ -49,6 +49,8 @@ func effectOf(event any) (subject, effect) {
 			return subject{kind: "lobby", origin: e.Origin}, replaces
 		}
 		return subject{kind: "lobby", origin: e.Origin}, ends
+	case widgets.PadStatus, widgets.PadDown, widgets.PadUp, widgets.PadMove:
+		return effectOfPad(event)
 	case widgets.PointerMove, widgets.Submit:
 		return subject{}, passes
 	}
@@ -101,11 +103,11 @@ func endOf(event any) any {
 	case widgets.KeyDown:
 		return widgets.KeyUp(e)
 	case widgets.PointerDown:
-		return widgets.PointerUp{Origin: e.Origin, ID: e.ID, Device: e.Device, X: e.X, Y: e.Y, Button: e.Button, Canceled: true}
+		return widgets.PointerUp{Origin: e.Origin, ID: e.ID, Device: e.Device, X: e.X, Y: e.Y, World: e.World, Button: e.Button, Canceled: true}
 	case widgets.Presence:
 		e.Here = false
 		return e
 	default:
-		return nil
+		return endOfPad(event)
 	}
 }

@@ -20,17 +20,14 @@ var errOutside = errors.New("it is outside the notebook's folder")
 
 var folder atomic.Pointer[string]
 
-// A cell may change the working folder later.
-func init() {
+func init() { UseWorkingFolder() }
+
+// UseWorkingFolder makes that the notebook's, wherever cells go later.
+func UseWorkingFolder() {
 	dir, err := os.Getwd()
 	if err != nil {
 		dir = "."
 	}
-	folder.Store(&dir)
-}
-
-// SetFolder says where the files are, if not in the folder in which the process began.
-func SetFolder(dir string) {
 	folder.Store(&dir)
 	cache.Lock()
 	defer cache.Unlock()

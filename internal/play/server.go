@@ -3,7 +3,6 @@
 package play
 
 import (
-	"crypto/rand"
 	"crypto/sha256"
 	"io/fs"
 	"maps"
@@ -50,6 +49,8 @@ type Page struct {
 type Server struct {
 	// Game must be set before the first page is opened.
 	Game tabs.Game
+	// HasHealthCheck says that /healthz answers anybody.
+	HasHealthCheck bool
 
 	connections sync.WaitGroup
 	*registry
@@ -73,7 +74,10 @@ func NewServer(modules fs.FS) *Server {
 func (s *Server) Sibling() *Server { return &Server{registry: s.registry} }
 
 // Open returns a new, empty page, whose link already answers.
-func (s *Server) Open(at Place) (*Page, error) {
+func (s *Server) Open(at Place) (*Page, error) { return s.OpenAs(at, NewIdentity()) }
+
+// OpenAs is like Open for a page that may have been open before.
+func (s *Server) OpenAs(at Place, id Identity) (*Page, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	public, err := parsePublic(at.URL)
@@ -85,7 +89,7 @@ func (s *Server) Open(at Place) (*Page, error) {
 		return nil, err
 	}
 	p := &Page{
-		Page: tabs.NewPage(s.Game), site: site, public: public, token: rand.Text(), secret: []byte(rand.Text()),
+		Page: tabs.NewPage(s.Game), site: site, public: public, token: id.Token, secret: []byte(id.Secret),
 		server: s, others: map[*tabs.Page]bool{},
 	}
 	site.pages++

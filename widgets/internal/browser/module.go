@@ -6,12 +6,16 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"regexp"
 	"sync"
 )
 
 //go:embed *.js
 var files embed.FS
+
+// Files returns the modules, for a server.
+func Files() fs.FS { return files }
 
 var siblingImport = regexp.MustCompile(`(?m) from "\./(\w+\.js)";$`)
 

@@ -2,6 +2,7 @@
 
 /** @import { Transport, View } from "./transport.js" */
 import { mountButton, mountField } from "./controls.js";
+import { mountCustom } from "./custom.js";
 import { mountFrame } from "./frame.js";
 import { mountGamepad } from "./gamepad.js";
 import { mountInspector } from "./inspector.js";
@@ -30,6 +31,8 @@ function mountControl(parent, id, transport) {
       return mountGamepad(parent, id, transport);
     case "inspector":
       return mountInspector(parent, transport);
+    case "custom":
+      return mountCustom(parent, transport);
     case "button":
       return mountButton(parent, transport);
     default:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 )
 
 // Read is like os.ReadFile, but refuses a file of more than limit bytes.
@@ -20,4 +21,13 @@ func Read(path string, limit int) ([]byte, error) {
 		return nil, fmt.Errorf("%s is past the limit of %d MiB", path, limit>>20)
 	}
 	return data, err
+}
+
+// UserData returns the folder for what Gamebook keeps for the user.
+func UserData() (string, error) {
+	if data := os.Getenv("XDG_DATA_HOME"); filepath.IsAbs(data) {
+		return filepath.Join(data, "gamebook"), nil
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "share", "gamebook"), err
 }

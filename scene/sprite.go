@@ -94,12 +94,13 @@ type spriteLook struct {
 	url               string
 	w, h              float64
 	isTurned, isFaded bool
+	overhang          float64 // in the sheet's pixels
 }
 
 // sprite draws a cut in a box. The whole sheet goes behind a mask with hard edges: the
 // edges of a clip are smoothed, which leaves seams between tiles.
 func (c *Canvas) sprite(from cut, x, y, w, h float64, flips int, transparency float64) {
-	l := spriteLook{from.url, from.w, from.h, flips&FlipDiagonal != 0, transparency > 0}
+	l := spriteLook{from.url, from.w, from.h, flips&FlipDiagonal != 0, transparency > 0, c.view.overhang}
 	scaleX, scaleY := w/from.w, h/from.h
 	if l.isTurned {
 		scaleX, scaleY = w/from.h, h/from.w
@@ -142,10 +143,16 @@ func (c *Canvas) spriteForm(l spriteLook) string {
 	}
 	sheet, w, h := c.sheetIDs[l.url], string(drawing.NumberOf(l.w).Append(nil)), string(drawing.NumberOf(l.h).Append(nil))
 	mask, size := "m"+w+"x"+h, `width="`+w+`" height="`+h+`"`
+	window, stretch := size, ""
+	if l.overhang > 0 {
+		// A hair more, as an edge through the centres of pixels may round away from both of its tiles.
+		mask, window = mask+"t", fmt.Sprintf(`x="-0.004" y="-0.004" width="%.3f" height="%.3f"`, l.w+0.008, l.h+0.008)
+		stretch = fmt.Sprintf(` transform="matrix(%.5f 0 0 %.5f -%[3]g -%[3]g)"`, 1+2*l.overhang/l.w, 1+2*l.overhang/l.h, l.overhang)
+	}
 	if !c.masks[mask] {
 		c.masks[mask] = true
 		c.definitions = append(c.definitions, fmt.Sprintf(`<mask id="%s" maskUnits="userSpaceOnUse" x="-1" y="-1" width="%g" height="%g">`+
-			`<rect %s fill="#fff" shape-rendering="crispEdges"/></mask>`+"\n", mask, l.w+2, l.h+2, size))
+			`<rect %s fill="#fff" shape-rendering="crispEdges"/></mask>`+"\n", mask, l.w+2, l.h+2, window))
 	}
 	turn, opacity := "", ""
 	if l.isTurned {
@@ -156,7 +163,7 @@ func (c *Canvas) spriteForm(l spriteLook) string {
 	}
 	// A mask does not limit what a pointer can hit, so the rect does.
 	c.spriteForms[l] = drawing.SpriteStart + sheet + "\" transform=\"translate(\x00 \x00) scale(\x00 \x00)" + turn + `" mask="url(#` + mask + `)"` + opacity +
-		`><rect ` + size + ` fill="#0000" stroke="none"/><use href="#` + sheet + "\" pointer-events=\"none\" x=\"\x00\" y=\"\x00\"/></g>\n"
+		`><rect ` + size + ` fill="#0000" stroke="none"/><use href="#` + sheet + `"` + stretch + " pointer-events=\"none\" x=\"\x00\" y=\"\x00\"/></g>\n"
 	return c.spriteForms[l]
 }
 

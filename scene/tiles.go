@@ -2,6 +2,7 @@ package scene
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/gamebook/gamebook/internal/drawing"
 )
@@ -48,6 +49,10 @@ func (t Tiles) draw(c *Canvas, margin float64, tile func(n, flips int, x, y floa
 	c.raw(drawing.TilesStart)
 	c.transform("transform", "translate", t.X, t.Y)
 	c.within(translation(t.X, t.Y), renderFunc(func(c *Canvas) {
+		// It is half a pixel of a live picture, in coarse steps so that forms outlast a zoom.
+		scale := cell.X / t.Sheet.W * math.Hypot(c.view.toPicture.a, c.view.toPicture.b)
+		c.view.overhang = 0.25 / math.Exp2(math.Floor(math.Log2(max(1, min(scale, 64)))))
+		defer func() { c.view.overhang = 0 }()
 		low, high := c.inSight()
 		top, bottom := span(low.Y-margin, high.Y+margin, cell.Y, len(t.Rows))
 		for y := top; y < bottom; y++ {

@@ -28,6 +28,9 @@ type view struct {
 	groups    int // how many of the open elements are known to toPicture
 	camera    Vec // the place that the innermost camera looks at
 	hasCamera bool
+	// overhang is how far the picture of a tile reaches under its mask, in the sheet's pixels.
+	// Browsers smooth the rim of a sheet, which would show as a seam.
+	overhang float64
 }
 
 // within is children for a group that transforms them by m.

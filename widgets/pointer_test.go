@@ -3,6 +3,7 @@ package widgets_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -81,7 +82,7 @@ func TestMovesMergeAndSilenceCancels(t *testing.T) {
 		act(tree.Move, 2, 7)
 		time.Sleep(2 * time.Second)
 		const want = "[{a 1  0 0 0 } {a 2  0 0 0 } {a 2  99999 0 true} {a 1  99998 0 true} {a 1  5 0 0 false} {a 2  7 0 true} {a 2  7 0 0 true}]"
-		if got := fmt.Sprint(drain()); got != want {
+		if got := strings.ReplaceAll(fmt.Sprint(drain()), " {0 0}", ""); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	})

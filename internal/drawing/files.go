@@ -16,10 +16,10 @@ func (f Form) file() (before, name, after string) {
 		return "", "", ""
 	}
 	before, rest, _ := strings.Cut(f.Markup, ` href="`)
-	if !assets.IsFile(rest) {
+	name, after, _ = strings.Cut(rest, `"`)
+	if !assets.IsFile(name) {
 		return "", "", ""
 	}
-	name, after, _ = strings.Cut(rest, `"`)
 	return before, unescape.Replace(name), after
 }
 

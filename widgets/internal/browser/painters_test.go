@@ -46,6 +46,19 @@ var checkers = func() string {
 	return "data:image/png;base64," + base64.StdEncoding.EncodeToString(out.Bytes())
 }()
 
+// quarters has four tiles of 4×4, each with a corner that tells how it is turned.
+var quarters = func() scene.Sheet {
+	pixels := image.NewNRGBA(image.Rect(0, 0, 8, 8))
+	for i := range 64 {
+		x, y := i%8, i/8
+		pixels.Set(x, y, color.NRGBA{uint8(x / 4 * 255), uint8(y / 4 * 255), 200, 255})
+		if x%4 < 2 && y%4 == 1 {
+			pixels.Set(x, y, color.Black)
+		}
+	}
+	return scene.SheetOf(pixels, 4, 4)
+}()
+
 func (a *artist) objects(n, depth int) (objects []scene.Renderer) {
 	for range n {
 		objects = append(objects, a.object(depth))
@@ -67,6 +80,10 @@ func (a *artist) object(depth int) scene.Renderer {
 		return pick[scene.Renderer](a, button, button, button, scene.Rotate(a.Float64()-0.5, within...),
 			scene.Translate(x, 0, scene.Scale(-0.7, 1.2, within...)), scene.ForDevice{Desktop: within[0], Touch: scene.Rect{W: 200, H: 150}},
 			scene.Group{X: w - 30, Y: h - 30, Fill: pick(a, "", "orange"), Stroke: stroke, StrokeWidth: width, Transparency: fade, Objects: within})
+	case kind < 9:
+		sprite := scene.Sprite{Sheet: quarters, N: a.IntN(4), X: x, Y: y, W: w, H: h, FlipX: a.IntN(2) == 0, FlipY: a.IntN(2) == 0, Transparency: fade}
+		tiles := scene.Tiles{Sheet: quarters, X: x, Y: y, Size: w / 2, Rows: [][]int{{0, -1, 3 + scene.FlipDiagonal + scene.FlipX}, {1 + scene.FlipY, 2}}}
+		return pick[scene.Renderer](a, sprite, tiles, scene.Camera{X: x, Y: y, Zoom: 1.5, Objects: []scene.Renderer{tiles}})
 	case kind < 11:
 		return scene.Circle{X: x, Y: y, R: pick(a, w/2, w/2, w/2, 0), Fill: fill, Stroke: stroke, StrokeWidth: width, Dash: dash, Transparency: fade}
 	case kind < 14:

@@ -94,7 +94,7 @@ func embedded(s *shape, markup string) string {
 
 func (a *Animation) addChildren(parent *part, shapes []*shape) {
 	for i, s := range shapes {
-		if slices.Contains(parent.attributes, attribute{"data-tiles", ""}) {
+		if slices.Contains(parent.attributes, attribute{holdsTiles, ""}) {
 			// A tile keeps its place in the map, whichever others are in view.
 			a.addChild(parent, 0, element{name: "g", content: drawing.Fill(s.form.Markup, s.numbers)}, nil)
 			continue

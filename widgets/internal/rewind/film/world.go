@@ -41,7 +41,7 @@ func animatableForm(s *shape) *shape {
 		zoom := s.children[0]
 		return mover("translate", n[6], n[7], mover("scale", zoom.numbers[0], zoom.numbers[1], zoom.children...))
 	case s.is(drawing.TilesStart):
-		return mover("translate", n[0], n[1], group(drawing.TilesStart+">", s.children))
+		return mover("translate", n[0], n[1], group("<g "+holdsTiles+`="">`, s.children))
 	case s.is(drawing.SpriteStart):
 		_, rest, _ := strings.Cut(s.form.Markup, "scale(\x00 \x00)")
 		tag, _, _ := strings.Cut(rest, ">")
@@ -54,5 +54,8 @@ func animatableForm(s *shape) *shape {
 	}
 }
 
-// moves is the attribute that names the function of a transform which is only its arguments.
-const moves = "data-moves"
+// Attributes of those elements.
+const (
+	moves      = "data-moves" // names the function of a transform that is only its arguments
+	holdsTiles = "data-map"
+)

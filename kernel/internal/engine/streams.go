@@ -20,11 +20,14 @@ func (s *streams) Event(host *hostproc.Process, event *protocol.Event) {
 	case event.Panic != "":
 		e.panics.Add(1)
 		e.console.panicked(event.Cell, event.Panic)
+	case event.Blocked != nil:
+		e.blocked(event.Cell, event.Blocked)
 	case event.Stuck != 0:
 		e.console.stuck(event.Cell, event.Stuck)
 	case event.Gonb != nil:
 		if s.gonb == nil {
 			s.gonb = newGonbStream(e, host)
+			e.gonb.Store(s.gonb)
 		}
 		s.gonb.write(event.Gonb)
 	default:
@@ -34,6 +37,7 @@ func (s *streams) Event(host *hostproc.Process, event *protocol.Event) {
 
 func (s *streams) Ended(death *hostproc.Death) {
 	if s.gonb != nil {
+		s.engine.gonb.CompareAndSwap(s.gonb, nil)
 		s.gonb.stop()
 	}
 	s.Handler.Ended(death)

@@ -31,7 +31,8 @@ func whole(widget string, part picture.Part) string {
 // An artist makes random shapes of every kind, within about 200 by 150.
 type artist struct {
 	*rand.Rand
-	labels int
+	labels     int
+	hasSprites bool // in place of the other shapes
 }
 
 func pick[T any](a *artist, choices ...T) T { return choices[a.IntN(len(choices))] }
@@ -80,7 +81,7 @@ func (a *artist) object(depth int) scene.Renderer {
 		return pick[scene.Renderer](a, button, button, button, scene.Rotate(a.Float64()-0.5, within...),
 			scene.Translate(x, 0, scene.Scale(-0.7, 1.2, within...)), scene.ForDevice{Desktop: within[0], Touch: scene.Rect{W: 200, H: 150}},
 			scene.Group{X: w - 30, Y: h - 30, Fill: pick(a, "", "orange"), Stroke: stroke, StrokeWidth: width, Transparency: fade, Objects: within})
-	case kind < 9:
+	case a.hasSprites:
 		sprite := scene.Sprite{Sheet: quarters, N: a.IntN(4), X: x, Y: y, W: w, H: h, FlipX: a.IntN(2) == 0, FlipY: a.IntN(2) == 0, Transparency: fade}
 		tiles := scene.Tiles{Sheet: quarters, X: x, Y: y, Size: w / 2, Rows: [][]int{{0, -1, 3 + scene.FlipDiagonal + scene.FlipX}, {1 + scene.FlipY, 2}}}
 		return pick[scene.Renderer](a, sprite, tiles, scene.Camera{X: x, Y: y, Zoom: 1.5, Objects: []scene.Renderer{tiles}})
@@ -152,12 +153,12 @@ func TestBothPaintersGiveTheSamePixelsAndClicks(t *testing.T) {
 	}
 	page.MustEval("async () => {" + string(script) + "}")
 	buttons := 0
-	for seed := range uint64(16) {
+	for seed := range uint64(20) {
 		if seed == 8 {
 			page.MustEval(`() => document.body.classList.add("dark")`)
 		}
-		a := &artist{Rand: rand.New(rand.NewPCG(seed, 0))}
-		list := drawing.Of(scene.New(200, 150, a.objects(24, 2)...))
+		a := &artist{Rand: rand.New(rand.NewPCG(seed, 0)), hasSprites: seed >= 16}
+		list := drawing.Of(scene.New(200, 150, a.objects(map[bool]int{false: 24, true: 6}[a.hasSprites], 2)...))
 		if page.MustEval("(message) => showBoth(message)", whole("both", picture.Part{Kind: picture.SVG, Scene: list})).Int() == 0 {
 			t.Fatalf("seed %d: nothing went on a canvas", seed)
 		}

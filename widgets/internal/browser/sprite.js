@@ -74,6 +74,10 @@ export function paintSprite(context, { a, b, c, d, e, f }, sheet, { width, heigh
     h = (snap(d * (y + h) + f) - top) / d;
     x = (left - e) / a;
     y = (top - f) / d;
+  } else {
+    // Slanting edges are smoothed, so tiles overlap by a pixel.
+    const [dx, dy] = [Math.sign(w) / Math.hypot(a, b), Math.sign(h) / Math.hypot(c, d)];
+    [x, y, w, h] = [x - dx / 2, y - dy / 2, w + dx, h + dy];
   }
   if (w > 0 && h > 0 && !isTurned) {
     context.drawImage(sheet, -n[end - 2], -n[end - 1], width, height, x, y, w, h);

@@ -1,9 +1,11 @@
 package tiled
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/xml"
 	"fmt"
+	"image"
 	"slices"
 
 	"github.com/gamebook/gamebook/internal/assets"
@@ -86,6 +88,14 @@ func (m *Map) complete(t *Tileset, from string, read func(string) ([]byte, error
 		return fmt.Errorf("tile set %q: its tilewidth and tileheight must be positive", t.Name)
 	}
 	// Old versions of Tiled leave these out.
+	if t.Columns == 0 && t.ImageWidth == 0 {
+		data, err := read(t.Image)
+		if err != nil {
+			return err
+		}
+		size, _, _ := image.DecodeConfig(bytes.NewReader(data)) // With no size it has no columns.
+		t.ImageWidth, t.ImageHeight = float64(size.Width), float64(size.Height)
+	}
 	t.Columns = cmp.Or(t.Columns, int((t.ImageWidth-t.Margin+t.Spacing)/(t.TileWidth+t.Spacing)))
 	t.TileCount = cmp.Or(t.TileCount, t.Columns*int((t.ImageHeight-t.Margin+t.Spacing)/(t.TileHeight+t.Spacing)))
 	if t.Columns <= 0 {

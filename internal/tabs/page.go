@@ -62,6 +62,7 @@ type Page struct {
 	widgets       map[string]*choices  // nil until a picture has come
 	passages      map[string][]passage // by origin
 	rooms         map[string]*room     // by widget
+	shelves       map[string]shelf     // by widget
 }
 
 // A notice is JSON for pagerun.js, and the page's version when it was made.
@@ -77,7 +78,7 @@ type section struct {
 
 // NewPage returns an empty page. One that no guest joins needs no game.
 func NewPage(game Game) *Page {
-	return &Page{game: game, title: "Gamebook", tabs: map[string]*Tab{}, passages: map[string][]passage{}, rooms: map[string]*room{}}
+	return &Page{game: game, title: "Gamebook", tabs: map[string]*Tab{}, passages: map[string][]passage{}, rooms: map[string]*room{}, shelves: map[string]shelf{}}
 }
 
 // SetTitle names the page in a browser's tab.
@@ -144,6 +145,7 @@ func (p *Page) setWidgets(widgets []string) {
 			}
 		}
 	}
+	maps.DeleteFunc(p.shelves, func(id string, _ shelf) bool { return !slices.Contains(widgets, id) && p.rooms[id] == nil })
 	p.wakeAll()
 }
 
@@ -197,6 +199,7 @@ func (p *Page) keep(pictures []picture.Picture) (tabs []*Tab, ofPage bool) {
 	for _, next := range pictures {
 		if _, shows := p.widgets[next.Widget]; shows {
 			p.widgets[next.Widget], isNews = choicesOf(next), true
+			p.shelve(next)
 		} else {
 			inRooms = p.keepRoom(next, inRooms)
 		}

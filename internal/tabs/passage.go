@@ -37,6 +37,7 @@ func (p *Page) pass(next picture.Passage) {
 		}
 		if len(old.origins) == 0 {
 			delete(p.rooms, old.id)
+			delete(p.shelves, old.id)
 		}
 	}
 	if next.To != "" && p.tabs[next.Origin] != nil {
@@ -65,6 +66,7 @@ func (p *Page) keepRoom(next picture.Picture, concerned []*Tab) []*Tab {
 	}
 	if r := p.rooms[next.Widget]; r != nil {
 		r.choices = choicesOf(next)
+		p.shelve(next)
 		for origin := range r.origins {
 			add(origin)
 		}
@@ -103,6 +105,7 @@ func (c *choice) within(outer *choice, portal string) *choice {
 			c.splices = map[splice]*choice{}
 		}
 		view := picture.View{Parts: slices.Concat(parts[:start], c.Views[0].Parts, parts[closeOf(parts, start):])}
+		view.Files = slices.Concat(outer.Views[0].Files, c.Views[0].Files)
 		c.splices[key] = &choice{Picture: picture.Picture{Widget: outer.Widget, Views: []picture.View{view}}, serial: serials.Add(1)}
 	}
 	return c.splices[key]

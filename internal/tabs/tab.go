@@ -8,6 +8,8 @@ import (
 	"os"
 	"slices"
 	"sync"
+
+	"github.com/gamebook/gamebook/internal/picture"
 )
 
 // MaxGuests is how many tabs a page takes, unless it is given another limit.
@@ -41,6 +43,9 @@ type EagerTransport interface {
 // and bytes; then the difference. The id is empty unless the picture is whole. A tab
 // that finds a gap in the numbers asks for that. No difference at all means that the
 // widget has left the page.
+//
+// The files that a picture needs come before it in the same form, with a handle of 0,
+// their hash, type and name as the id, and their content as the difference.
 type Message struct {
 	Data    []byte
 	Widgets []string // nil for JSON
@@ -61,6 +66,8 @@ type Tab struct {
 	sent       map[string]*sent // by widget
 	lastHandle uint64
 	remarks    []string
+	files      map[string]string // the hash of each that it has, by name
+	asked      map[string]bool   // widgets whose files the page lacks
 }
 
 // sent is what a tab has of a widget.
@@ -73,7 +80,8 @@ type sent struct {
 type update struct {
 	widget string
 	sent
-	old *choice
+	old   *choice
+	files []picture.File
 }
 
 // SetMaxGuests replaces MaxGuests, unless it is given 0.
@@ -108,6 +116,7 @@ func (p *Page) Join(origin string, transport Transport) *Tab {
 	}
 	// Handles start anywhere, as one browser page may hear several kernels.
 	t := &Tab{page: p, origin: origin, transport: transport, wake: make(chan struct{}, 1), sent: map[string]*sent{}, lastHandle: rand.Uint64N(1 << 27)}
+	t.files, t.asked = map[string]string{}, map[string]bool{}
 	p.tabs[origin] = t
 	t.arrive()
 	t.wakeUp()
@@ -175,6 +184,9 @@ func (t *Tab) Resend(widget string) {
 	t.whileHere(func() {
 		if s := t.sent[widget]; s != nil {
 			s.picture = nothing
+			for name := range t.page.shelves[widget] {
+				delete(t.files, name)
+			}
 			t.wakeUp()
 		}
 	})
@@ -260,7 +272,7 @@ func (t *Tab) news() (messages []Message, updates []update) {
 	for id, s := range t.sent {
 		if _, shows := p.widgets[id]; !shows {
 			delete(t.sent, id)
-			updates = append(updates, update{id, sent{s.handle, s.number + 1, nil}, nil})
+			updates = append(updates, update{id, sent{s.handle, s.number + 1, nil}, nil, nil})
 		}
 	}
 	for id, choices := range p.widgets {
@@ -273,10 +285,17 @@ func (t *Tab) news() (messages []Message, updates []update) {
 		}
 		s, next := t.sent[id], p.through(choices.of(t.origin), t.origin)
 		old := s.picture
+		if old == next {
+			continue
+		}
+		files, isReady := t.filesFor(next)
+		if !isReady {
+			continue
+		}
 		s.picture = next
-		if old != next && !old.Equal(next.Picture) {
+		if len(files) > 0 || !old.Equal(next.Picture) {
 			s.number++
-			updates = append(updates, update{id, *s, old})
+			updates = append(updates, update{id, *s, old, files})
 		}
 	}
 	return messages, updates
@@ -285,6 +304,9 @@ func (t *Tab) news() (messages []Message, updates []update) {
 // messageOf puts all updates in one message, so that their number meets no limit.
 func messageOf(updates []update) (m Message) {
 	for _, u := range updates {
+		for _, f := range u.files {
+			m.Data = appendFile(m.Data, f)
+		}
 		var id string
 		var difference []byte
 		switch {

@@ -38,6 +38,7 @@ import (
 	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
+	"github.com/gamebook/gamebook/widgets/internal/inspect"
 	"github.com/gamebook/gamebook/widgets/internal/knobs"
 	"github.com/gamebook/gamebook/widgets/internal/loop"
 	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
@@ -75,8 +76,9 @@ type PrivateViewer interface {
 
 // These are unexported so that Actor exports no field.
 type (
-	widget    = tree.Ref
-	insideRef = probe.Ref
+	widget     = tree.Ref
+	insideRef  = probe.Ref
+	inspectRef = inspect.Ref
 )
 
 // An Actor is a running Handler, and displays as its view. Its methods are safe
@@ -84,6 +86,7 @@ type (
 type Actor struct {
 	widget
 	insideRef
+	inspectRef
 	service *loop.Loop
 	saver   probe.Saver // nil unless a room keeps the state
 
@@ -117,6 +120,7 @@ func start(h Handler, sources []widgets.Source) *Actor {
 	frame := tree.NewFrame()
 	a := &Actor{widget: tree.RefTo(frame), service: loop.New("actor", frame, mailbox.FeedsOf(sources)), handler: h}
 	a.insideRef = probe.RefTo(&probe.Actor{Service: a.service, Handler: &a.handler, Context: &a.context})
+	a.inspectRef = a.newInspectRef()
 	probe.EnvOf(&a.context).World = a.service.Box
 	a.context.Seed(rand.Uint64())
 	if room, ok := scope.Current().Room.(probe.Room); ok {
@@ -137,7 +141,9 @@ func start(h Handler, sources []widgets.Source) *Actor {
 func newStopped() *Actor {
 	stopped := loop.New("actor", nil, nil)
 	stopped.Box.Close()
-	return &Actor{widget: tree.RefTo(tree.NewFrame()), insideRef: probe.RefTo(&probe.Actor{Service: stopped}), service: stopped}
+	a := &Actor{widget: tree.RefTo(tree.NewFrame()), insideRef: probe.RefTo(&probe.Actor{Service: stopped}), service: stopped}
+	a.inspectRef = a.newInspectRef()
+	return a
 }
 
 // Send queues msg for Handle and returns. A stopped actor ignores it.
@@ -222,6 +228,7 @@ func (a *Actor) draw() {
 	} else {
 		a.shared = nil
 	}
+	inspect.Of(a).Drawn()
 	a.drawPrivate()
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/gamebook/gamebook/internal/assets"
 	"github.com/gamebook/gamebook/internal/atomicfile"
 )
 
@@ -33,7 +34,13 @@ func (s *site) enterFiles(dir string) error {
 		}
 		return errors.Join(atomicfile.Write(target, content, 0o600), atomicfile.Write(stamp, sum, 0o600))
 	})
-	return errors.Join(err, os.MkdirAll(dir, 0o700), os.Chdir(dir))
+	return errors.Join(err, os.MkdirAll(dir, 0o700), enter(dir))
+}
+
+// enter makes dir the notebook's folder.
+func enter(dir string) error {
+	defer assets.UseWorkingFolder()
+	return os.Chdir(dir)
 }
 
 // checksum keeps no secret. Package crypto would add much to a web page.

@@ -72,7 +72,7 @@ func serve(s *site) {
 		fail(err)
 	}
 	if folder := os.Getenv(folderVariable); folder != "" {
-		err = os.Chdir(folder)
+		err = enter(folder)
 	} else {
 		err = s.enterFiles(filepath.Join(data.dir, "files"))
 	}

@@ -56,7 +56,8 @@ type Tab struct {
 	watched []*tree.Widget
 	touched []*tree.Widget
 	doors   []*tree.Widget // of the halls that it has seen
-	fingers int            // so far
+	pads    []*Pad
+	fingers int // so far
 	closed  bool
 }
 
@@ -146,6 +147,9 @@ func (tab *Tab) unload() {
 	tab.t.Helper()
 	for len(tab.enabled) > 0 {
 		tab.Disable(tab.enabled[0])
+	}
+	for len(tab.pads) > 0 {
+		tab.pads[0].Unplug()
 	}
 	for _, surface := range tab.touched {
 		tab.send(surface, tree.Input{Action: tree.Off})

@@ -162,6 +162,7 @@ func gameWith(t testing.TB, name, code string) string {
 	must(t, err)
 	path := filepath.Join(t.TempDir(), name+".ipynb")
 	must(t, os.WriteFile(path, data, 0o600))
+	copyGameFiles(t, name, filepath.Dir(path))
 	return path
 }
 

@@ -17,6 +17,9 @@ import (
 // maxEager is how many tabs the goroutine that publishes serves itself. More share the processors.
 const maxEager = 4
 
+// maxEagerInRooms is that for a round of many rooms, which runs on a goroutine of its own.
+const maxEagerInRooms = 128
+
 // Game is what guests act on. Its methods must not block.
 type Game interface {
 	// GuestInput passes on JSON from a guest's view of a widget.
@@ -59,6 +62,7 @@ type Page struct {
 	widgets       map[string]*choices  // nil until a picture has come
 	passages      map[string][]passage // by origin
 	rooms         map[string]*room     // by widget
+	shelves       map[string]shelf     // by widget
 }
 
 // A notice is JSON for pagerun.js, and the page's version when it was made.
@@ -74,7 +78,7 @@ type section struct {
 
 // NewPage returns an empty page. One that no guest joins needs no game.
 func NewPage(game Game) *Page {
-	return &Page{game: game, title: "Gamebook", tabs: map[string]*Tab{}, passages: map[string][]passage{}, rooms: map[string]*room{}}
+	return &Page{game: game, title: "Gamebook", tabs: map[string]*Tab{}, passages: map[string][]passage{}, rooms: map[string]*room{}, shelves: map[string]shelf{}}
 }
 
 // SetTitle names the page in a browser's tab.
@@ -141,6 +145,7 @@ func (p *Page) setWidgets(widgets []string) {
 			}
 		}
 	}
+	maps.DeleteFunc(p.shelves, func(id string, _ shelf) bool { return !slices.Contains(widgets, id) && p.rooms[id] == nil })
 	p.wakeAll()
 }
 
@@ -177,16 +182,16 @@ func (p *Page) wakeAll() {
 
 // Publish takes the newest pictures of any widgets, and keeps those of the page's.
 func (p *Page) Publish(pictures []picture.Picture) {
-	tabs := p.keep(pictures)
+	tabs, ofPage := p.keep(pictures)
 	for _, t := range tabs {
-		if len(tabs) > maxEager || !t.trySend() {
+		if len(tabs) > maxEagerInRooms || ofPage && len(tabs) > maxEager || !t.trySend() {
 			t.wakeUp()
 		}
 	}
 }
 
-// keep returns the tabs that may have news.
-func (p *Page) keep(pictures []picture.Picture) []*Tab {
+// keep returns the tabs that may have news, which are all if it is of the page's own widgets.
+func (p *Page) keep(pictures []picture.Picture) (tabs []*Tab, ofPage bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	isNews := false
@@ -194,14 +199,15 @@ func (p *Page) keep(pictures []picture.Picture) []*Tab {
 	for _, next := range pictures {
 		if _, shows := p.widgets[next.Widget]; shows {
 			p.widgets[next.Widget], isNews = choicesOf(next), true
+			p.shelve(next)
 		} else {
 			inRooms = p.keepRoom(next, inRooms)
 		}
 	}
 	if !isNews {
-		return inRooms
+		return inRooms, false
 	}
-	return slices.Collect(maps.Values(p.tabs))
+	return slices.Collect(maps.Values(p.tabs)), true
 }
 
 // EndWidgets tells the tabs why all widgets on the page are gone.

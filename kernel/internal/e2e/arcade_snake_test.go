@@ -195,6 +195,7 @@ func copyGame(t testing.TB, name string, change func(cells []any) []any) string 
 	must(t, err)
 	path := filepath.Join(t.TempDir(), name+".ipynb")
 	must(t, os.WriteFile(path, data, 0o600))
+	copyGameFiles(t, name, filepath.Dir(path))
 	return path
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
+	"github.com/gamebook/gamebook/widgets/internal/hush"
 	"github.com/gamebook/gamebook/widgets/internal/knobs"
 	"github.com/gamebook/gamebook/widgets/internal/loop"
 	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
@@ -36,6 +37,8 @@ type pause struct {
 	editIsDue bool // the one at position has not been done again
 	inStep    bool // the state is the recorded one
 	remark    string
+
+	resumeMusic func()
 }
 
 type replayedEntry struct {
@@ -116,6 +119,7 @@ func (r *Recorder) hold() {
 	p := &pause{player: player{loader: &r.loader, handler: r.handler, context: r.context, standing: slices.Clone(r.actor.Standing)}}
 	box.ReadSchedule(r.origin, &p.Schedule)
 	box.Pause()
+	p.resumeMusic = hush.Pause(r.actor.Service, r.cell)
 	p.begin(r.end(), r.last(), r.last().details().edit)
 	p.now = max(p.now, time.Since(r.origin))
 	r.pause, r.env.World, r.stepping, r.trails.stale = p, &p.player, false, true
@@ -206,7 +210,8 @@ func (r *Recorder) Replay() (first error) {
 		err := r.paused(func() error {
 			from, start := r.pause.position, time.Now()
 			problem = r.advance(func(n int) bool { return n%16 != 0 || n == from+1 || time.Since(start) < turnTime })
-			if remaining = from < r.pause.position && r.pause.position < r.end(); problem != nil && first == nil {
+			remaining = from < r.pause.position && r.pause.position < r.end()
+			if problem != nil && first == nil {
 				r.pause.remark = problem.Error()
 			}
 			return nil
@@ -214,7 +219,8 @@ func (r *Recorder) Replay() (first error) {
 		if err != nil {
 			return err
 		}
-		if more = remaining; first == nil {
+		more = remaining
+		if first == nil {
 			first = problem
 		}
 	}
@@ -276,7 +282,8 @@ func (r *Recorder) addReplayed(e *entry) {
 		lost := *old.backdrop
 		lost.fault = errForgotten
 		p.replayedBytes -= old.bytes
-		if old.world, old.backdrop, old.bytes = (world{}), &lost, entryBytes; old.rare != nil {
+		old.world, old.backdrop, old.bytes = (world{}), &lost, entryBytes
+		if old.rare != nil {
 			old.rare.edit = nil
 		}
 	}
@@ -293,7 +300,8 @@ func (r *Recorder) compare(n int) error {
 	if difference == nil && r.env.Generator != e.generator {
 		difference = errors.New("Rand has been used more or less often")
 	}
-	if p.inStep = difference == nil; p.inStep || e.revision != r.revision() {
+	p.inStep = difference == nil
+	if p.inStep || e.revision != r.revision() {
 		return nil
 	}
 	return fmt.Errorf("timeline: %w, although code and knobs are as they were. It first differs after %s: %w. "+
@@ -327,6 +335,7 @@ func (r *Recorder) resume() {
 	}
 	service, real := r.actor.Service, r.actor.Standing
 	r.pause, r.env.World, r.origin, r.actor.Standing = nil, service.Box, time.Now().Add(-p.now), p.standing
+	p.resumeMusic()
 	service.Forgive()
 	service.Box.Resume(r.origin, p.Schedule, func(missed []any) []any {
 		for _, event := range missed {

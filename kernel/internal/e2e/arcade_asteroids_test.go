@@ -39,7 +39,7 @@ func TestAsteroidsByMouseKeysAndTouch(t *testing.T) {
 	phone := game.enter(true)
 	phone.control("Play").MustTap()
 	phone.control("Pause")
-	from, to = phone.at(100, 370), phone.at(300, 370)
+	from, to = phone.at(200, 370), phone.at(300, 370)
 	phone.Touch.MustStart(&proto.InputTouchPoint{X: from.X, Y: from.Y})
 	phone.Touch.MustMove(&proto.InputTouchPoint{X: to.X, Y: to.Y})
 	phone.await("bolts from where the finger dragged the ship", boltsNear(300))

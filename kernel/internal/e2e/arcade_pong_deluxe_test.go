@@ -19,6 +19,7 @@ func TestPongDeluxeByKeysMouseAndFingers(t *testing.T) {
 	game := startGame(t, gameFile("pong-deluxe"), t.TempDir())
 	desk := game.enter(false)
 	phone := game.follow(desk.MustInfo().URL, true)
+	phone.await("an invitation that shows the game alone", gameInSight+" && !"+codeShows+" && "+nothingScrolls)
 	desk.control("Join").MustClick()
 	desk.sees("You have the left paddle.")
 	desk.control("More points").MustClick() // However slow the machine, the match lasts.
@@ -34,7 +35,7 @@ func TestPongDeluxeByKeysMouseAndFingers(t *testing.T) {
 	desk.Mouse.MustMoveTo(at.X, at.Y-50).MustDown(proto.InputMouseButtonLeft).MustMoveTo(at.X, at.Y)
 	phone.awaitPaddle(0, "=== 180")
 	desk.Mouse.MustUp(proto.InputMouseButtonLeft)
-	desk.await("the speed on the panel", `/speed [1-9]/.test(`+gameOutput+`.textContent)`)
+	desk.await("the speed on the panel", `/Speed [1-9]/.test(`+gameOutput+`.textContent)`)
 
 	phone.control("Join").MustTap()
 	phone.sees("The court is full. You are number 1 in line.")

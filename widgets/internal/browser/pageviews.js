@@ -57,7 +57,8 @@ export function showViews(main) {
   function refresh() {
     const hasGame = main.querySelector(".game") !== null;
     const hasNotebook = main.querySelector(":scope > :not(.game)") !== null;
-    const wantsGame = location.hash === "" || Boolean(targetOf(location.hash)?.matches(".game"));
+    const isInvited = location.hash.startsWith("#room=");
+    const wantsGame = location.hash === "" || isInvited || Boolean(targetOf(location.hash)?.matches(".game"));
     const isGame = hasGame && (wantsGame || !hasNotebook);
     document.body.dataset.view = isGame ? "game" : "notebook";
     if (!hasGame) tools.remove();

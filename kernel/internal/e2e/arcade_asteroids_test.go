@@ -37,6 +37,7 @@ func TestAsteroidsByMouseKeysAndTouch(t *testing.T) {
 	desk.screenshot("asteroids")
 
 	phone := game.enter(true)
+	desk.MustClose() // Its room sleeps, and leaves the machine to the phone.
 	phone.control("Play").MustTap()
 	phone.control("Pause")
 	from, to = phone.at(200, 370), phone.at(300, 370)
@@ -44,7 +45,8 @@ func TestAsteroidsByMouseKeysAndTouch(t *testing.T) {
 	phone.Touch.MustMove(&proto.InputTouchPoint{X: to.X, Y: to.Y})
 	phone.await("bolts from where the finger dragged the ship", boltsNear(300))
 	phone.Touch.MustEnd()
-	phone.control("Pause").MustTap()
+	pause := phone.at(370, 30)
+	phone.Touch.MustTap(pause.X, pause.Y)
 	phone.sees("Paused")
 }
 

@@ -21,7 +21,9 @@ func serveSite(t testing.TB, dir string) (link string) {
 	for _, prefix := range []string{"/games/a/", "/games/b/"} {
 		mux.Handle(prefix, http.StripPrefix(prefix, http.FileServer(http.Dir(dir))))
 	}
-	mux.HandleFunc("/", func(_ http.ResponseWriter, r *http.Request) { t.Errorf("the page asked for %s, outside its folder", r.URL) })
+	mux.HandleFunc("/", func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("the page asked for %s, outside its folder", r.URL)
+	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	return server.URL + "/games/"

@@ -20,10 +20,10 @@ func (c command) playBuilt(ctx context.Context, o playOptions) error {
 		arguments = append(arguments, "--no-browser")
 	}
 	if o.watch {
-		fmt.Fprintf(c.stdout, "Each save of %s builds it again, and restarts the game at the same link.\n", o.path)
+		fmt.Fprintf(c.stdout, "Each save of %s builds it again, and the game goes on at the same link.\n", o.path)
 	}
 	built := ship.Options{Files: c.files, Paths: []string{o.path}, WithCode: !o.noCode, Log: c.stderr}
-	return ship.Play(ctx, ship.PlayOptions{Options: built, Arguments: arguments, Watch: o.watch, Out: c.stdout})
+	return ship.Play(ctx, ship.PlayOptions{Options: built, Arguments: arguments, Data: o.data, Watch: o.watch, Out: c.stdout})
 }
 
 func (c command) runBuilt(ctx context.Context, o batch.Options) error {

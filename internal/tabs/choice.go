@@ -20,7 +20,8 @@ const (
 // A choice is the part of a picture that some tabs may have.
 type choice struct {
 	picture.Picture
-	serial uint64
+	serial  uint64
+	splices map[splice]*choice // guarded by the page's mu
 
 	mu    sync.Mutex
 	since map[uint64][]byte // differences, by the serial of the choice that a tab has
@@ -44,7 +45,7 @@ func choicesOf(p picture.Picture) *choices {
 	c := &choices{choose(p.Views[0]), map[string]*choice{}}
 	ofNotebook := []picture.View{p.Views[0]}
 	for _, view := range p.Views[1:] {
-		alone := choose(picture.View{Parts: view.Parts})
+		alone := choose(picture.View{Parts: view.Parts, Files: view.Files})
 		for _, origin := range view.Origins {
 			c.own[origin] = alone
 		}

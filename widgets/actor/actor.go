@@ -37,6 +37,8 @@ import (
 
 	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets"
+	"github.com/gamebook/gamebook/widgets/internal/bridge"
+	"github.com/gamebook/gamebook/widgets/internal/inspect"
 	"github.com/gamebook/gamebook/widgets/internal/knobs"
 	"github.com/gamebook/gamebook/widgets/internal/loop"
 	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
@@ -74,8 +76,9 @@ type PrivateViewer interface {
 
 // These are unexported so that Actor exports no field.
 type (
-	widget    = tree.Ref
-	insideRef = probe.Ref
+	widget     = tree.Ref
+	insideRef  = probe.Ref
+	inspectRef = inspect.Ref
 )
 
 // An Actor is a running Handler, and displays as its view. Its methods are safe
@@ -83,7 +86,9 @@ type (
 type Actor struct {
 	widget
 	insideRef
+	inspectRef
 	service *loop.Loop
+	saver   probe.Saver // nil unless a room keeps the state
 
 	// The rest belongs to turns. The host may put a value of another type into
 	// handler between two of them, so nothing is remembered about it.
@@ -115,8 +120,12 @@ func start(h Handler, sources []widgets.Source) *Actor {
 	frame := tree.NewFrame()
 	a := &Actor{widget: tree.RefTo(frame), service: loop.New("actor", frame, mailbox.FeedsOf(sources)), handler: h}
 	a.insideRef = probe.RefTo(&probe.Actor{Service: a.service, Handler: &a.handler, Context: &a.context})
+	a.inspectRef = a.newInspectRef()
 	probe.EnvOf(&a.context).World = a.service.Box
 	a.context.Seed(rand.Uint64())
+	if room, ok := scope.Current().Room.(probe.Room); ok {
+		a.saver = room.AdoptActor(probe.Of(a))
+	}
 	a.service.Start(loop.Behavior{
 		Begin:     a.begin,
 		Handle:    a.handle,
@@ -132,7 +141,9 @@ func start(h Handler, sources []widgets.Source) *Actor {
 func newStopped() *Actor {
 	stopped := loop.New("actor", nil, nil)
 	stopped.Box.Close()
-	return &Actor{widget: tree.RefTo(tree.NewFrame()), insideRef: probe.RefTo(&probe.Actor{Service: stopped}), service: stopped}
+	a := &Actor{widget: tree.RefTo(tree.NewFrame()), insideRef: probe.RefTo(&probe.Actor{Service: stopped}), service: stopped}
+	a.inspectRef = a.newInspectRef()
+	return a
 }
 
 // Send queues msg for Handle and returns. A stopped actor ignores it.
@@ -147,9 +158,21 @@ func (a *Actor) Send(msg any) { a.service.Send(msg) }
 func (a *Actor) Stop() { a.service.Stop() }
 
 func (a *Actor) begin() {
+	if a.saver != nil {
+		// The function that opens a room may be older than the state's type.
+		bridge.Current().Upgrade(&a.handler)
+	}
 	a.reportMistakes()
 	if h, ok := a.handler.(Initializer); ok {
 		a.service.Guard("Init", func() { h.Init(&a.context) })
+	}
+	a.save(probe.Saver.Begun)
+}
+
+// save passes news to the room, if there is one.
+func (a *Actor) save(news func(probe.Saver)) {
+	if a.saver != nil {
+		news(a.saver)
 	}
 }
 
@@ -161,6 +184,7 @@ func (a *Actor) tell(news func(probe.Observer)) {
 }
 
 func (a *Actor) handle(item *mailbox.Item) {
+	a.save(probe.Saver.Changing)
 	a.tell(func(o probe.Observer) { o.Handling(item) })
 	if item.Kind == mailbox.Input {
 		probe.Of(a).Standing.Add(item.Value)
@@ -191,6 +215,7 @@ func (a *Actor) redraw() {
 
 // draw keeps the last good picture for all if View panics.
 func (a *Actor) draw() {
+	a.save(probe.Saver.Changed)
 	a.tuned = knobs.Serial()
 	if h, ok := a.handler.(Viewer); ok {
 		a.service.Guard("View", func() {
@@ -203,6 +228,7 @@ func (a *Actor) draw() {
 	} else {
 		a.shared = nil
 	}
+	inspect.Of(a).Drawn()
 	a.drawPrivate()
 }
 

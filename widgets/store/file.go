@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/gamebook/gamebook/internal/atomicfile"
@@ -49,7 +50,7 @@ func (f file) hidden(suffix string) string { return filepath.Join(f.dir, "."+f.n
 
 // read returns the stored tree, which is nil if there is no file.
 func (f file) read() (any, error) {
-	data, err := disk.Read(f.path(), maxSize)
+	data, err := f.readBytes()
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -69,6 +70,13 @@ func (f file) read() (any, error) {
 		return nil, fmt.Errorf(`%w: it is not of the form {"format": %d, "value": …}`, ErrDamaged, format)
 	}
 	return value, nil
+}
+
+func (f file) readBytes() ([]byte, error) {
+	if disk.Shared != nil {
+		return disk.Shared.ReadValue(f.name)
+	}
+	return disk.Read(f.path(), maxSize)
 }
 
 // ask returns what read does, which a replay gets again without reading.
@@ -93,6 +101,13 @@ func (f file) readOrMoveAside() (any, error) {
 	if !errors.Is(err, ErrDamaged) {
 		return stored, err
 	}
+	if disk.Shared != nil {
+		aside := fmt.Sprintf("%s:damaged-%d", f.name, time.Now().UnixNano())
+		if failure := disk.Shared.RenameValue(f.name, aside); failure != nil {
+			return nil, failure
+		}
+		return nil, fmt.Errorf("%w; it is kept as %s", err, aside)
+	}
 	for n := 1; ; n++ {
 		aside := fmt.Sprintf("%s.damaged-%d", f.path(), n)
 		if _, missing := os.Lstat(aside); missing == nil {
@@ -113,6 +128,9 @@ func (f file) write(tree any) error {
 	}
 	if len(data) > maxSize {
 		return fmt.Errorf("the value takes %d bytes, which is past the limit of %d MiB", len(data), maxSize>>20)
+	}
+	if disk.Shared != nil {
+		return disk.Shared.WriteValue(f.name, data)
 	}
 	return atomicfile.SaveLocked(f.path(), f.hidden(".partial"), data, 0o600)
 }

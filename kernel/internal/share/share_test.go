@@ -39,7 +39,7 @@ func TestALinkLastsWhileItsCellSharesAgain(t *testing.T) {
 		t.Error("want only the link that was not shared again to end")
 	}
 	s.End("the host died")
-	if answers(other) {
-		t.Error("a link has outlived the host")
+	if again := share("other"); again != other || !answers(other) {
+		t.Errorf("after the host died, %s became %s", other, again)
 	}
 }

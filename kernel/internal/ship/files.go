@@ -17,7 +17,7 @@ const maxFileBytes = 256 << 20
 
 // addFiles adds those that a notebook names, and those that the patterns match.
 func (s *site) addFiles(files map[string][]byte, n export.Notebook) error {
-	if err := readInto(files, filepath.Dir(n.Path), n.Files); err != nil {
+	if err := readWithReferred(files, filepath.Dir(n.Path), n.Files); err != nil {
 		return err
 	}
 	home := filepath.Dir(s.Paths[0])
@@ -26,7 +26,7 @@ func (s *site) addFiles(files map[string][]byte, n export.Notebook) error {
 		if err != nil || len(names) == 0 {
 			return fmt.Errorf("--embed %s matches no file in %s", pattern, home)
 		}
-		if err := readInto(files, home, names); err != nil {
+		if err := readWithReferred(files, home, names); err != nil {
 			return err
 		}
 	}

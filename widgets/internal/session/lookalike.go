@@ -48,8 +48,14 @@ func lookAlike(control *tree.Widget, state tree.State) string {
 		return box("Keyboard", "font-weight:600")
 	case "speaker":
 		return box("Mute", "")
+	case "gamepad":
+		return field("Gamepad")
+	case "inspector":
+		return `<pre style="margin:0">` + html.EscapeString(state.Plain()) + "</pre>"
 	case "lobby":
 		return "<span>" + box("Your name", "width:9em;"+fadedStyle) + " " + box("Join", "font-weight:600") + "</span>"
+	case "entrance":
+		return "<span>" + box("New room", "font-weight:600") + " " + box("Room code", "width:7em;"+fadedStyle) + " " + box("Enter", "font-weight:600") + "</span>"
 	case "checkbox":
 		return field(map[string]string{"true": "☑ ", "false": "☐ "}[s.Value] + label)
 	case "select":

@@ -3,6 +3,7 @@ package tree
 import (
 	"maps"
 	"slices"
+	"strings"
 )
 
 // MaxTabs bounds the tabs that a widget keeps anything for.
@@ -100,13 +101,17 @@ func (w *Widget) descend(seen map[*Widget]bool, visit func(*Widget)) {
 	}
 }
 
-// Admit records that a tab shows w. Past MaxTabs, the first to come is forgotten.
+// Admit records that a tab shows w. Past MaxTabs, the first to come is forgotten,
+// unless it is a guest, whose going is never missed.
 func (w *Widget) Admit(origin string) {
 	mu.Lock()
 	defer mu.Unlock()
 	if !slices.Contains(w.viewers, origin) {
 		w.viewers = append(w.viewers, origin)
-		w.viewers = w.viewers[max(0, len(w.viewers)-MaxTabs):]
+		if len(w.viewers) > MaxTabs && !strings.HasPrefix(origin, GuestOrigin) {
+			first := slices.IndexFunc(w.viewers, func(other string) bool { return !strings.HasPrefix(other, GuestOrigin) })
+			w.viewers = slices.Delete(w.viewers, first, first+1)
+		}
 		w.audienceChanged()
 	}
 }
@@ -128,7 +133,7 @@ func (w *Widget) Audience() []string {
 	var origins []string
 	seen := map[*Widget]bool{}
 	for pending := []*Widget{w}; len(pending) > 0; pending = pending[1:] {
-		if next := pending[0]; !seen[next] {
+		if next := pending[0]; !seen[next] && next.leads == nil { // A portal's tabs each see another frame.
 			seen[next] = true
 			origins = append(origins, next.viewers...)
 			pending = slices.AppendSeq(pending, maps.Keys(next.parents))
@@ -153,10 +158,17 @@ func (w *Widget) audienceChanged() {
 	}
 }
 
+// owners leaves out those behind a portal, who have audiences of their own.
 func (w *Widget) owners() (owners []Owner) {
-	w.descend(map[*Widget]bool{}, func(within *Widget) {
+	seen := map[*Widget]bool{}
+	w.descend(seen, func(within *Widget) {
 		if within.owner != nil {
 			owners = append(owners, within.owner)
+		}
+		if within.leads != nil {
+			for child := range within.children {
+				seen[child] = true
+			}
 		}
 	})
 	return owners
@@ -167,4 +179,28 @@ func (w *Widget) Owners() []Owner {
 	mu.Lock()
 	defer mu.Unlock()
 	return w.owners()
+}
+
+// IsPrivate reports whether w lies in private views, and nowhere else.
+func (w *Widget) IsPrivate() bool {
+	mu.Lock()
+	defer mu.Unlock()
+	return !w.isPublic(map[*Widget]bool{})
+}
+
+func (w *Widget) isPublic(seen map[*Widget]bool) bool {
+	seen[w] = true
+	if len(w.parents) == 0 || len(w.viewers) > 0 {
+		return true
+	}
+	for parent := range w.parents {
+		for _, p := range parent.pictures {
+			for leaf := range p.leaves() {
+				if leaf.Widget == w && !seen[parent] && parent.isPublic(seen) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }

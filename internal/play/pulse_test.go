@@ -45,7 +45,7 @@ type phone struct {
 func withPhone(t *testing.T, test func(p *phone)) {
 	synctest.Test(t, func(t *testing.T) {
 		f := fixture{T: t, game: &logbook{}}
-		f.page = &Page{Page: tabs.NewPage(f.game)}
+		f.page = &Page{server: &Server{}, Page: tabs.NewPage(f.game)}
 		f.page.SetSections([]tabs.Section{{ID: "game", Items: []tabs.Item{{Widget: "game"}}}})
 		network, server := make(pipes), &http.Server{Handler: http.HandlerFunc(f.page.serveSocket)}
 		go func() { _ = server.Serve(network) }()

@@ -14,8 +14,13 @@ type allowance struct {
 
 func (a *allowance) price() time.Duration { return time.Minute / time.Duration(a.count) }
 
-// take reports whether the address had any left.
-func (a *allowance) take(address string) bool {
+// has reports whether the address has any left.
+func (a *allowance) has(address string) bool {
+	return time.Until(a.paidAt[address]) <= time.Minute-a.price()
+}
+
+// charge counts one. What an address has overdrawn, by asking for many at once, it waits for later.
+func (a *allowance) charge(address string) {
 	now := time.Now()
 	if a.paidAt == nil {
 		a.paidAt = map[string]time.Time{}
@@ -24,17 +29,5 @@ func (a *allowance) take(address string) bool {
 		a.swept = now
 		maps.DeleteFunc(a.paidAt, func(_ string, at time.Time) bool { return at.Before(now) })
 	}
-	debt := max(0, a.paidAt[address].Sub(now)) + a.price()
-	if debt > time.Minute {
-		return false
-	}
-	a.paidAt[address] = now.Add(debt)
-	return true
-}
-
-// giveBack undoes take.
-func (a *allowance) giveBack(address string) {
-	if at, ok := a.paidAt[address]; ok {
-		a.paidAt[address] = at.Add(-a.price())
-	}
+	a.paidAt[address] = now.Add(max(0, a.paidAt[address].Sub(now)) + a.price())
 }

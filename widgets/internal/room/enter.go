@@ -36,9 +36,10 @@ func (h *Hall) send(v *visitor, code string, mode keep.Mode) {
 	r := h.rooms[code]
 	isGuess := mode == keep.Old && !h.isSolo && (r == nil || r != v.room)
 	switch {
-	case isGuess && !h.guesses.take(v.address):
+	case isGuess && !h.guesses.has(v.address):
 		h.move(v, nil, tooManyGuesses)
 	case isGuess && !isCode(code):
+		h.guesses.charge(v.address)
 		h.move(v, nil, noSuchRoom)
 	default:
 		h.carry(v, code, mode, isGuess)
@@ -56,8 +57,8 @@ func (h *Hall) carry(v *visitor, code string, mode keep.Mode, isGuess bool) {
 		h.scope.Enter()
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if err := h.enter(v, errand, code, mode); isGuess && !errors.Is(err, keep.ErrNoRoom) {
-			h.guesses.giveBack(address)
+		if err := h.enter(v, errand, code, mode); isGuess && errors.Is(err, keep.ErrNoRoom) {
+			h.guesses.charge(address)
 		}
 		h.errands--
 		if h.errands == 0 {
@@ -154,15 +155,15 @@ func (h *Hall) take(key string, mode keep.Mode, address string) (keep.Lease, []b
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if !h.news.take(address) {
+	if !h.news.has(address) {
 		return keep.Lease{}, nil, errTooManyNew
 	}
 	var lease keep.Lease
 	var data []byte
 	var err error
 	h.unlocked(func() { lease, data, err = h.store.Take(key, mode) })
-	if err != nil {
-		h.news.giveBack(address)
+	if err == nil {
+		h.news.charge(address)
 	}
 	return lease, data, err
 }
@@ -170,7 +171,8 @@ func (h *Hall) take(key string, mode keep.Mode, address string) (keep.Lease, []b
 // load runs open in a room, whose actors get what was saved of them.
 func (h *Hall) load(r *opened, mode keep.Mode, address string) (*tree.Widget, error) {
 	lease, data, err := h.take(r.key, mode, address)
-	if _, isElsewhere := errors.AsType[*keep.Elsewhere](err); err != nil {
+	if err != nil {
+		_, isElsewhere := errors.AsType[*keep.Elsewhere](err)
 		if !isElsewhere && problemOf(err) == brokenRoom && !errors.Is(err, keep.ErrExists) && !errors.Is(err, keep.ErrNotNow) {
 			h.report.say(fmt.Sprintf("A room cannot be read: %v.", err))
 		}

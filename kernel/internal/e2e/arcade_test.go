@@ -21,9 +21,18 @@ var updatePictures = flag.Bool("update-pictures", false, "write the pictures and
 
 // Each game has a cell "cover", which shows its picture in the menu, and a cell
 // "play", which shows the game.
-var games = []string{"pong-deluxe", "snake", "2048", "asteroids", "memory", "fifteen", "blackjack", "stopwatch"}
+var games = []string{"pong-deluxe", "snake", "2048", "asteroids", "memory", "fifteen", "blackjack", "stopwatch", "platformer"}
 
 func gameFile(name string) string { return filepath.Join(moduleRoot, "notebooks", name+".ipynb") }
+
+// copyGameFiles copies the folder with a notebook's name, if there is one.
+func copyGameFiles(t testing.TB, name, dir string) {
+	t.Helper()
+	folder := filepath.Join(moduleRoot, "notebooks", name)
+	if _, err := os.Stat(folder); err == nil {
+		must(t, os.CopyFS(filepath.Join(dir, name), os.DirFS(folder)))
+	}
+}
 
 func TestBundledNotebooksRunToTheirEnd(t *testing.T) {
 	slow(t)
@@ -37,6 +46,7 @@ func TestBundledNotebooksRunToTheirEnd(t *testing.T) {
 			data, err := os.ReadFile(path)
 			must(t, err)
 			must(t, os.WriteFile(filepath.Join(dir, "ran.ipynb"), data, 0o600))
+			copyGameFiles(t, name, dir)
 			printed := run(t, dir, []string{"GAMEBOOK_STORE=" + dir}, gamebook(t), "run", "ran.ipynb", "--output", "ran.ipynb", "--timeout", "4m")
 			ran := readNotebook(t, filepath.Join(dir, "ran.ipynb"))
 			checkStills(t, path, ran)

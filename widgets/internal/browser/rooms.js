@@ -42,7 +42,8 @@ function wish(id, code) {
  * @template {keyof HTMLElementTagNameMap} K
  * @param {HTMLElement} parent
  * @param {K} tag
- * @param {Partial<HTMLElementTagNameMap[K]>} [properties]
+ * @param {object} [properties]
+ * @returns {HTMLElementTagNameMap[K]}
  */
 const add = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
 

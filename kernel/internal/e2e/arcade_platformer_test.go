@@ -6,16 +6,11 @@ import (
 	"image/color"
 	"image/draw"
 	"image/png"
-	"net/http"
-	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"github.com/go-rod/rod/lib/input"
-
-	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 )
 
 // hasColor is JavaScript for whether a canvas has pixels of a colour.
@@ -84,22 +79,15 @@ func TestPlatformerPlaysRewindsAndFollowsItsFiles(t *testing.T) {
 }
 
 func TestPlatformerBuildsAsAProgramAndAsAPage(t *testing.T) {
-	slow(t)
-	dir, browser := t.TempDir(), startBrowser(t)
 	notebook := absolute(t, gameFile("platformer"))
-	run(t, dir, nil, gamebook(t), "build", "-o", "platformer", notebook)
-	program := labtest.Start(t, exec.Command(filepath.Join(dir, "platformer"), "--no-browser", "--addr", "127.0.0.1:0", "--data", filepath.Join(dir, "data")))
-	page := visit(t, browser, program.URL().String(), false)
-	page.takeFirstCoins()
-	page.screenshot("platformer-program")
-	page.MustClose()
-
-	run(t, dir, nil, gamebook(t), "build", "--web", "-o", "site", notebook)
-	site := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(dir, "site"))))
-	defer site.Close()
-	page = visit(t, browser, site.URL, false)
-	page.takeFirstCoins()
-	page.screenshot("platformer-page")
+	program, _ := startProgram(t, build(t, notebook), t.TempDir())
+	browser := startBrowser(t)
+	for name, link := range map[string]string{"program": program.URL().String(), "page": serveSite(t, build(t, "--web", notebook)) + "a/"} {
+		page := visit(t, browser, link, false)
+		page.takeFirstCoins()
+		page.screenshot("platformer-" + name)
+		page.MustClose()
+	}
 }
 
 func TestFilesAreLiveInJupyterLab(t *testing.T) {

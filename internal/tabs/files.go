@@ -49,6 +49,18 @@ func (t *Tab) filesFor(c *choice) (files []picture.File, ok bool) {
 	return unique, true
 }
 
+// forgetFiles has those of a widget sent again, as a notebook's new tab lacks what the others have had.
+func (t *Tab) forgetFiles(widget string, last *choice) {
+	for name := range t.page.shelves[widget] {
+		delete(t.files, name)
+	}
+	for _, view := range last.Views {
+		for _, f := range view.Files {
+			delete(t.files, f.Name)
+		}
+	}
+}
+
 // askForFiles is for those that were published before the page had the widget. A notebook's views ask for themselves.
 func (t *Tab) askForFiles(widget string) {
 	if !t.asked[widget] && t.origin != Notebook {

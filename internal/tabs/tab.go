@@ -170,10 +170,8 @@ func (t *Tab) Say(text string) {
 func (t *Tab) Resend(widget string) {
 	t.whileHere(func() {
 		if s := t.sent[widget]; s != nil {
+			t.forgetFiles(widget, s.picture)
 			s.picture = nothing
-			for name := range t.page.shelves[widget] {
-				delete(t.files, name)
-			}
 			t.wakeUp()
 		}
 	})

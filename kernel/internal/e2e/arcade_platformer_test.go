@@ -78,18 +78,6 @@ func TestPlatformerPlaysRewindsAndFollowsItsFiles(t *testing.T) {
 	phone.screenshot("platformer-phone")
 }
 
-func TestPlatformerBuildsAsAProgramAndAsAPage(t *testing.T) {
-	notebook := absolute(t, gameFile("platformer"))
-	program, _ := startProgram(t, build(t, notebook), t.TempDir())
-	browser := startBrowser(t)
-	for name, link := range map[string]string{"program": program.URL().String(), "page": serveSite(t, build(t, "--web", notebook)) + "a/"} {
-		page := visit(t, browser, link, false)
-		page.takeFirstCoins()
-		page.screenshot("platformer-" + name)
-		page.MustClose()
-	}
-}
-
 func TestFilesAreLiveInJupyterLab(t *testing.T) {
 	slow(t)
 	dir := t.TempDir()
@@ -98,14 +86,16 @@ func TestFilesAreLiveInJupyterLab(t *testing.T) {
 row := scene.Tiles{Sheet: scene.Sheet{URL: "platformer/fox.png", W: 16, H: 16}, Rows: slices.Repeat([][]int{make([]int, 20)}, 10)}
 frame.Render(scene.New(320, 160, row, scene.Image{URL: "gone.png"}))
 frame`)
-	lab := startLab(t, filepath.Join(dir, "files.ipynb"))
-	first := lab.open(lab.URL().String(), notebook)
+	lab := startLab(t, dir)
+	link := lab.URL()
+	link.Path = "/lab/tree/files.ipynb"
+	first := lab.open(link.String(), notebook)
 	first.awaitKernel()
 	first.menu("Run", "Run All Cells")
 	first.await("the foxes", hasColor(foxOrange))
 	first.awaitOutput("show", "gone.png: there is no such file")
 	first.screenshot("files-in-lab")
-	second := lab.open(lab.URL().String(), notebook)
+	second := lab.open(link.String(), notebook)
 	second.await("the foxes in a late tab", hasColor(foxOrange))
 	repaint(t, filepath.Join(dir, "platformer", "fox.png"))
 	second.await("the new sheet", hasColor(magenta))

@@ -245,6 +245,9 @@ func TestTheArcadeBuildsBothWays(t *testing.T) {
 			p.MustEval("() => " + menuLink + ".click()")
 			p.await(name+" in the "+kind, gamePicture)
 			p.expectNoError()
+			if name == "platformer" {
+				p.takeFirstCoins()
+			}
 			p.screenshot(kind + "-" + name)
 			p.MustNavigate(link)
 		}

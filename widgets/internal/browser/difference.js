@@ -2,7 +2,7 @@
 
 /** @import { Form, Scene } from "./form.js" */
 /** @import { Part } from "./transport.js" */
-import { keepFile } from "./files.js";
+import { keepFile } from "./assets.js";
 import { newForm } from "./form.js";
 
 /** @typedef {Part & {stateText: string}} HeldPart */

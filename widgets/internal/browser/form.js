@@ -1,6 +1,6 @@
 // A scene as a tab holds it: the display list of Go's package drawing.
 
-import { loadable } from "./files.js";
+import { loadable } from "./assets.js";
 
 /**
  * What is fixed about a shape: SVG with a slot in place of each number.

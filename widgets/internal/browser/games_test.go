@@ -5,9 +5,11 @@ import (
 	"image/color"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-rod/rod/lib/input"
 
@@ -19,13 +21,15 @@ import (
 )
 
 // inFolder gives the notebook files, and stays in the folder from which the page is served.
-func inFolder(t *testing.T, namesAndContents ...string) {
+func inFolder(t *testing.T, namesAndContents ...string) (dir string) {
 	home, err := os.Getwd()
 	if err != nil {
 		t.Fatal(err)
 	}
 	assetstest.Folder(t, namesAndContents...)
+	dir = os.Getenv("PWD") // which t.Chdir sets
 	t.Chdir(home)
+	return dir
 }
 
 func TestTilesHaveNoSeamsInEitherPainter(t *testing.T) {
@@ -60,16 +64,20 @@ func TestTilesHaveNoSeamsInEitherPainter(t *testing.T) {
 }
 
 func TestABadFileIsNamed(t *testing.T) {
-	inFolder(t, "bad.ogg", "OggS and no more")
+	dir := inFolder(t, "bad.ogg", "OggS and no more", "still.png", assetstest.PNG(1, 1, color.Black))
 	speaker, button := sound.NewSpeaker(), widgets.NewButton("Go")
-	n := newNotebook(t, widgets.Row(speaker, button))
+	n := newNotebook(t, widgets.Row(speaker, button, scene.New(9, 9, scene.Image{URL: "still.png"})))
 	page := n.open()
 	page.MustElementR("button", "Go").MustClick()
 	for range 2 {
 		speaker.Play(sound.File{URL: "gone.wav"}, sound.File{URL: "bad.ogg"})
 	}
 	page.await(`document.body.textContent.includes("cannot decode bad.ogg")`)
-	if notices := n.host.Record().Notices; len(notices) != 1 || !strings.Contains(notices[0], "gone.wav") {
+	assetstest.Write(t, filepath.Join(dir, "still.png"), "no picture")
+	for deadline := time.Now().Add(patience); len(n.host.Record().Notices) < 2 && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
+	}
+	if notices := n.host.Record().Notices; len(notices) != 2 || !strings.Contains(notices[0], "gone.wav") || !strings.Contains(notices[1], "still.png") {
 		t.Errorf("the notices are %q", notices)
 	}
 }

@@ -1,6 +1,6 @@
 // Plays the sound files of speakers: once, or as music in a loop.
 
-import { fileAt } from "./files.js";
+import { fileAt } from "./assets.js";
 
 /** @typedef {{context: AudioContext, master: GainNode}} Output */
 /** @typedef {{serial: number, file: string, volume: number, paused: boolean}} Track */

@@ -66,8 +66,12 @@ func (w *Widgets) watchFiles(c *channel) {
 		defer w.sending.Unlock()
 		c.files.isWatched = false
 		for ref, file := range c.files.named {
-			if assets.Get(ref) != file {
+			now := assets.Get(ref)
+			if now != file {
 				w.markDirty(c)
+			}
+			if now.Err != nil && file.Err == nil { // A game that is drawing will tell its own cell first.
+				time.AfterFunc(assets.RecheckTime, func() { tree.CheckStillFile(ref) })
 			}
 		}
 		w.watchFiles(c)

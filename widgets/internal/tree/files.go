@@ -30,7 +30,12 @@ var told = struct {
 }{complaints: map[complaint]bool{}}
 
 // CheckFile gives a notice if a file cannot be used, once for each run of a cell.
-func CheckFile(ref assets.Ref) {
+func CheckFile(ref assets.Ref) { checkFile(ref, false) }
+
+// CheckStillFile is CheckFile for a picture that no cell is drawing. It says nothing that any has been told.
+func CheckStillFile(ref assets.Ref) { checkFile(ref, true) }
+
+func checkFile(ref assets.Ref, isForAny bool) {
 	file := assets.Get(ref)
 	if file.Err == nil {
 		return
@@ -38,6 +43,11 @@ func CheckFile(ref assets.Ref) {
 	c := complaint{scope.Current().Life, "Cannot use " + file.Err.Error() + "."}
 	told.Lock()
 	isNew := !told.complaints[c] && len(told.complaints) < maxTold
+	if isForAny {
+		for other := range told.complaints {
+			isNew = isNew && other.text != c.text
+		}
+	}
 	if isNew {
 		told.complaints[c] = true
 	}

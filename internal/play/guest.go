@@ -1,6 +1,7 @@
 package play
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -42,7 +43,13 @@ type guest struct {
 	stream lightio.Stream // beneath conn
 	tab    *tabs.Tab
 	ctx    context.Context // done when the connection is
+	from   string          // its address, unless that is this machine's
 
+	route     atomic.Pointer[Route] // where it is to be relayed, once leaveHere is called
+	leaveHere func()
+	holder    atomic.Pointer[websocket.Conn] // to the process that it is relayed to
+
+	sending         sync.Mutex    // for a relay, which takes over from the tab
 	messages, bytes int           // in this window
 	isPingDue       atomic.Bool   // however empty the window is
 	acknowledged    chan struct{} // holds a value unless a ping is under way
@@ -70,7 +77,7 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 		return
 	case !page.HasRoom(origin):
 		w.Header().Set("Gamebook-Full", "true") // A proxy gives this status too, for a game that has gone.
-		http.Error(w, fmt.Sprintf("This page has %d guests, which is the limit.", tabs.MaxGuests), http.StatusServiceUnavailable)
+		http.Error(w, fmt.Sprintf("This page has %d guests, which is the limit.", cmp.Or(p.server.MaxGuests, tabs.MaxGuests)), http.StatusServiceUnavailable)
 		return
 	case r.Method == http.MethodHead: // A page that asks why it was refused.
 		return
@@ -80,7 +87,7 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	ctx, hangUp := context.WithCancel(context.Background())
 	defer hangUp()
-	g := &guest{ctx: ctx, acknowledged: make(chan struct{}, 1), stalled: time.AfterFunc(stallTime, hangUp)}
+	g := &guest{ctx: ctx, from: p.addressOf(r), acknowledged: make(chan struct{}, 1), stalled: time.AfterFunc(stallTime, hangUp)}
 	defer g.stalled.Stop()
 	g.acknowledged <- struct{}{}
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{
@@ -94,12 +101,29 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 	conn.SetReadLimit(maxMessageBytes)
 	g.conn = conn
 	g.stream, _ = r.Context().Value(streamKey{}).(lightio.Stream) // One without never has room.
-	g.tab = page.Join(origin, g)
-	if g.tab == nil {
-		return
+	route := Route{Context: ctx}
+	if p.server.Route != nil {
+		route = p.server.Route(ctx, page)
 	}
-	defer g.tab.Leave()
-	go g.tab.Serve(ctx)
+	if route.Addr != "" {
+		g.tab = page.Absent(origin)
+		if !p.relay(g, r, route, hangUp) {
+			return
+		}
+	} else {
+		defer context.AfterFunc(route.Context, hangUp)()
+		here, leaveHere := context.WithCancel(ctx)
+		defer leaveHere()
+		g.leaveHere = leaveHere
+		p.guests.Store(origin, g)
+		defer p.guests.CompareAndDelete(origin, g)
+		g.tab = page.Join(origin, g)
+		if g.tab == nil {
+			return
+		}
+		defer g.tab.Leave()
+		go p.serve(here, g, r, hangUp)
+	}
 	go g.every(beatTime, func() {
 		g.isPingDue.Store(true)
 		g.tab.Say(beat)
@@ -131,6 +155,10 @@ func (g *guest) read() {
 			return
 		}
 		g.hear()
+		if holder := g.holder.Load(); holder != nil {
+			_ = holder.Write(g.ctx, websocket.MessageText, data) // Its reader hangs up.
+			continue
+		}
 		var in struct {
 			Widget  string
 			Message json.RawMessage
@@ -142,13 +170,15 @@ func (g *guest) read() {
 			watch()
 			g.tab.Say(beat)
 		default:
-			g.tab.Input(in.Widget, in.Message)
+			g.tab.Input(in.Widget, withAddress(in.Message, g.from))
 		}
 	}
 }
 
 // Send pings after each window, to find out how far the guest has read. One that has stalled is hung up on.
 func (g *guest) Send(m tabs.Message) error {
+	g.sending.Lock()
+	defer g.sending.Unlock()
 	kind := websocket.MessageBinary
 	if m.Widgets == nil {
 		kind = websocket.MessageText

@@ -18,9 +18,29 @@ func (p *Page) shelve(next picture.Picture) {
 			if p.shelves[next.Widget] == nil {
 				p.shelves[next.Widget] = shelf{}
 			}
-			p.shelves[next.Widget][f.Name] = f
+			p.shelves[next.Widget][f.Name] = p.oneCopyOf(f)
 		}
 	}
+}
+
+// oneCopyOf lets all the rooms of a game share a file's memory.
+func (p *Page) oneCopyOf(f picture.File) picture.File {
+	for _, other := range p.shelves {
+		if other[f.Name].Hash == f.Hash {
+			return other[f.Name]
+		}
+	}
+	return f
+}
+
+// shelved looks for a file at a widget, and in the rooms that t is in.
+func (t *Tab) shelved(widget string, named picture.File) picture.File {
+	for _, passage := range t.page.passages[t.origin] {
+		if f := t.page.shelves[passage.to.id][named.Name]; f.Hash == named.Hash {
+			return f
+		}
+	}
+	return t.page.shelves[widget][named.Name]
 }
 
 // filesFor returns those that a picture names and t lacks, and counts them as sent. So a tab
@@ -31,7 +51,7 @@ func (t *Tab) filesFor(c *choice) (files []picture.File, ok bool) {
 			if t.files[named.Name] == named.Hash {
 				continue
 			}
-			f := t.page.shelves[c.Widget][named.Name]
+			f := t.shelved(c.Widget, named)
 			if f.Hash != named.Hash {
 				t.askForFiles(c.Widget)
 				return nil, false

@@ -14,6 +14,7 @@ import (
 	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/internal/tabs"
 	"github.com/gamebook/gamebook/widgets/internal/pretty"
+	"github.com/gamebook/gamebook/widgets/internal/room"
 )
 
 // A book is a notebook, and the page that shows it.
@@ -23,6 +24,8 @@ type book struct {
 	site *site
 	page atomic.Pointer[tabs.Page] // nil until it is opened
 	once sync.Once
+	home *room.Home    // nil in a browser, where rooms end with the worker
+	ran  chan struct{} // closed after the last cell
 
 	mu      sync.Mutex
 	outputs map[string]*output // by cell
@@ -47,6 +50,11 @@ func (b *book) open(page *tabs.Page) *tabs.Page {
 }
 
 func (b *book) run() {
+	defer close(b.ran)
+	if b.home != nil {
+		scope.Current().With(func(s *scope.Settings) { s.Room = b.home }).Enter()
+		defer b.home.CellsRan()
+	}
 	for _, c := range b.Cells {
 		if c.Run != nil && !b.runCell(c) {
 			b.page.Load().SetBanner(fmt.Sprintf("The game could not start: cell[%d] has failed.", c.Number))

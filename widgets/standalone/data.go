@@ -33,6 +33,11 @@ type link struct {
 	Port string
 }
 
+func parseLink(text []byte) (kept link, ok bool) {
+	err := json.Unmarshal(text, &kept)
+	return kept, err == nil && kept.Format == 1 && kept.Token != "" && kept.Secret != ""
+}
+
 func openData(dir, game string) (*dataFolder, error) {
 	isChosen := dir != ""
 	if !isChosen {
@@ -76,8 +81,9 @@ func (d *dataFolder) openPage(server *play.Server, at play.Place) (*play.Page, e
 	kept := link{Format: 1, Identity: play.NewIdentity()}
 	text, err := os.ReadFile(path)
 	if err == nil {
-		kept = link{}
-		if json.Unmarshal(text, &kept) != nil || kept.Format != 1 || kept.Token == "" || kept.Secret == "" {
+		var ok bool
+		kept, ok = parseLink(text)
+		if !ok {
 			return nil, fmt.Errorf("%s is damaged, or from a newer Gamebook. Move it away to get a new link", path)
 		}
 	} else if !errors.Is(err, fs.ErrNotExist) {

@@ -31,7 +31,7 @@ type Guests interface {
 	Hold(cell string) bool
 	// EndHeld ends the links that a cell still has on hold.
 	EndHeld(cell string)
-	// End says that all widgets so far are gone, and with them all that Share made.
+	// End says that all widgets so far are gone. The links that Share made are then on hold.
 	End(reason string)
 }
 

@@ -132,21 +132,27 @@ func (s *Server) Hold(cell string) (hasLinks bool) {
 	defer s.mu.Unlock()
 	for _, l := range s.shares {
 		hasLinks = hasLinks || l.cell == cell
-		if l.cell != cell || l.hold != nil {
-			continue
+		if l.cell == cell {
+			s.hold(l)
 		}
-		var hold *time.Timer
-		hold = time.AfterFunc(holdTime, func() {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			if l.hold == hold && slices.Contains(s.shares, l) {
-				l.show(nil)
-				l.page.SetBanner(onHold)
-			}
-		})
-		l.hold = hold
 	}
 	return hasLinks
+}
+
+func (s *Server) hold(l *share) {
+	if l.hold != nil {
+		return
+	}
+	var hold *time.Timer
+	hold = time.AfterFunc(holdTime, func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if l.hold == hold && slices.Contains(s.shares, l) {
+			l.show(nil)
+			l.page.SetBanner(onHold)
+		}
+	})
+	l.hold = hold
 }
 
 // EndHeld ends the links that a cell still has on hold.
@@ -156,11 +162,13 @@ func (s *Server) EndHeld(cell string) {
 	s.endShares(func(l *share) bool { return l.cell == cell && l.hold != nil })
 }
 
-// End ends the links that Share made, and the widgets of other pages.
+// End ends all widgets. The links that Share made wait for their cells to run again.
 func (s *Server) End(string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.endShares(func(*share) bool { return true })
+	for _, l := range s.shares {
+		s.hold(l)
+	}
 	s.EndWidgets("the game's program has stopped")
 }
 

@@ -8,6 +8,7 @@ import { mountGamepad } from "./gamepad.js";
 import { mountInspector } from "./inspector.js";
 import { focusKeyboardNear, keepsKeyboardFocus, mountKeyboard, turnKeyboardNear, turnOnKeyboardIn } from "./keyboard.js";
 import { mountLobby } from "./lobby.js";
+import { mountDoor, mountEntrance, mountExit } from "./rooms.js";
 import { showHalt } from "./signs.js";
 import { mountSpeaker } from "./speaker.js";
 import { addStyle } from "./style.js";
@@ -27,6 +28,12 @@ function mountControl(parent, id, transport) {
       return mountLobby(parent, id, transport, turnKeyboardNear);
     case "speaker":
       return mountSpeaker(parent, id, keepsKeyboardFocus);
+    case "door":
+      return mountDoor(parent, id, transport);
+    case "entrance":
+      return mountEntrance(parent, id, transport);
+    case "exit":
+      return mountExit(parent, id, transport);
     case "gamepad":
       return mountGamepad(parent, id, transport);
     case "inspector":

@@ -54,6 +54,8 @@ func lookAlike(control *tree.Widget, state tree.State) string {
 		return `<pre style="margin:0">` + html.EscapeString(state.Plain()) + "</pre>"
 	case "lobby":
 		return "<span>" + box("Your name", "width:9em;"+fadedStyle) + " " + box("Join", "font-weight:600") + "</span>"
+	case "entrance":
+		return "<span>" + box("New room", "font-weight:600") + " " + box("Room code", "width:7em;"+fadedStyle) + " " + box("Enter", "font-weight:600") + "</span>"
 	case "checkbox":
 		return field(map[string]string{"true": "☑ ", "false": "☐ "}[s.Value] + label)
 	case "select":

@@ -15,6 +15,7 @@ func (w *Widgets) pictureOf(c *channel, shared []tree.Picture, own map[string][]
 	c.encoded, c.files.named = nil, nil
 	defer w.watchFiles(c)
 	viewOf := func(pictures []tree.Picture) (view picture.View) {
+		view.Parts = slices.Grow(view.Parts, len(pictures))
 		for _, p := range pictures {
 			view.Parts = append(view.Parts, w.partOf(c.files.withFiles(p, &view), c, encoded))
 		}
@@ -62,6 +63,9 @@ func (w *Widgets) partOf(p tree.Picture, c *channel, encoded map[tree.Picture]st
 		part.Kind, part.Data, part.State = picture.Control, w.open(p.Widget).id, stateJSON(p.State)
 	case tree.Open:
 		part.Kind, part.Data = picture.Open, p.Data
+		if p.Widget != nil {
+			part.State = picture.PortalState(p.Widget.ID())
+		}
 	case tree.Close:
 		part.Kind = picture.Close
 	}

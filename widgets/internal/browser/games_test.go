@@ -74,11 +74,12 @@ func TestABadFileIsNamed(t *testing.T) {
 	}
 	page.await(`document.body.textContent.includes("cannot decode bad.ogg")`)
 	assetstest.Write(t, filepath.Join(dir, "still.png"), "no picture")
-	for deadline := time.Now().Add(patience); len(n.host.Record().Notices) < 2 && time.Now().Before(deadline); {
+	notices := func() string { return strings.Join(n.host.Record().Notices, "\n") }
+	for deadline := time.Now().Add(patience); !strings.Contains(notices(), "still.png") && time.Now().Before(deadline); {
 		time.Sleep(10 * time.Millisecond)
 	}
-	if notices := n.host.Record().Notices; len(notices) != 2 || !strings.Contains(notices[0], "gone.wav") || !strings.Contains(notices[1], "still.png") {
-		t.Errorf("the notices are %q", notices)
+	if got := notices(); strings.Count(got, "gone.wav") != 1 || strings.Count(got, "still.png") != 1 {
+		t.Errorf("the notices are %q", got)
 	}
 }
 

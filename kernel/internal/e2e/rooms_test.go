@@ -125,9 +125,9 @@ func TestRoomsInANotebook(t *testing.T) {
 	cy.makeRoom()
 	cy.awaitText("new presses [0 0]")
 
-	author.rewrite("spare", "os.Exit(1)")
-	ann.awaitText("has stopped")
-	author.rewrite("spare", "")
+	author.rewrite("spare", "syscall.Kill(os.Getpid(), syscall.SIGKILL)")
+	ann.awaitText("Waiting for the notebook to share its game again.")
+	author.edit("spare", "0")
 	author.menu("Run", "Run All Cells")
 	ann.awaitText("There is no room with that code.")
 	if again := sharedLink(); again != shared {

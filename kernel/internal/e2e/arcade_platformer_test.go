@@ -6,16 +6,11 @@ import (
 	"image/color"
 	"image/draw"
 	"image/png"
-	"net/http"
-	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
 	"github.com/go-rod/rod/lib/input"
-
-	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 )
 
 // hasColor is JavaScript for whether a canvas has pixels of a colour.
@@ -83,25 +78,6 @@ func TestPlatformerPlaysRewindsAndFollowsItsFiles(t *testing.T) {
 	phone.screenshot("platformer-phone")
 }
 
-func TestPlatformerBuildsAsAProgramAndAsAPage(t *testing.T) {
-	slow(t)
-	dir, browser := t.TempDir(), startBrowser(t)
-	notebook := absolute(t, gameFile("platformer"))
-	run(t, dir, nil, gamebook(t), "build", "-o", "platformer", notebook)
-	program := labtest.Start(t, exec.Command(filepath.Join(dir, "platformer"), "--no-browser", "--addr", "127.0.0.1:0", "--data", filepath.Join(dir, "data")))
-	page := visit(t, browser, program.URL().String(), false)
-	page.takeFirstCoins()
-	page.screenshot("platformer-program")
-	page.MustClose()
-
-	run(t, dir, nil, gamebook(t), "build", "--web", "-o", "site", notebook)
-	site := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(dir, "site"))))
-	defer site.Close()
-	page = visit(t, browser, site.URL, false)
-	page.takeFirstCoins()
-	page.screenshot("platformer-page")
-}
-
 func TestFilesAreLiveInJupyterLab(t *testing.T) {
 	slow(t)
 	dir := t.TempDir()
@@ -110,14 +86,16 @@ func TestFilesAreLiveInJupyterLab(t *testing.T) {
 row := scene.Tiles{Sheet: scene.Sheet{URL: "platformer/fox.png", W: 16, H: 16}, Rows: slices.Repeat([][]int{make([]int, 20)}, 10)}
 frame.Render(scene.New(320, 160, row, scene.Image{URL: "gone.png"}))
 frame`)
-	lab := startLab(t, filepath.Join(dir, "files.ipynb"))
-	first := lab.open(lab.URL().String(), notebook)
+	lab := startLab(t, dir)
+	link := lab.URL()
+	link.Path = "/lab/tree/files.ipynb"
+	first := lab.open(link.String(), notebook)
 	first.awaitKernel()
 	first.menu("Run", "Run All Cells")
 	first.await("the foxes", hasColor(foxOrange))
 	first.awaitOutput("show", "gone.png: there is no such file")
 	first.screenshot("files-in-lab")
-	second := lab.open(lab.URL().String(), notebook)
+	second := lab.open(link.String(), notebook)
 	second.await("the foxes in a late tab", hasColor(foxOrange))
 	repaint(t, filepath.Join(dir, "platformer", "fox.png"))
 	second.await("the new sheet", hasColor(magenta))

@@ -32,7 +32,8 @@ func TestTheMenuIsAnArcade(t *testing.T) {
 		for _, size := range []struct{ width, height int }{{1366, 650}, {375, 667}, {740, 360}} {
 			p.MustSetViewport(size.width, size.height, 1, size.width < 1000)
 			p.await(name+" in sight", gameInSight)
-			if size.height > 400 { // On a phone on its side, some controls must be scrolled to.
+			// Some controls must be scrolled to on a phone on its side, and on any phone the platformer's knobs and timeline.
+			if size.height > 400 && (name != "platformer" || size.width > 400) {
 				p.await(name+" to fit", nothingScrolls)
 			}
 			p.MustEval("() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")

@@ -7,6 +7,9 @@ import (
 	"testing"
 
 	"github.com/go-rod/rod/lib/input"
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 )
 
 // tallyRules are those of a game in which each seat counts its own presses, and sees a secret.
@@ -55,7 +58,9 @@ func (b *tab) joinAs(name string) {
 // makeRoom returns the invitation.
 func (b *tab) makeRoom() string {
 	b.t.Helper()
-	b.MustElementR("button", "New room").MustClick()
+	labtest.Await(b.t, "a click on New room", func() bool { // A page that is starting may draw the button anew.
+		return b.MustElementR("button", "New room").Click(proto.InputMouseButtonLeft, 1) == nil
+	})
 	b.await("a code in the address", `location.hash.startsWith("#room=")`)
 	return b.MustInfo().URL
 }

@@ -243,6 +243,7 @@ func TestTheArcadeBuildsBothWays(t *testing.T) {
 			p.await("the menu's link to "+name, menuLink+` && [...document.images].every((image) => image.naturalWidth > 0)`)
 			p.screenshot(kind + "-menu")
 			p.MustEval("() => " + menuLink + ".click()")
+			p.passEntrance()
 			p.await(name+" in the "+kind, gamePicture)
 			p.expectNoError()
 			if name == "platformer" {

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/go-rod/rod/lib/input"
@@ -126,6 +127,7 @@ func TestPinAndOutputInJupyterNotebook(t *testing.T) {
 	run(t, "", cmd.Env, "go", "telemetry", "off") // It would write to home while that is removed.
 	run(t, "", cmd.Env, "jupyter", "labextension", "disable", "--level=user", "@jupyter/docprovider-extension")
 	server := &lab{Launcher: labtest.Start(t, cmd), t: t, browser: startBrowser(t)}
+	defer server.Signal(syscall.SIGTERM) // Jupyter ignores an interrupt if it was started in the background.
 	server.Await("the server", func() bool { return strings.Contains(server.Output(), "is running at") })
 	b := server.open("http://"+addr+"/notebooks/counter.ipynb?token=secret", notebook)
 	b.runAll("twice", 5)

@@ -38,7 +38,8 @@ type Builder struct {
 	// goWork is the scratch go.work as it was last followed. It added some replace lines to go.mod, and hid others.
 	goWork             string
 	workAdded, workHid []modfile.Replace
-	// unusable is what is wrong with the module or workspace around the notebook.
+	// around is the go.mod or go.work around the notebook, and unusable what is wrong with it.
+	around   string
 	unusable error
 
 	store   *store         // nil unless KeepBuilt was called
@@ -103,9 +104,12 @@ func (b *Builder) prepare(ctx context.Context) error {
 		return err
 	}
 	if text := b.goMod(); text == "" || sizeOf(b.path(overlayFile)) <= 0 || strings.Contains(text, standsAlone) {
-		if err := b.writeModule(lib); err != nil {
-			return err
-		}
+		err = b.writeModule(lib)
+	} else {
+		err = b.joinSurroundings(lib)
+	}
+	if err != nil {
+		return err
 	}
 	return os.WriteFile(b.path(linkerScript), []byte(quickLinker), 0o600)
 }

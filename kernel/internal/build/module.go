@@ -51,12 +51,44 @@ func (b *Builder) writeModule(lib *library) error {
 	if err != nil {
 		return err
 	}
-	b.unusable = m.addSurroundings(b.home)
+	b.around = surroundings(b.home)
+	b.unusable = m.addSurroundings(b.around)
 	if b.unusable != nil {
 		m, err = newScratchModule(b.tools.Version, lib)
 		m.file.AddComment(standsAlone)
 	}
-	if err := errors.Join(err, m.use(Module, lib.dir)); err != nil {
+	if err != nil {
+		return err
+	}
+	return b.saveModule(m, lib)
+}
+
+// joinSurroundings adds a module or workspace that has been made around the notebook
+// since it started. The versions that cells have chosen stay.
+func (b *Builder) joinSurroundings(lib *library) error {
+	around := surroundings(b.home)
+	if around == b.around || around == "" {
+		b.unusable = nil
+		return nil
+	}
+	m, err := newScratchModule(b.tools.Version, lib)
+	if err != nil {
+		return err
+	}
+	m.file, err = modfile.Parse("go.mod", []byte(b.goMod()), nil)
+	if err != nil {
+		return err
+	}
+	b.unusable = errors.Join(m.addSums(b.path("go.sum")), m.addSurroundings(around))
+	if b.unusable != nil {
+		return nil // Only an import that needs a module fails of it.
+	}
+	b.around = around
+	return b.saveModule(m, lib)
+}
+
+func (b *Builder) saveModule(m *scratchModule, lib *library) error {
+	if err := m.use(Module, lib.dir); err != nil {
 		return err
 	}
 	m.file.Cleanup()
@@ -70,10 +102,7 @@ func (b *Builder) writeModule(lib *library) error {
 // checkSurroundings refuses other modules while the user's own is unusable,
 // since it decides which version of each is meant.
 func (b *Builder) checkSurroundings(ctx context.Context) error {
-	if b.unusable == nil {
-		return nil
-	}
-	if err := b.prepare(ctx); err != nil || b.unusable == nil { // It may have been mended.
+	if err := b.prepare(ctx); err != nil || b.unusable == nil { // It may have been made or mended.
 		return err
 	}
 	return fmt.Errorf("the Go module around the notebook cannot be used: %w", b.unusable)
@@ -93,21 +122,29 @@ func (m *scratchModule) checkGo(path string, wants *modfile.Go) error {
 		path, wants.Version, m.goVersion)
 }
 
-func (m *scratchModule) addSurroundings(home string) error {
+// surroundings returns the go.work or go.mod that holds for a folder, or "".
+func surroundings(home string) string {
 	work := os.Getenv("GOWORK")
 	if work == "" || work == "auto" {
 		work = findUp(home, "go.work")
 	}
 	if work != "" && work != "off" {
-		return m.addWorkspace(work)
+		return work
 	}
-	if mod := findUp(home, "go.mod"); mod != "" {
-		if err := m.addModule(filepath.Dir(mod)); err != nil {
-			return err
-		}
-		return m.addVendor(filepath.Dir(mod), false)
+	return findUp(home, "go.mod")
+}
+
+func (m *scratchModule) addSurroundings(path string) error {
+	if path == "" {
+		return nil
 	}
-	return nil
+	if filepath.Base(path) != "go.mod" {
+		return m.addWorkspace(path)
+	}
+	if err := m.addModule(filepath.Dir(path)); err != nil {
+		return err
+	}
+	return m.addVendor(filepath.Dir(path), false)
 }
 
 func findUp(dir, name string) string {

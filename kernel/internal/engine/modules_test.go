@@ -54,6 +54,15 @@ func TestModuleNamedNotebook(t *testing.T) {
 	newSession(t, Options{Dir: dir}).want("import \"notebook\"\nimport \"notebook/near\"\nfmt.Print(notebook.Say(), near.Say())", "top near")
 }
 
+func TestModuleThatIsMadeLater(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	s := newSession(t, Options{Dir: dir})
+	s.want("kept := `kept, `\nfmt.Print(kept)", "kept, ")
+	writeFiles(t, dir, map[string]string{"go.mod": "module example.test/mine\n", "mine.go": says("mine", "mine")})
+	s.want("import \"example.test/mine\"\nfmt.Print(kept, mine.Say())", "kept, mine")
+}
+
 func TestModulesTurnedOff(t *testing.T) {
 	t.Setenv("GO111MODULE", "off")
 	dir := t.TempDir()

@@ -108,7 +108,7 @@ func (w *workshop) modulePath() string {
 	dir, _ := filepath.Abs(w.Dir) // Without one, the last name will do.
 	name := strings.Trim(notInPath.ReplaceAllString(filepath.Base(dir), "-"), "-_")
 	_, statErr := os.Stat(filepath.Join(w.tools.Root, "src", name))
-	if statErr == nil || module.CheckImportPath(name) != nil || slices.Contains([]string{"all", "std", "main", "tool", "toolchain", "work", "C"}, name) {
+	if statErr == nil || module.CheckImportPath(name) != nil || slices.Contains([]string{"all", "std", "main", "mod", "tool", "toolchain", "work", "C"}, name) {
 		return "notebook"
 	}
 	return name

@@ -52,12 +52,19 @@ func BenchmarkVersusShipSizes(b *testing.B) {
 	for _, file := range files {
 		content, err := os.ReadFile(filepath.Join(site, file.Name()))
 		must(b, err)
+		switch filepath.Ext(file.Name()) {
+		case ".png": // The preview of a link, which a visitor does not load.
+			continue
+		case ".game":
+			packed.Write(content)
+			continue
+		}
 		packer := gzip.NewWriter(&packed)
 		_, err = packer.Write(content)
 		must(b, err)
 		must(b, packer.Close())
 	}
-	figure(b, "Snake's page, all files gzipped (at most 2)", float64(packed.Len())/1e6, "MB")
+	figure(b, "Snake's page, gzipped (at most 2)", float64(packed.Len())/1e6, "MB")
 
 	program := build(b, tutorial)
 	info, err := os.Stat(program)

@@ -56,6 +56,8 @@ func checkProgram(path string) error {
 // buildTag marks a program as one of ours.
 const buildTag = "gamebook"
 
+var programFlags = []string{"-tags=" + buildTag}
+
 // compile gives deliver the program of each package main.
 func (s *site) compile(ctx context.Context, mains map[string][]page, deliver func(*toolchain.Toolchain, map[string][]byte) error) (err error) {
 	system, arch := cmp.Or(s.OS, runtime.GOOS), cmp.Or(s.Arch, runtime.GOARCH)
@@ -72,11 +74,11 @@ func (s *site) compile(ctx context.Context, mains map[string][]page, deliver fun
 	tools, built := app.Tools, map[string][]byte{}
 	for dir := range mains {
 		output := filepath.Join(scratch, "program")
-		tag := buildTag
-		if arch == "wasm" && !showsMarkdown(ctx, tools, module, dir) {
-			tag = noMarkdownTag
+		flags := programFlags
+		if arch == "wasm" {
+			flags = webFlags(ctx, tools, module, dir)
 		}
-		if err := link(ctx, tools, module, dir, tag, output); err != nil {
+		if err := link(ctx, tools, module, dir, flags, output); err != nil {
 			return err
 		}
 		built[dir], err = os.ReadFile(output)
@@ -87,8 +89,9 @@ func (s *site) compile(ctx context.Context, mains map[string][]page, deliver fun
 	return deliver(tools, built)
 }
 
-func link(ctx context.Context, tools *toolchain.Toolchain, module, dir, tag, output string) error {
-	cmd := tools.Command(ctx, tools.Go, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-tags="+tag, "-o", output, "./"+dir)
+func link(ctx context.Context, tools *toolchain.Toolchain, module, dir string, flags []string, output string) error {
+	args := slices.Concat([]string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", output}, flags, []string{"./" + dir})
+	cmd := tools.Command(ctx, tools.Go, args...)
 	cmd.Dir, cmd.Env = module, append(cmd.Env, "GOWORK=off")
 	if printed, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("cannot build the program (%w):\n%s", err, printed)

@@ -47,7 +47,7 @@ func Run(ctx context.Context, o Options, in io.Reader, out io.Writer) (err error
 		return err
 	}
 	warn(o.Log, app)
-	if err := link(ctx, app.Tools, module, "", buildTag, program); err != nil {
+	if err := link(ctx, app.Tools, module, "", programFlags, program); err != nil {
 		return err
 	}
 	cmd := exec.CommandContext(ctx, program)

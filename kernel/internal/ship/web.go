@@ -3,7 +3,6 @@ package ship
 import (
 	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
 	"crypto/sha256"
 	"embed"
@@ -21,7 +20,6 @@ import (
 
 	"github.com/gamebook/gamebook/internal/atomicfile"
 	"github.com/gamebook/gamebook/internal/play"
-	"github.com/gamebook/gamebook/kernel/internal/build"
 	"github.com/gamebook/gamebook/kernel/internal/markup"
 	"github.com/gamebook/gamebook/kernel/internal/toolchain"
 )
@@ -65,20 +63,6 @@ func Web(ctx context.Context, o Options) (dir string, err error) {
 	})
 }
 
-const noMarkdownTag = "nomarkdown"
-
-// showsMarkdown reports whether any code of a page, apart from Gamebook's own, may do so.
-func showsMarkdown(ctx context.Context, tools *toolchain.Toolchain, module, dir string) bool {
-	format := fmt.Sprintf(`{{if and .Module (ne .Module.Path %q)}}{{range .GoFiles}}{{$.Dir}}/{{println .}}{{end}}{{end}}`, build.Module)
-	cmd := tools.Command(ctx, tools.Go, "list", "-deps", "-tags="+noMarkdownTag, "-f", format, "./"+dir)
-	cmd.Dir, cmd.Env = module, append(cmd.Env, "GOWORK=off")
-	paths, err := cmd.Output()
-	return err != nil || slices.ContainsFunc(strings.Split(string(paths), "\n"), func(path string) bool {
-		source, _ := os.ReadFile(path) // The build tells of a file that is missing.
-		return bytes.Contains(bytes.ToLower(source), []byte("markdown"))
-	})
-}
-
 func mainDir(page int) string { return fmt.Sprintf("page%d/", page) }
 
 func (s *site) sharedFiles(goRoot string) (map[string][]byte, error) {
@@ -113,16 +97,12 @@ const loading = `<progress id="loading" aria-label="Loading the game" max="%d" v
     </script>
     <main`
 
-// addPage packs the program itself, since few static hosts compress WebAssembly.
 func addPage(files map[string][]byte, p page, program []byte) {
-	var packed bytes.Buffer
-	packer := gzip.NewWriter(&packed)
-	_, _ = packer.Write(program) // A buffer takes all.
-	_ = packer.Close()
+	packed := pack(program)
 	name := fmt.Sprintf("%s-%.4x.game", strings.TrimSuffix(p.name, ".html"), sha256.Sum256(program))
 	maps.Copy(files, play.StaticFiles(p.name, play.Head{Title: p.Title, Preview: markup.Preview(p.notebook)}))
-	bar := fmt.Sprintf(loading, packed.Len(), html.EscapeString(url.QueryEscape(name)))
-	files[name], files[p.name] = packed.Bytes(), bytes.Replace(files[p.name], []byte("<main"), []byte(bar), 1)
+	bar := fmt.Sprintf(loading, len(packed), html.EscapeString(url.QueryEscape(name)))
+	files[name], files[p.name] = packed, bytes.Replace(files[p.name], []byte("<main"), []byte(bar), 1)
 }
 
 // builtBefore lists what an earlier build wrote in dir, which must be one's or else empty.

@@ -8,7 +8,6 @@ import (
 	"hash/fnv"
 	"io/fs"
 	"regexp"
-	"sync"
 )
 
 //go:embed *.js
@@ -21,14 +20,14 @@ func Files() fs.FS { return files }
 const siblingImport = `(?m) from "\./(\w+\.js)";$`
 
 // Module returns one ES module for anywidget: loader.js, given anywidget.js and all that it imports.
-var Module = sync.OnceValue(func() string {
+func Module() string {
 	sources := map[string]string{}
 	collect("anywidget.js", sources)
 	text, _ := json.Marshal(sources) // Strings always can be encoded.
 	version := fnv.New128a()
 	_, _ = version.Write(text) // A hash takes all.
 	return fmt.Sprintf("%s\nexport default () => load(\"%x\", %s);\n", read("loader.js"), version.Sum(nil), text)
-})
+}
 
 func collect(name string, sources map[string]string) {
 	if _, known := sources[name]; known {

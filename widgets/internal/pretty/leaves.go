@@ -31,20 +31,21 @@ func split(s string, limit int) (kept, remark string) {
 // Type returns the name of t as a notebook would write it.
 func Type(t reflect.Type) string {
 	name := strings.ReplaceAll(t.String(), "interface {}", "any")
-	return withoutMain(strings.ReplaceAll(name, "[]uint8", "[]byte"))
+	return WithoutPackage(strings.ReplaceAll(name, "[]uint8", "[]byte"), "main")
 }
 
-func withoutMain(name string) string {
+// WithoutPackage drops a package's name or path from the qualified names within name.
+func WithoutPackage(name, pkg string) string {
 	var out strings.Builder
 	for {
-		before, after, found := strings.Cut(name, "main.")
+		before, after, found := strings.Cut(name, pkg+".")
 		out.WriteString(before)
 		if !found {
 			return out.String()
 		}
 		last, _ := utf8.DecodeLastRuneInString(before)
-		if unicode.IsLetter(last) || unicode.IsDigit(last) || last == '_' || last == '/' {
-			out.WriteString("main.") // the end of another name, such as domain
+		if unicode.IsLetter(last) || unicode.IsDigit(last) || strings.ContainsRune("_/.", last) && !strings.HasSuffix(before, "...") {
+			out.WriteString(pkg + ".") // the end of another name, as domain is for main
 		}
 		name = after
 	}

@@ -93,8 +93,8 @@ func TestCutKeepsWholeCharacters(t *testing.T) {
 }
 
 func TestPackageMainIsNotNamed(t *testing.T) {
-	got := withoutMain("map[main.Key]domain.Box[main.Ball,a/main.T]")
-	if want := "map[Key]domain.Box[Ball,a/main.T]"; got != want {
+	got := WithoutPackage("map[main.Key]domain.Box[main.Ball,a/main.T,x.main.U,func(...main.V)]", "main")
+	if want := "map[Key]domain.Box[Ball,a/main.T,x.main.U,func(...V)]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if got := Type(reflect.TypeFor[[]any]()); got != "[]any" {

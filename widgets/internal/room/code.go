@@ -1,10 +1,6 @@
 package room
 
-import (
-	"crypto/rand"
-	"crypto/sha256"
-	"strings"
-)
+import "strings"
 
 // letters has no vowels, so that a code spells no word, and no two that are easily taken for each other aloud.
 const letters = "CFGHJKLMQRSTVWXZ"
@@ -21,16 +17,9 @@ func spell(bytes []byte) string {
 	return string(bytes)
 }
 
-func newCode() string {
-	bytes := make([]byte, codeLength)
-	_, _ = rand.Read(bytes) // It never fails.
-	return spell(bytes)
-}
+func newCode() string { return spell(randomBytes()[:codeLength]) }
 
-func soloCode(origin string) string {
-	sum := sha256.Sum256([]byte(origin))
-	return spell(sum[:soloLength])
-}
+func soloCode(origin string) string { return spell(digest(origin)[:soloLength]) }
 
 // cleanCode ignores case, spaces and dashes.
 func cleanCode(typed string) string {

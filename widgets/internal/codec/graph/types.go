@@ -17,7 +17,6 @@ import (
 	"math/rand/v2"
 	"path"
 	"reflect"
-	"regexp"
 	"runtime"
 	"strings"
 	"time"
@@ -26,6 +25,7 @@ import (
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/actor"
 	"github.com/gamebook/gamebook/widgets/internal/codec"
+	"github.com/gamebook/gamebook/widgets/internal/pretty"
 	"github.com/gamebook/gamebook/widgets/internal/rewind/clone"
 )
 
@@ -48,8 +48,10 @@ type Codec struct {
 	// Linked, unless it is nil, yields further types for Decode to look among. The last of a name counts.
 	Linked iter.Seq[reflect.Type]
 
+	// The game's package, which names leave out since it may move.
+	ownPath, ownName string
+
 	random    *rand.Rand
-	own       *regexp.Regexp // the game's package, which names leave out since it may move
 	types     map[string]reflect.Type
 	functions map[string]reflect.Value
 	names     map[reflect.Type]string
@@ -63,7 +65,7 @@ func NewCodec(state any, random *rand.Rand) *Codec {
 	}
 	name, _, _ := strings.Cut(t.String(), ".")
 	c := &Codec{random: random, types: map[string]reflect.Type{}, functions: map[string]reflect.Value{}, names: map[reflect.Type]string{}}
-	c.own = regexp.MustCompile(`(^|[^\w/.])(` + regexp.QuoteMeta(t.PkgPath()) + `|` + regexp.QuoteMeta(name) + `)\.`)
+	c.ownPath, c.ownName = t.PkgPath(), name
 	c.Learn(common...)
 	c.Learn(codec.Registered()...)
 	c.Learn(state)
@@ -76,15 +78,18 @@ func (c *Codec) SetRandom(random *rand.Rand) { c.random = random }
 func (c *Codec) name(t reflect.Type) string {
 	name, ok := c.names[t]
 	if !ok {
-		name = c.own.ReplaceAllString(t.String(), "$1")
+		name = c.withoutOwn(t.String())
 		c.names[t] = name
 	}
 	return name
 }
 
 func (c *Codec) functionName(f reflect.Value) string {
-	name := c.own.ReplaceAllString(runtime.FuncForPC(f.Pointer()).Name(), "$1")
-	return path.Base(name)
+	return path.Base(c.withoutOwn(runtime.FuncForPC(f.Pointer()).Name()))
+}
+
+func (c *Codec) withoutOwn(name string) string {
+	return pretty.WithoutPackage(pretty.WithoutPackage(name, c.ownPath), c.ownName)
 }
 
 // Learn lets Decode make the types and functions that are in the examples.
@@ -136,6 +141,7 @@ func (c *Codec) learnType(t reflect.Type) {
 
 // typeNamed returns nil for a type that it does not know.
 func (c *Codec) typeNamed(name string) reflect.Type {
+	name = c.withoutOwn(name) // Files of format 1 may have it after the dots of a variadic function.
 	if t := c.types[name]; t != nil {
 		return t
 	}

@@ -3,8 +3,9 @@ package clone
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"runtime"
+	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/gamebook/gamebook/widgets/internal/codec"
@@ -19,7 +20,11 @@ const (
 	entryOverhead = 16
 )
 
-var closureName = regexp.MustCompile(`\.func\d+|-fm$|^reflect\.`)
+// isClosure goes by the names that the compiler gives, as in main.f.func1 and main.T.M-fm.
+func isClosure(name string) bool {
+	isNumbered := func(rest string) bool { return rest != "" && '0' <= rest[0] && rest[0] <= '9' }
+	return slices.ContainsFunc(strings.Split(name, ".func")[1:], isNumbered) || strings.HasSuffix(name, "-fm") || strings.HasPrefix(name, "reflect.")
+}
 
 // A block is the memory that one pointer or slice reaches.
 type block struct {
@@ -88,7 +93,7 @@ func (c *Copier) isDeclared(code uintptr) bool {
 		if c.functions == nil {
 			c.functions = map[uintptr]bool{}
 		}
-		declared = !closureName.MatchString(runtime.FuncForPC(code).Name())
+		declared = !isClosure(runtime.FuncForPC(code).Name())
 		c.functions[code] = declared
 	}
 	return declared

@@ -19,6 +19,9 @@ import (
 // Ordinary is the notebook.Packages of an ordinary program. It compiles packages
 // as go build -trimpath does, so it needs neither cgo nor plugins.
 type Ordinary struct {
+	// Flags are further ones of the build that follows, which can then use what was compiled here.
+	Flags []string
+
 	builder  *Builder
 	ctx      context.Context
 	progress Progress
@@ -101,8 +104,8 @@ func (o *Ordinary) list(paths []string) error {
 	if err := o.builder.pinGonb(o.ctx, paths, o.progress); err != nil {
 		return err
 	}
-	args := []string{"list", "-e", "-deps", "-export", "-v", "-mod=mod", overlayFlag, "-trimpath", "-buildvcs=false", "-json=ImportPath,Name,Export,Error,DepsErrors", "--"}
-	output, err := o.builder.goCommand(o.ctx, append(args, paths...), func(line string) {
+	args := []string{"list", "-e", "-deps", "-export", "-v", "-mod=mod", overlayFlag, "-trimpath", "-buildvcs=false", "-json=ImportPath,Name,Export,Error,DepsErrors"}
+	output, err := o.builder.goCommand(o.ctx, slices.Concat(args, o.Flags, []string{"--"}, paths), func(line string) {
 		if module, ok := strings.CutPrefix(line, "go: downloading "); ok {
 			o.progress("Fetching " + module)
 		} else if !strings.ContainsAny(line, " \t") {

@@ -41,6 +41,8 @@ type AppOptions struct {
 	WithLines bool
 	// IsBuiltNext leaves it to the caller's build to find what does not compile.
 	IsBuiltNext bool
+	// BuildFlags are those that the caller will give go build.
+	BuildFlags []string
 
 	// Display names the func(...any) that gets the values of a last expression, as
 	// in "fmt.Println" or "example.com/show.Result". A path that starts with "./" is
@@ -97,6 +99,7 @@ func WriteApp(ctx context.Context, o AppOptions) (app *App, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, w.close()) }()
+	w.packages.Flags = o.BuildFlags
 	app, sources, err := w.translateBooks(ctx, o, books)
 	if err != nil {
 		return nil, err

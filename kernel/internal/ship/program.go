@@ -56,7 +56,16 @@ func checkProgram(path string) error {
 // buildTag marks a program as one of ours.
 const buildTag = "gamebook"
 
-var programFlags = []string{"-tags=" + buildTag}
+// flagsFor returns those of go build.
+func flagsFor(arch string) (flags []string) {
+	if arch != "wasm" {
+		return []string{"-tags=" + buildTag}
+	}
+	for _, pattern := range notInlined {
+		flags = append(flags, "-gcflags="+pattern+"=-l")
+	}
+	return flags
+}
 
 // compile gives deliver the program of each package main.
 func (s *site) compile(ctx context.Context, mains map[string][]page, deliver func(*toolchain.Toolchain, map[string][]byte) error) (err error) {
@@ -67,16 +76,16 @@ func (s *site) compile(ctx context.Context, mains map[string][]page, deliver fun
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
 	module := filepath.Join(scratch, "game")
-	app, err := s.writeModule(ctx, export.AppOptions{Dir: module, GOOS: system, GOARCH: arch, WithLines: true, IsBuiltNext: true}, mains)
+	app, err := s.writeModule(ctx, export.AppOptions{Dir: module, GOOS: system, GOARCH: arch, WithLines: true, IsBuiltNext: true, BuildFlags: flagsFor(arch)}, mains)
 	if err != nil {
 		return err
 	}
 	tools, built := app.Tools, map[string][]byte{}
 	for dir := range mains {
 		output := filepath.Join(scratch, "program")
-		flags := programFlags
-		if arch == "wasm" {
-			flags = webFlags(ctx, tools, module, dir)
+		flags := flagsFor(arch)
+		if arch == "wasm" && !showsMarkdown(ctx, tools, module, dir) {
+			flags = append(flags, "-tags="+noMarkdownTag)
 		}
 		if err := link(ctx, tools, module, dir, flags, output); err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 
 	"github.com/gamebook/gamebook/kernel/internal/export"
 )
@@ -47,7 +48,7 @@ func Run(ctx context.Context, o Options, in io.Reader, out io.Writer) (err error
 		return err
 	}
 	warn(o.Log, app)
-	if err := link(ctx, app.Tools, module, "", programFlags, program); err != nil {
+	if err := link(ctx, app.Tools, module, "", flagsFor(runtime.GOARCH), program); err != nil {
 		return err
 	}
 	cmd := exec.CommandContext(ctx, program)

@@ -20,17 +20,6 @@ var notInlined = []string{
 	build.Module + "/widgets/...", build.Module + "/internal/tabs", build.Module + "/internal/assets/...",
 }
 
-// webFlags returns those of go build that keep a page's program small.
-func webFlags(ctx context.Context, tools *toolchain.Toolchain, module, dir string) (flags []string) {
-	for _, pattern := range notInlined {
-		flags = append(flags, "-gcflags="+pattern+"=-l")
-	}
-	if !showsMarkdown(ctx, tools, module, dir) {
-		flags = append(flags, "-tags="+noMarkdownTag)
-	}
-	return flags
-}
-
 const noMarkdownTag = "nomarkdown"
 
 // showsMarkdown reports whether any code of a page, apart from Gamebook's own, may do so.

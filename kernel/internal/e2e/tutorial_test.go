@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/go-rod/rod/lib/input"
+
+	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 )
 
 // A walk is a newcomer who does what the tutorial says, and nothing else.
@@ -39,6 +41,38 @@ func TestTutorialWalk(t *testing.T) {
 	w.await("Run All to end", `![...document.querySelectorAll(".jp-InputPrompt")].some((e) => e.textContent.includes("*"))`)
 	w.expectNoErrors()
 	w.await("no stale cell", `!document.querySelector(".gamebook-stale")`)
+	w.shipIt()
+}
+
+func (w *walk) shipIt() {
+	folder := filepath.Join(w.lab.home, "gamebook-notebooks")
+	w.says("ship-text", "Delete any cell that you added", "**File > New > Terminal**")
+	for _, id := range []string{"share", "save"} {
+		w.wheelTo(w.in(id, ".jp-InputPrompt"))
+		w.clickInSight("the added cell", w.in(id, ".jp-InputPrompt"))
+		w.menu("Edit", "Delete Cell")
+	}
+	w.chord(input.ControlLeft, input.KeyS)
+	w.lab.Await("the notebook to be saved", func() bool {
+		saved, _ := os.ReadFile(filepath.Join(folder, "pong.ipynb")) // It may be under way.
+		return strings.Count(string(saved), "tl.SaveSVG") == 1
+	})
+	w.menu("File", "New", "Terminal")
+	w.await("a terminal", `document.activeElement.matches(".xterm-helper-textarea")`)
+	for command, made := range map[string]string{"gamebook build pong.ipynb": "pong", "gamebook build --web pong.ipynb": "pong-web/pong.html"} {
+		w.says("ship-text", command+"\n")
+		w.MustInsertText(command)
+		w.Keyboard.MustType(input.Enter)
+		labtest.Await(w.t, made, func() bool {
+			_, err := os.Stat(filepath.Join(folder, made))
+			return err == nil
+		})
+	}
+	w.shot("built")
+	program, _ := startProgram(w.t, filepath.Join(folder, "pong"), w.t.TempDir())
+	for _, link := range []string{program.URL().String(), serveSite(w.t, filepath.Join(folder, "pong-web")) + "a/"} {
+		visit(w.t, w.lab.browser, link, false).await("the game, with the square ball", gamePicture+`?.querySelector('rect[width^="16"]')`)
+	}
 }
 
 func (w *walk) shot(name string) {
@@ -266,8 +300,8 @@ func (w *walk) thingsToTry() {
 	w.clickInSight("the court", pinned+`.querySelector(".gamebook svg")`)
 	w.await("a rally", `Math.abs(`+pinned+`.querySelector('rect[width^="16"]').getAttribute("x") - 192) > 20`)
 	w.choose(pinned, "Pause")
-	w.wheelTo(w.in("next-text", "h2"))
-	w.clickInSight("the last cell", w.in("next-text", "h2"))
+	w.wheelTo(w.in("ship-text", "h2"))
+	w.clickInSight("the last cell", w.in("ship-text", "h2"))
 	w.chord(input.ShiftLeft, input.Enter)
 	w.inNewCell("save", `tl.SaveSVG("rally.svg", tl.Len()-300, tl.Len())`)
 	if film, err := os.ReadFile(filepath.Join(w.lab.home, "gamebook-notebooks", "rally.svg")); err != nil || !strings.Contains(string(film), "<animate") {

@@ -18,6 +18,7 @@ from typing import Any, TypedDict
 import nbformat
 from jupyter_server.services.contents.filecheckpoints import AsyncFileCheckpoints
 from jupyter_server.services.kernels.websocket import KernelWebsocketHandler
+from jupyter_server_terminals.terminalmanager import TerminalManager
 from jupyterlab.labapp import LabApp
 from nbformat.sign import NotebookNotary
 from traitlets.config import Config
@@ -54,6 +55,13 @@ class CheckpointsElsewhere(AsyncFileCheckpoints):
         return str(checkpoint)
 
 
+class TerminalsAtRoot(TerminalManager):
+    """Opens a terminal in the notebooks' folder, and not in the server's private one."""
+
+    def create(self, **options: Any) -> dict[str, Any]:
+        return super().create(**{"cwd": self.config.ServerApp.root_dir, **options})
+
+
 def without_unwanted_plugins(_handler: object, page: dict[str, Any]) -> dict[str, Any]:
     return {**page, "disabledExtensions": [*page.get("disabledExtensions", []), *UNWANTED_PLUGINS]}
 
@@ -71,6 +79,9 @@ def configure(settings: Settings) -> Config:
     c.LabApp.default_url = settings["page"]
     c.KernelSpecManager.allowed_kernelspecs = {settings["kernel"]}
     c.MultiKernelManager.default_kernel_name = settings["kernel"]
+    # The default is a login shell, which on Debian drops the PATH that leads to gamebook and go.
+    c.ServerApp.terminado_settings = {"shell_command": [os.environ.get("SHELL") or "sh"]}
+    c.TerminalsExtensionApp.terminal_manager_class = TerminalsAtRoot
 
     # Nothing is fetched from the internet, and nothing pops up to ask about it.
     c.LabApp.news_url = None

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"html"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,11 +20,13 @@ func (s *server) markStale(last *output) {
 	var fresh []string
 	byCount := func(a, b *output) int { return cmp.Compare(a.count, b.count) }
 	var concerned []*output
-	for _, out := range s.outputs {
-		if out.mark != marks[out.cellID] {
+	maps.Copy(s.marks, marks) // The cells that were stale, or are.
+	for id := range s.marks {
+		if out := s.outputs[id]; out != nil && out.mark != marks[id] {
 			concerned = append(concerned, out)
 		}
 	}
+	s.marks = marks
 	slices.SortFunc(concerned, byCount)
 	for _, out := range concerned {
 		mark := marks[out.cellID]

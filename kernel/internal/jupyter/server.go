@@ -44,7 +44,7 @@ func Serve(ctx context.Context, connectionFile string, files fs.FS) error {
 	}
 	ctx, stop := signal.NotifyContext(ctx, syscall.SIGTERM)
 	defer stop()
-	s := &server{files: files, sockets: sockets, log: log, queue: make(chan *wire.Message, maxQueued), shutDown: stop, outputs: map[string]*output{}}
+	s := &server{files: files, sockets: sockets, log: log, queue: make(chan *wire.Message, maxQueued), shutDown: stop, outputs: map[string]*output{}, marks: map[string]engine.Mark{}}
 	s.lookups, s.answers = make(chan *wire.Message, maxQueued), make(chan *wire.Message, 1)
 	s.widgets, s.deletions = newWidgets(s, os.Getenv("JPY_SESSION_NAME")), newDeletions()
 	guests := share.NewServer(files)
@@ -68,8 +68,9 @@ type server struct {
 	count     int
 	history   history
 	backlog   backlog
-	outputs   map[string]*output // of each cell's last run
-	hasRun    bool               // any cell, without an error
+	outputs   map[string]*output     // of each cell's last run
+	marks     map[string]engine.Mark // that those show
+	hasRun    bool                   // any cell, without an error
 	shutDown  func()
 
 	mu        sync.Mutex

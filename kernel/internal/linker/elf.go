@@ -141,7 +141,7 @@ func (m *image) relocations(symbols *dynamicSymbols, plugin *Plugin) (list []elf
 		if s := p.at.section; s == m.text || s == m.constants || s == m.frames {
 			refuse("a pointer lies in memory that cannot be written")
 		}
-		kind, addend := elf.R_X86_64_64, p.addend
+		kind, symbol, addend := elf.R_X86_64_64, symbols.index[p.to.external], p.addend
 		switch {
 		case p.to.external == "":
 			kind, addend = elf.R_X86_64_RELATIVE, p.to.address()+p.addend
@@ -149,8 +149,11 @@ func (m *image) relocations(symbols *dynamicSymbols, plugin *Plugin) (list []elf
 			kind = elf.R_X86_64_TPOFF64
 		default:
 			plugin.Note(p.to.external, protocol.Relocation{Offset: uint64(p.at.address()), Addend: uint64(addend)})
+			if first, ok := m.firsts[p.to.external]; ok {
+				kind, symbol, addend = elf.R_X86_64_RELATIVE, 0, first.address()+p.addend
+			}
 		}
-		list = append(list, elf.Rela64{Off: uint64(p.at.address()), Info: elf.R_INFO(uint32(symbols.index[p.to.external]), uint32(kind)), Addend: int64(addend)})
+		list = append(list, elf.Rela64{Off: uint64(p.at.address()), Info: elf.R_INFO(uint32(symbol), uint32(kind)), Addend: int64(addend)})
 	}
 	return list
 }

@@ -77,6 +77,8 @@ type image struct {
 	slots         map[target]place
 	stubOf        map[string]place
 	exports       []export
+	// firsts are exports that no other module has. The loader would search them all to find that out.
+	firsts map[string]place
 }
 
 type export struct {
@@ -88,7 +90,7 @@ func newImage() *image {
 	m := &image{
 		constants: &section{}, frames: &section{}, text: &section{}, stubs: &section{}, types: &section{}, tables: &section{},
 		data: &section{}, plainData: &section{}, zeroed: &section{isZeroed: true}, plainZeroed: &section{isZeroed: true},
-		slots: map[target]place{}, stubOf: map[string]place{},
+		slots: map[target]place{}, stubOf: map[string]place{}, firsts: map[string]place{},
 	}
 	m.types.add(nil, wordSize, wordSize) // Offset 0 stands for no type.
 	return m

@@ -44,6 +44,9 @@ func (k *link) run() *Plugin {
 		k.relocate(s)
 		if s.external != "" && !s.isLoaded && s != index {
 			k.export(s.external, s)
+			if !k.hasUnknown && strings.Contains(s.name, "main.") { // Only cells have such names.
+				k.firsts[s.external] = s.copied
+			}
 		}
 	}
 	module, register := k.describeModule(index, types)

@@ -47,6 +47,8 @@ func (l *Linker) ReadExports(path string) (Exports, error) {
 type Linker struct {
 	format
 	loaded Exports
+	// hasUnknown is set once the process has a plugin whose exports are not in loaded.
+	hasUnknown bool
 	// builtins are the symbols that the compiler refers to by number.
 	builtins []linkName
 }
@@ -78,8 +80,11 @@ func New(path, goVersion, goroot string) (*Linker, error) {
 	return l, nil
 }
 
-// Loaded notes that the process has loaded a plugin.
-func (l *Linker) Loaded(exports Exports) { maps.Copy(l.loaded, exports) }
+// Loaded notes that the process has loaded a plugin. Its exports are nil if they are not known.
+func (l *Linker) Loaded(exports Exports) {
+	maps.Copy(l.loaded, exports)
+	l.hasUnknown = l.hasUnknown || exports == nil
+}
 
 // Request is a compiled package main to link.
 type Request struct {

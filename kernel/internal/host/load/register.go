@@ -3,6 +3,7 @@
 package load
 
 import (
+	"sync"
 	"unsafe"
 
 	"github.com/gamebook/gamebook/kernel/internal/host/protocol"
@@ -23,9 +24,14 @@ func function[F any](code unsafe.Pointer) F {
 	return *(*F)(unsafe.Pointer(&closure))
 }
 
+var runtimeFunctions = sync.OnceValue(func() [3]unsafe.Pointer {
+	return [...]unsafe.Pointer{symbol("runtime.modulesinit"), symbol("runtime.itabsinit"), symbol("runtime.moduledataverify1")}
+})
+
 // register does what plugin.Open would, and reports false if the runtime lacks the means.
 func register(base unsafe.Pointer, m *protocol.Module) bool {
-	listModules, addItabs, verify := symbol("runtime.modulesinit"), symbol("runtime.itabsinit"), symbol("runtime.moduledataverify1")
+	found := runtimeFunctions()
+	listModules, addItabs, verify := found[0], found[1], found[2]
 	if listModules == nil || addItabs == nil || verify == nil {
 		return false
 	}

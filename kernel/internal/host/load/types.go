@@ -41,6 +41,17 @@ func typeAt(header *typeHeader) reflect.Type {
 
 func headerOf(t reflect.Type) *typeHeader { return (*typeHeader)(reflect.ValueOf(t).UnsafePointer()) }
 
+var reflectCaches = sync.OnceValue(func() []*sync.Map {
+	type lockedCache struct {
+		_ sync.Mutex
+		sync.Map
+	}
+	return []*sync.Map{
+		(*sync.Map)(symbol("reflect.ptrMap")), (*sync.Map)(symbol("reflect.lookupCache")),
+		&(*lockedCache)(symbol("reflect.funcLookupCache")).Map, &(*lockedCache)(symbol("reflect.structLookupCache")).Map,
+	}
+})
+
 // madeByReflect reads the caches of package reflect, and returns what it has made.
 func madeByReflect() map[reflect.Kind][]reflect.Type {
 	made := map[reflect.Kind][]reflect.Type{}
@@ -49,15 +60,7 @@ func madeByReflect() map[reflect.Kind][]reflect.Type {
 			made[t.Kind()] = append(made[t.Kind()], t)
 		}
 	}
-	type lockedCache struct {
-		_ sync.Mutex
-		sync.Map
-	}
-	caches := []*sync.Map{
-		(*sync.Map)(symbol("reflect.ptrMap")), (*sync.Map)(symbol("reflect.lookupCache")),
-		&(*lockedCache)(symbol("reflect.funcLookupCache")).Map, &(*lockedCache)(symbol("reflect.structLookupCache")).Map,
-	}
-	for _, cache := range caches {
+	for _, cache := range reflectCaches() {
 		// An entry is a type in one guise or another, or a slice of them.
 		for _, entry := range cache.Range {
 			if v := reflect.ValueOf(entry); v.Kind() == reflect.Slice {

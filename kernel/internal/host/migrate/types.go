@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gamebook/gamebook/internal/opaque"
 	"github.com/gamebook/gamebook/internal/shape"
@@ -52,11 +53,22 @@ func (v *versions) named(name string) reflect.Type {
 
 var ownName = regexp.MustCompile(`(^|[^\w/.])main\.`)
 
+var typeNames sync.Map
+
+// nameOf is t.String(), for which the runtime searches all modules each time.
+func nameOf(t reflect.Type) string {
+	name, ok := typeNames.Load(t)
+	if !ok {
+		name, _ = typeNames.LoadOrStore(t, t.String())
+	}
+	return name.(string)
+}
+
 // mentionsOwn reports whether t is, or is made from, a type of the notebook.
-func mentionsOwn(t reflect.Type) bool { return ownName.MatchString(t.String()) }
+func mentionsOwn(t reflect.Type) bool { return ownName.MatchString(nameOf(t)) }
 
 // title is a type's name as the user writes it.
-func title(t reflect.Type) string { return ownName.ReplaceAllString(t.String(), "$1") }
+func title(t reflect.Type) string { return ownName.ReplaceAllString(nameOf(t), "$1") }
 
 // register makes t and the types in it current, and reports whether any of
 // them replaces another.
@@ -66,13 +78,13 @@ func (v *versions) register(t reflect.Type) (replaced bool) {
 	}
 	// A struct's name does not tell the versions of its fields apart, but it has
 	// a new version whenever they do.
-	previous := v.named(t.String())
+	previous := v.named(nameOf(t))
 	if previous == t {
 		return false
 	}
-	v.current[t.String()], v.known[t] = t, true
-	if steps := v.renumberings[t.Name()]; steps != nil && t.PkgPath() == "main" && isNumber(t) {
-		v.numbering[t] = len(steps)
+	v.current[nameOf(t)], v.known[t] = t, true
+	if isNumber(t) && t.PkgPath() == "main" && v.renumberings[t.Name()] != nil {
+		v.numbering[t] = len(v.renumberings[t.Name()])
 	}
 	replaced = previous != nil
 	for _, part := range shape.Parts(t) {
@@ -113,7 +125,7 @@ func (v *versions) successor(t reflect.Type) reflect.Type {
 		}
 	}
 	isLocal := t.Name() != "" && !v.known[t] && !strings.Contains(t.Name(), "[")
-	if current := v.named(t.String()); current != nil && !isLocal {
+	if current := v.named(nameOf(t)); current != nil && !isLocal {
 		return current
 	}
 	return t
@@ -128,7 +140,7 @@ func (v *versions) isOutdated(t reflect.Type) bool {
 			return false
 		}
 		seen[t] = true
-		return v.known[t] && v.named(t.String()) != t || slices.ContainsFunc(shape.Parts(t), visit)
+		return v.known[t] && v.named(nameOf(t)) != t || slices.ContainsFunc(shape.Parts(t), visit)
 	}
 	return visit(t)
 }
@@ -160,7 +172,7 @@ func (v *versions) alike(a, b reflect.Type, assumed map[typePair]bool) bool {
 	}
 	assumed[typePair{a, b}] = true
 	partsOfA, partsOfB := shape.Parts(a), shape.Parts(b)
-	if a.Kind() != b.Kind() || a.Size() != b.Size() || a.String() != b.String() || v.isRenumbered(a, b) || len(partsOfA) != len(partsOfB) {
+	if a.Kind() != b.Kind() || a.Size() != b.Size() || nameOf(a) != nameOf(b) || v.isRenumbered(a, b) || len(partsOfA) != len(partsOfB) {
 		return false
 	}
 	if a.Kind() == reflect.Func && (a.NumIn() != b.NumIn() || a.IsVariadic() != b.IsVariadic()) || a.Kind() == reflect.Array && a.Len() != b.Len() {
@@ -190,7 +202,7 @@ func related(from, to reflect.Type) bool {
 	case kind == reflect.Func && (from.NumIn() != to.NumIn() || from.NumOut() != to.NumOut() || from.IsVariadic() != to.IsVariadic()):
 		return false
 	case from.Name() != "" && to.Name() != "":
-		return from.String() == to.String()
+		return nameOf(from) == nameOf(to)
 	}
 	return kind == reflect.Struct || slices.EqualFunc(shape.Parts(from), shape.Parts(to), related)
 }

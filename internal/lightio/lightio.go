@@ -26,12 +26,15 @@ type File interface {
 type Stream struct {
 	file File
 	raw  syscall.RawConn // nil if the file is closed
+	// isSocket says that no write blocks. A pipe may be set to by any process that has it.
+	isSocket bool
 }
 
 // NewStream wraps a file, which must not block in reads if it is to be read.
 func NewStream(file File) Stream {
 	raw, _ := file.SyscallConn() // The file's own methods report that.
-	return Stream{file, raw}
+	_, isFile := file.(*os.File)
+	return Stream{file, raw, !isFile}
 }
 
 // An Alarm lets one goroutine sleep until a time, or until another interrupts it.

@@ -33,7 +33,7 @@ func (s Stream) Write(p []byte) (int, error) {
 	written := 0
 	if s.raw != nil && len(p) > 0 && len(p) <= MaxWrite {
 		_ = s.raw.Control(func(fd uintptr) { // Any error comes again below.
-			if !hasRoom(fd) {
+			if !s.isSocket && !hasRoom(fd) {
 				return
 			}
 			if n, _, errno := syscall.RawSyscall(syscall.SYS_WRITE, fd, uintptr(unsafe.Pointer(&p[0])), uintptr(len(p))); errno == 0 {

@@ -43,7 +43,12 @@ type guest struct {
 	stream lightio.Stream // beneath conn
 	tab    *tabs.Tab
 	ctx    context.Context // done when the connection is
-	from   string          // its address, unless that is this machine's
+	hangUp func()
+
+	// These are of its request.
+	origin, query string
+	from          string // its address, unless that is this machine's
+	isRelayed     bool
 
 	route     atomic.Pointer[Route] // where it is to be relayed, once leaveHere is called
 	leaveHere func()
@@ -85,10 +90,7 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, fmt.Sprintf("The socket needs ?tab= and a secret of at least %d characters.", minSecretBytes), http.StatusBadRequest)
 		return
 	}
-	ctx, hangUp := context.WithCancel(context.Background())
-	defer hangUp()
-	g := &guest{ctx: ctx, from: p.addressOf(r), acknowledged: make(chan struct{}, 1), stalled: time.AfterFunc(stallTime, hangUp)}
-	defer g.stalled.Stop()
+	g := &guest{origin: origin, from: p.addressOf(r), query: r.URL.RawQuery, isRelayed: isRelayed(r), acknowledged: make(chan struct{}, 1)}
 	g.acknowledged <- struct{}{}
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{
 		InsecureSkipVerify: true, // The handler has checked the Origin, knowing of the proxy.
@@ -97,58 +99,65 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has answered.
 	}
-	defer func() { _ = conn.CloseNow() }() // It may be closed already.
 	conn.SetReadLimit(maxMessageBytes)
 	g.conn = conn
 	g.stream, _ = r.Context().Value(streamKey{}).(lightio.Stream) // One without never has room.
-	route := Route{Context: ctx}
+	// The request, and the deep stack that has read it, take more memory than the guest.
+	p.server.connections.Go(func() { p.host(g, page) })
+}
+
+// host serves a guest until its connection ends.
+func (p *Page) host(g *guest, page *tabs.Page) {
+	defer func() { _ = g.conn.CloseNow() }() // It may be closed already.
+	g.ctx, g.hangUp = context.WithCancel(context.Background())
+	defer g.hangUp()
+	g.stalled = time.AfterFunc(stallTime, g.hangUp)
+	defer g.stalled.Stop()
+	route := Route{Context: g.ctx}
 	if p.server.Route != nil {
-		route = p.server.Route(ctx, page)
+		route = p.server.Route(g.ctx, page)
 	}
 	if route.Addr != "" {
-		g.tab = page.Absent(origin)
-		if !p.relay(g, r, route, hangUp) {
+		g.tab = page.Absent(g.origin)
+		if !p.relay(g, route) {
 			return
 		}
 	} else {
-		defer context.AfterFunc(route.Context, hangUp)()
-		here, leaveHere := context.WithCancel(ctx)
+		defer context.AfterFunc(route.Context, g.hangUp)()
+		here, leaveHere := context.WithCancel(g.ctx)
 		defer leaveHere()
 		g.leaveHere = leaveHere
-		p.guests.Store(origin, g)
-		defer p.guests.CompareAndDelete(origin, g)
-		g.tab = page.Join(origin, g)
+		p.guests.Store(g.origin, g)
+		defer p.guests.CompareAndDelete(g.origin, g)
+		g.tab = page.Join(g.origin, g)
 		if g.tab == nil {
 			return
 		}
 		defer g.tab.Leave()
-		go p.serve(here, g, r, hangUp)
+		go p.serve(here, g)
 	}
-	go g.every(beatTime, func() {
+	g.every(beatTime, func() {
 		g.isPingDue.Store(true)
 		g.tab.Say(beat)
 	})
 	g.read()
 }
 
+// every calls f once in each period while the connection lasts, with no goroutine in between.
 func (g *guest) every(period time.Duration, f func()) {
-	ticker := time.NewTicker(period)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
+	time.AfterFunc(period, func() {
+		if g.ctx.Err() == nil {
 			f()
-		case <-g.ctx.Done():
-			return
+			g.every(period, f)
 		}
-	}
+	})
 }
 
 // read passes on input until the connection ends. A guest that sends too much is
 // read more slowly, so that it loses no key-up and delays only itself.
 func (g *guest) read() {
 	limiter := rate.NewLimiter(messagesPerSecond, messagesPerSecond)
-	watch := sync.OnceFunc(func() { go g.every(pulseTick, g.countSilence) })
+	watch := sync.OnceFunc(func() { g.every(pulseTick, g.countSilence) })
 	for limiter.Wait(g.ctx) == nil {
 		_, data, err := g.conn.Read(g.ctx)
 		if err != nil {

@@ -43,7 +43,7 @@ func (s *Server) handler(t *site) http.Handler {
 			w.Header().Set("Location", token+"/") // Relative, since a proxy may add a prefix.
 			w.WriteHeader(http.StatusFound)
 		case name == "socket":
-			p.server.connections.Add(1)
+			p.server.connections.Add(1) // So that Close waits for one that is still shaking hands.
 			defer p.server.connections.Done()
 			p.serveSocket(w, r)
 		default:

@@ -70,32 +70,32 @@ func (p *Page) Relay(origin string, to Route) {
 }
 
 // serve keeps the guest up to date from this process until here is done, and then from any that it is relayed to.
-func (p *Page) serve(here context.Context, g *guest, r *http.Request, hangUp func()) {
+func (p *Page) serve(here context.Context, g *guest) {
 	g.tab.Serve(here)
 	if to := g.route.Load(); to != nil {
 		g.tab.Leave()
-		p.relay(g, r, *to, hangUp)
+		p.relay(g, *to)
 	}
 }
 
 // relay hangs up unless it has begun. A guest who has been relayed once starts again from the load balancer, so no chains form.
-func (p *Page) relay(g *guest, r *http.Request, to Route, hangUp func()) (hasBegun bool) {
-	if isRelayed(r) {
-		hangUp()
+func (p *Page) relay(g *guest, to Route) (hasBegun bool) {
+	if g.isRelayed {
+		g.hangUp()
 		return false
 	}
-	stop := context.AfterFunc(to.Context, hangUp)
+	stop := context.AfterFunc(to.Context, g.hangUp)
 	context.AfterFunc(g.ctx, func() { stop() })
-	holder, _, err := websocket.Dial(g.ctx, "ws://"+to.Addr+"/?"+r.URL.RawQuery, &websocket.DialOptions{ //nolint:bodyclose // Dial owns the body.
+	holder, _, err := websocket.Dial(g.ctx, "ws://"+to.Addr+"/?"+g.query, &websocket.DialOptions{ //nolint:bodyclose // Dial owns the body.
 		HTTPClient: direct, HTTPHeader: http.Header{relayHeader: {p.relayProof()}, fromHeader: {g.from}},
 	})
 	if err != nil {
-		hangUp()
+		g.hangUp()
 		return false
 	}
 	holder.SetReadLimit(-1)
 	g.holder.Store(holder)
-	go g.copyFrom(holder, hangUp)
+	go g.copyFrom(holder)
 	return true
 }
 
@@ -103,8 +103,8 @@ func (p *Page) relay(g *guest, r *http.Request, to Route, hangUp func()) (hasBeg
 var direct = &http.Client{Transport: &http.Transport{}}
 
 // copyFrom reads no faster than the guest does, so the holder skips pictures for a slow one as usual.
-func (g *guest) copyFrom(holder *websocket.Conn, hangUp func()) {
-	defer hangUp()
+func (g *guest) copyFrom(holder *websocket.Conn) {
+	defer g.hangUp()
 	defer func() { _ = holder.CloseNow() }() // It may be closed already.
 	for {
 		kind, data, err := holder.Read(g.ctx)

@@ -14,7 +14,7 @@ import (
 	"github.com/gamebook/gamebook/internal/picture"
 )
 
-// maxEager is how many tabs the goroutine that publishes serves itself. More share the processors.
+// maxEager is how many tabs the goroutine that publishes serves itself. More are a crowd.
 const maxEager = 4
 
 // maxEagerInRooms is that for a round of many rooms, which runs on a goroutine of its own.
@@ -49,7 +49,8 @@ type Item struct {
 // A Page is what some tabs show. It keeps only the newest state of each thing on
 // it, and each tab takes what it lacks at its own pace. It is safe for concurrent use.
 type Page struct {
-	game Game
+	game  Game
+	crowd crowd
 
 	mu            sync.Mutex
 	ended         bool
@@ -183,10 +184,12 @@ func (p *Page) wakeAll() {
 // Publish takes the newest pictures of any widgets, and keeps those of the page's.
 func (p *Page) Publish(pictures []picture.Picture) {
 	tabs, ofPage := p.keep(pictures)
+	if len(tabs) > maxEagerInRooms || ofPage && len(tabs) > maxEager {
+		p.crowd.add(tabs)
+		return
+	}
 	for _, t := range tabs {
-		if len(tabs) > maxEagerInRooms || ofPage && len(tabs) > maxEager || !t.trySend() {
-			t.wakeUp()
-		}
+		t.catchUp()
 	}
 }
 

@@ -61,6 +61,8 @@ type Tab struct {
 	sending sync.Mutex // taken before the page's mu
 	waiting []Message
 
+	isQueued bool // guarded by the crowd's mu
+
 	// Guarded by the page's mu.
 	version    uint64
 	sent       map[string]*sent // by widget
@@ -220,6 +222,13 @@ func (t *Tab) send() error {
 		}
 	}
 	return nil
+}
+
+// catchUp sends the news, or leaves them to Serve if that would mean waiting.
+func (t *Tab) catchUp() {
+	if !t.trySend() {
+		t.wakeUp()
+	}
 }
 
 // trySend reports whether the tab is now up to date.

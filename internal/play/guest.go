@@ -1,12 +1,14 @@
 package play
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"net"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -23,6 +25,7 @@ const (
 	maxMessageBytes   = 2048
 	messagesPerSecond = 200
 	minSecretBytes    = 16
+	maxEagerBytes     = lightio.MaxWrite / 2
 
 	// A guest is sent at most two windows that it has not acknowledged. Without
 	// this, the buffers on the way would hold a backlog of many seconds.
@@ -92,7 +95,7 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	g := &guest{origin: origin, from: p.addressOf(r), query: r.URL.RawQuery, isRelayed: isRelayed(r), acknowledged: make(chan struct{}, 1)}
 	g.acknowledged <- struct{}{}
-	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{
+	conn, err := websocket.Accept(smallBuffers{w}, r, &websocket.AcceptOptions{
 		InsecureSkipVerify: true, // The handler has checked the Origin, knowing of the proxy.
 		OnPongReceived:     func(context.Context, []byte) { g.hear() },
 	})
@@ -104,6 +107,17 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 	g.stream, _ = r.Context().Value(streamKey{}).(lightio.Stream) // One without never has room.
 	// The request, and the deep stack that has read it, take more memory than the guest.
 	p.server.connections.Go(func() { p.host(g, page) })
+}
+
+// smallBuffers suits a socket whose messages are nearly all short. The server's own take 8 KiB.
+type smallBuffers struct{ http.ResponseWriter }
+
+func (w smallBuffers) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	conn, buffers, err := http.NewResponseController(w.ResponseWriter).Hijack()
+	if err == nil && buffers.Reader.Buffered() == 0 {
+		buffers = bufio.NewReadWriter(bufio.NewReaderSize(conn, 256), bufio.NewWriterSize(conn, maxEagerBytes))
+	}
+	return conn, buffers, err
 }
 
 // host serves a guest until its connection ends.
@@ -217,7 +231,7 @@ func (g *guest) Send(m tabs.Message) error {
 
 // TrySend takes a small message, if the socket has room and no acknowledgement is outstanding.
 func (g *guest) TrySend(m tabs.Message) bool {
-	return len(m.Data) < lightio.MaxWrite/2 && len(g.acknowledged) > 0 && g.stream.HasRoom() && g.Send(m) == nil
+	return len(m.Data) < maxEagerBytes && len(g.acknowledged) > 0 && g.stream.HasRoom() && g.Send(m) == nil
 }
 
 // Close does not wait for the guest's answer.

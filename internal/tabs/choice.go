@@ -21,10 +21,16 @@ const (
 type choice struct {
 	picture.Picture
 	serial  uint64
-	splices map[splice]*choice // guarded by the page's mu
+	splices []splice // guarded by the page's mu
 
 	mu    sync.Mutex
-	since map[uint64][]byte // differences, by the serial of the choice that a tab has
+	since []difference // nearly always one
+}
+
+// A difference is for the tabs that have the choice with that serial.
+type difference struct {
+	serial uint64
+	bytes  []byte
 }
 
 var serials atomic.Uint64
@@ -73,11 +79,9 @@ var nothing = &choice{}
 func (c *choice) difference(old *choice) []byte {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.since == nil {
-		c.since = map[uint64][]byte{}
+	i := slices.IndexFunc(c.since, func(d difference) bool { return d.serial == old.serial })
+	if i < 0 {
+		i, c.since = len(c.since), append(c.since, difference{old.serial, picture.AppendDifference(make([]byte, 0, 64), old.Picture, c.Picture)})
 	}
-	if c.since[old.serial] == nil {
-		c.since[old.serial] = picture.AppendDifference(nil, old.Picture, c.Picture)
-	}
-	return c.since[old.serial]
+	return c.since[i].bytes
 }

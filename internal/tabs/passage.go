@@ -87,10 +87,14 @@ func (p *Page) through(c *choice, origin string) *choice {
 type splice struct {
 	outer  uint64
 	portal string
+	whole  *choice
 }
 
 // within returns outer with c in its portal. Tabs that see the same get the same choice, and so share the work.
 func (c *choice) within(outer *choice, portal string) *choice {
+	if i := slices.IndexFunc(c.splices, func(s splice) bool { return s.outer == outer.serial && s.portal == portal }); i >= 0 {
+		return c.splices[i].whole
+	}
 	if len(outer.Views) == 0 || len(c.Views) == 0 {
 		return outer
 	}
@@ -99,16 +103,14 @@ func (c *choice) within(outer *choice, portal string) *choice {
 	if start == 0 {
 		return outer
 	}
-	key := splice{outer.serial, portal}
-	if c.splices[key] == nil {
-		if c.splices == nil || len(c.splices) >= maxSplices {
-			c.splices = map[splice]*choice{}
-		}
-		view := picture.View{Parts: slices.Concat(parts[:start], c.Views[0].Parts, parts[closeOf(parts, start):])}
-		view.Files = slices.Concat(outer.Views[0].Files, c.Views[0].Files)
-		c.splices[key] = &choice{Picture: picture.Picture{Widget: outer.Widget, Views: []picture.View{view}}, serial: serials.Add(1)}
+	view := picture.View{Parts: slices.Concat(parts[:start], c.Views[0].Parts, parts[closeOf(parts, start):])}
+	view.Files = slices.Concat(outer.Views[0].Files, c.Views[0].Files)
+	whole := &choice{Picture: picture.Picture{Widget: outer.Widget, Views: []picture.View{view}}, serial: serials.Add(1)}
+	if len(c.splices) >= maxSplices {
+		c.splices = nil
 	}
-	return c.splices[key]
+	c.splices = append(c.splices, splice{outer.serial, portal, whole})
+	return whole
 }
 
 // closeOf returns the index of the part that ends the layout in which start lies.

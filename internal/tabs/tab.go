@@ -323,6 +323,7 @@ func messageOf(updates []update) (m Message) {
 		default:
 			difference = u.picture.difference(u.old)
 		}
+		m.Data = slices.Grow(m.Data, 16+len(id)+len(difference))
 		for _, count := range [...]uint64{u.handle, u.number, uint64(len(difference)), uint64(len(id))} {
 			m.Data = binary.AppendUvarint(m.Data, count)
 		}

@@ -149,7 +149,9 @@ func (w *Widgets) nextPicture(c *channel) (next picture.Picture, isNews bool) {
 	if widget == nil {
 		return picture.Picture{Widget: c.id, Gone: "run the cell again to bring it back"}, greeted
 	}
-	shared, own := widget.Views()
+	shared, own := widget.Views(w.buffer)
+	w.buffer = shared
+	defer clear(shared)
 	if len(shared) > 0 {
 		w.fillBlanks(c)
 	}

@@ -20,7 +20,8 @@ type Widgets struct {
 	host   bridge.Host
 	detach func()
 
-	sending sync.Mutex // keeps pictures and still forms in order; taken before mu
+	sending sync.Mutex     // keeps pictures and still forms in order; taken before mu
+	buffer  []tree.Picture // guarded by sending
 
 	following sync.Mutex // taken before sending
 	followers []*follower

@@ -92,7 +92,11 @@ type flattener struct {
 
 // flatten never returns nil. The caller holds mu.
 func (w *Widget) flatten(origin string, halts bool) []Picture {
-	f := flattener{origin, halts, map[*Widget]bool{}, make([]Picture, 0, w.flatLength)}
+	return w.flattenInto(make([]Picture, 0, w.flatLength), origin, halts)
+}
+
+func (w *Widget) flattenInto(buffer []Picture, origin string, halts bool) []Picture {
+	f := flattener{origin, halts, map[*Widget]bool{}, buffer[:0]}
 	switch {
 	case w.control == nil:
 		f.frame(w, nil)

@@ -76,7 +76,8 @@ func (w *Widget) PicturesFor(origin string) []Picture {
 
 // Views returns what a frame shows to tabs in general, and to each that sees
 // something private.
-func (w *Widget) Views() (shared []Picture, own map[string][]Picture) {
+// It uses the memory of buffer.
+func (w *Widget) Views(buffer []Picture) (shared []Picture, own map[string][]Picture) {
 	mu.Lock()
 	defer mu.Unlock()
 	own = map[string][]Picture{}
@@ -87,7 +88,7 @@ func (w *Widget) Views() (shared []Picture, own map[string][]Picture) {
 			}
 		}
 	})
-	return w.flatten("", true), own
+	return w.flattenInto(buffer, "", true), own
 }
 
 // descend visits w and each widget that any tab sees within it.

@@ -91,13 +91,16 @@ func (w *Widget) set(pictures []Picture) (changed bool) {
 	if slices.EqualFunc(w.pictures, pictures, Picture.Equal) {
 		return false
 	}
-	old := len(w.pictures)
+	w.bytes = 0
 	for _, p := range pictures { // first, so that a widget in both never leaves
-		w.add(p)
+		w.bytes += p.size()
+		w.adopt(p)
 	}
-	for range old {
-		w.dropOldest()
+	for _, p := range w.pictures {
+		w.disown(p)
 	}
+	clear(w.pictures)
+	w.pictures = append(w.pictures[:0], pictures...)
 	return true
 }
 
@@ -105,17 +108,13 @@ func (w *Widget) set(pictures []Picture) (changed bool) {
 func (w *Widget) Append(p Picture) {
 	mu.Lock()
 	defer mu.Unlock()
-	w.add(p)
+	w.pictures = append(w.pictures, p)
+	w.bytes += p.size()
+	w.adopt(p)
 	for len(w.pictures) > maxPictures || w.bytes > maxBytes && len(w.pictures) > 1 {
 		w.dropOldest()
 	}
 	w.changed(map[*Widget]bool{})
-}
-
-func (w *Widget) add(p Picture) {
-	w.pictures = append(w.pictures, p)
-	w.bytes += p.size()
-	w.adopt(p)
 }
 
 func (w *Widget) dropOldest() {

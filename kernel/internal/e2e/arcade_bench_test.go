@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -46,9 +47,16 @@ func (b *Busy) Handle(c *actor.Context, msg any) {
 	startBusy = `
 busy := &Busy{Game{Clock: widgets.Interval(time.Second / 60), Speaker: sound.NewSpeaker()}}
 widgets.Column(actor.Start(busy), busy.Speaker)`
-
-	busyPicture = `document.querySelector('[data-section="added output"] svg')`
 )
+
+// busyGame returns a copy of a game that ends with one of those cells in place of the one that starts it.
+func busyGame(b *testing.B, name, code string) string {
+	return copyGame(b, name, func(cells []any) []any {
+		play := slices.IndexFunc(cells, func(cell any) bool { return cell.(map[string]any)["id"] == "play" })
+		cells[play].(map[string]any)["source"] = []string{code + startBusy}
+		return cells[:play+1]
+	})
+}
 
 // BenchmarkArcadeFrames watches a game under `gamebook play`, for two seconds at a time. Snake
 // has 150 sparks in the air. Asteroids has 30 foes, and a ship that weaves and fires.
@@ -61,13 +69,10 @@ func BenchmarkArcadeFrames(b *testing.B) {
 		{"asteroids", busyAsteroids, `.innerHTML.match(/>Score \d{3}/)`},
 	} {
 		b.Run(c.name, func(b *testing.B) {
-			p := startGame(b, gameWith(b, c.name, c.cell+startBusy), b.TempDir()).enter(false)
-			p.await("the busy game", busyPicture+` || document.querySelector(".error")`)
-			p.expectNoError()
-			p.MustEval(`() => ` + busyPicture + `.scrollIntoView({block: "center"})`)
+			p := startGame(b, busyGame(b, c.name, c.cell), b.TempDir()).enter(false)
 			var pictures, frames []float64
 			for b.Loop() {
-				p.await("busy play", busyPicture+c.isBusy)
+				p.await("busy play", gamePicture+c.isBusy)
 				stop := p.traceFrames()
 				pictures = append(pictures, p.countPictures())
 				frames = append(frames, stop())
@@ -85,7 +90,7 @@ func (p player) countPictures() float64 {
 	return p.MustEval(`async () => {
 		let count = 0;
 		const start = performance.now(), observer = new MutationObserver(() => count++);
-		observer.observe(` + busyPicture + `, {subtree: true, attributes: true, childList: true});
+		observer.observe(` + gamePicture + `, {subtree: true, attributes: true, childList: true});
 		await new Promise((resolve) => setTimeout(resolve, 2000));
 		observer.disconnect();
 		return count * 1000 / (performance.now() - start);

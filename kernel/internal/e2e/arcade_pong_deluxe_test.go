@@ -18,6 +18,9 @@ func (p player) awaitPaddle(side int, condition string) {
 func TestPongDeluxeByKeysMouseAndFingers(t *testing.T) {
 	game := startGame(t, gameFile("pong-deluxe"), t.TempDir())
 	desk := game.enter(false)
+	for _, view := range []string{"Notebook", "Game"} { // The address must still invite to the room.
+		desk.MustElementR("#view", view).MustClick()
+	}
 	phone := game.follow(desk.MustInfo().URL, true)
 	phone.await("an invitation that shows the game alone", gameInSight+" && !"+codeShows+" && "+nothingScrolls)
 	desk.control("Join").MustClick()

@@ -76,13 +76,12 @@ func BenchmarkVersusShipSizes(b *testing.B) {
 }
 
 func BenchmarkVersusShipFrames(b *testing.B) {
-	notebook := gameWith(b, "asteroids", busyAsteroids+startBusy)
+	notebook := busyGame(b, "asteroids", busyAsteroids)
 	page := serveSite(b, build(b, "--web", notebook)) + "a/"
 	rate := func(game *arcade) float64 {
 		p := game.enter(false)
 		defer p.MustClose()
-		p.await("busy play", busyPicture+`?.innerHTML.match(/>Score \d{3}/)`)
-		p.MustEval(`() => ` + busyPicture + `.scrollIntoView({block: "center"})`)
+		p.await("busy play", gamePicture+`?.innerHTML.match(/>Score \d{3}/)`)
 		return p.countPictures()
 	}
 	c := comparison{work: "Pictures of Asteroids as a page", peer: "play", unit: "a second", least: 0.95}

@@ -5,6 +5,7 @@
 import { keepFitted } from "./pagefit.js";
 import { passKeysToGame } from "./pagekeys.js";
 import { currentPlace, goTo, keepPlace, targetOf } from "./pageplace.js";
+import { inviteAgain } from "./rooms.js";
 
 const template = /** @type {HTMLTemplateElement} */ (document.querySelector("template"));
 const tools = /** @type {HTMLElement} */ (document.importNode(template.content, true).firstElementChild);
@@ -74,6 +75,7 @@ export function showViews(main) {
     if (!wasGame) place = currentPlace();
     // Back still leads to where the visitor came from.
     history.replaceState(null, "", wasGame ? "#notebook" : location.pathname + location.search);
+    if (!wasGame) inviteAgain();
     // Keys that scroll the notebook are not for the game.
     if (document.activeElement instanceof HTMLElement && main.contains(document.activeElement)) document.activeElement.blur();
     refresh();

@@ -28,6 +28,11 @@ function invite(code) {
 /** Of several halls on a page, the address is for the first. @type {string[]} */
 const halls = [];
 
+/** Puts the tab's room back in the address, after that has named something else. */
+export function inviteAgain() {
+  if (halls.length > 0) invite(recall(halls[0]) ?? "");
+}
+
 /**
  * Notes where the tab is, or wants to be, for a reload or a new connection.
  * @param {string} id

@@ -25,7 +25,7 @@ type clipFrame struct {
 // LoadClips reads the JSON that Aseprite exports with a sprite sheet, from the
 // notebook's folder. It returns a clip for each tag, and under "" one of all frames.
 func LoadClips(name string) (map[string]Clip, error) {
-	sheet, err := aseprite.Load(name, assets.Read)
+	sheet, err := aseprite.Load(name, assets.Load)
 	if err != nil {
 		return nil, fmt.Errorf("scene: %w", err)
 	}

@@ -14,7 +14,7 @@ import (
 // LoadMap reads a JSON map of the Tiled editor (.tmj) and its tile sets, from the
 // notebook's folder. An error names what it does not support.
 func LoadMap(name string) (Map, error) {
-	file, err := tiled.Load(name, assets.Read)
+	file, err := tiled.Load(name, assets.Load)
 	if err != nil {
 		return Map{}, fmt.Errorf("scene: %w", err)
 	}

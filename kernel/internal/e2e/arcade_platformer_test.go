@@ -85,6 +85,7 @@ func TestFilesAreLiveInJupyterLab(t *testing.T) {
 	notebook := writeNotebook(t, filepath.Join(dir, "files.ipynb"), "show", `frame := widgets.NewFrame()
 row := scene.Tiles{Sheet: scene.Sheet{URL: "platformer/fox.png", W: 16, H: 16}, Rows: slices.Repeat([][]int{make([]int, 20)}, 10)}
 frame.Render(scene.New(320, 160, row, scene.Image{URL: "gone.png"}))
+level, _ := scene.LoadMap("platformer/level.tmj")
 frame`)
 	lab := startLab(t, dir)
 	link := lab.URL()
@@ -99,4 +100,6 @@ frame`)
 	second.await("the foxes in a late tab", hasColor(foxOrange))
 	repaint(t, filepath.Join(dir, "platformer", "fox.png"))
 	second.await("the new sheet", hasColor(magenta))
+	must(t, os.WriteFile(filepath.Join(dir, "platformer", "level.tmj"), []byte("{}"), 0o600))
+	second.awaitOutput("show", "platformer/level.tmj has changed since this cell loaded it")
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 )
@@ -23,4 +24,23 @@ func TestSpritesShowInEachRoom(t *testing.T) {
 			guest.await("a fox after a reload", hasColor(foxOrange))
 		}
 	}
+}
+
+// The files are a sine of 440 Hz, through lame and oggenc.
+func TestMP3AndOggLoopInARoom(t *testing.T) {
+	slow(t)
+	path := filepath.Join(t.TempDir(), "music.ipynb")
+	must(t, os.CopyFS(filepath.Dir(path), os.DirFS("testdata/sounds")))
+	writeNotebook(t, path, "play", `rooms.Solo(func(rooms.Room) any {
+	speaker := sound.NewSpeaker()
+	speaker.Loop("short", sound.File{URL: "half-second.mp3"})
+	speaker.Loop("long", sound.File{URL: "one-second.ogg"})
+	return widgets.Row(speaker, widgets.NewButton("Wake"))
+})`)
+	play, _ := startPlay(t, nil, path)
+	guest := visit(t, startBrowser(t), "about:blank", false)
+	guest.MustEvalOnNewDocument("(" + spyOnLoops + ")()")
+	guest.MustNavigate(play.URL().String())
+	guest.MustElementR("button", "Wake").MustClick()
+	guest.await("both loops", `[...loops].map(({buffer}) => Math.round(2 * buffer.duration)).sort().join() === "1,2"`)
 }

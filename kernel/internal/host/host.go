@@ -13,6 +13,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"github.com/gamebook/gamebook/internal/assets"
 	"github.com/gamebook/gamebook/internal/lightio"
 	"github.com/gamebook/gamebook/kernel/internal/host/cellrt"
 	"github.com/gamebook/gamebook/kernel/internal/host/gate"
@@ -74,6 +75,9 @@ func New() *Host {
 	os.Stdin = h.stdin.reader
 	flag.CommandLine.Init(os.Args[0], flag.PanicOnError)
 	cellrt.Host = cellRuntime{h}
+	assets.Outdated = func(name string) {
+		h.Notice(name + " has changed since this cell loaded it. The change shows once the cell has run again.")
+	}
 	log.SetOutput(cellRuntime{h}.Route(os.Stderr))
 	return h
 }

@@ -114,10 +114,10 @@ func TestCompleteBeforeTheImportHasRun(t *testing.T) {
 	}
 }
 
-var nameStride = flag.Int("name-stride", 7, "complete about one in this many names of the bundled notebooks")
+var nameStride = flag.Int("name-stride", 31, "complete at about one in this many positions of the bundled notebooks")
 
-// TestCompleteInBundledNotebooks asks at the end of each name that a cell uses. Completion
-// looks at a name as a whole, so that stands for every position inside it.
+// TestCompleteInBundledNotebooks asks before, within and after each name that a cell uses. With
+// -name-stride 1 it leaves out no position.
 func TestCompleteInBundledNotebooks(t *testing.T) {
 	t.Parallel()
 	files, err := filepath.Glob("../../../notebooks/*.ipynb")
@@ -151,8 +151,10 @@ func TestCompleteInBundledNotebooks(t *testing.T) {
 				t.Fatalf("%s: %v", file, failure)
 			}
 			for end, name := range namesInUse(code, outline, cell.FileName(i)) {
-				if end%*nameStride == 0 && !slices.ContainsFunc(s.Complete(t.Context(), code, end).Matches, func(m assist.Match) bool { return m.Text == name }) {
-					t.Errorf("%s, cell %d: %s is not offered in %q", filepath.Base(file), i, name, code[strings.LastIndexByte(code[:end], '\n')+1:end])
+				for at := end - len(name); at <= end; at++ {
+					if at%*nameStride == 0 && !slices.ContainsFunc(s.Complete(t.Context(), code, at).Matches, func(m assist.Match) bool { return m.Text == name }) {
+						t.Errorf("%s, cell %d: %s is not offered after %q", filepath.Base(file), i, name, code[strings.LastIndexByte(code[:at], '\n')+1:at])
+					}
 				}
 			}
 		}

@@ -46,6 +46,15 @@ func TestManyGamesShareTheCommsOfJupyterLab(t *testing.T) {
 	page.await("a canvas", page.in("heavy", "canvas"))
 	page.screenshot("heavy-in-lab")
 
+	// ipywidgets gives the kernel four seconds to list its widgets, which a busy page can miss. Then it asks for each.
+	page.MustEvalOnNewDocument(`{
+		const later = setTimeout;
+		window.setTimeout = (f, ms, ...rest) => (ms === 4000 && String(f).includes("Control comm") ? (window.hasMissed = true) && f() : later(f, ms, ...rest));
+	}`)
+	page.MustReload()
+	allGoOn("after a slow reload", games)
+	page.expect("the list to have been missed", "window.hasMissed")
+
 	page.rewrite("heavy", `fmt.Println("no", "more")`)
 	page.awaitOutput("heavy", "no more")
 	allGoOn("without the oldest", games-1)

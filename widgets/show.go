@@ -22,6 +22,7 @@ package widgets
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/gamebook/gamebook/widgets/internal/bridge"
 	"github.com/gamebook/gamebook/widgets/internal/tree"
@@ -34,6 +35,11 @@ type Markdown string
 // html.EscapeString. A frame, a view and a play page leave out scripts, style
 // sheets and forms.
 type HTML string
+
+func init() {
+	tree.SourceFormats[reflect.TypeFor[Markdown]()] = tree.Markdown
+	tree.SourceFormats[reflect.TypeFor[HTML]()] = tree.HTML
+}
 
 // A Viewer is a value that chooses its own display. View returns anything that
 // [Show] takes, such as a scene, [HTML] or a string.

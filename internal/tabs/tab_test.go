@@ -103,3 +103,19 @@ func TestASlowTabGetsTheNewestOfAllWidgetsInOneMessage(t *testing.T) {
 		}
 	})
 }
+
+func TestEachOfACrowdGetsTheNewsThoughOneIsStuck(t *testing.T) {
+	page := tabs.NewPage(noGame{})
+	page.SetWidgets([]string{"w"})
+	var ports []port
+	for i := range 50 {
+		_, p := join(t, page, fmt.Sprint(tabs.GuestPrefix, i))
+		ports = append(ports, p)
+	}
+	for _, text := range []string{"first", "second", "third"} {
+		page.Publish([]picture.Picture{{Widget: "w", Views: []picture.View{view(text)}}})
+		for _, p := range ports[1:] {
+			p.expect("w[]" + text)
+		}
+	}
+}

@@ -65,7 +65,7 @@ func Capture(v any) Picture { return capture(v, 0) }
 
 func capture(v any, depth int) Picture {
 	v = viewOf(v)
-	if format, ok := sourceFormat(v); ok {
+	if format, ok := SourceFormats[reflect.TypeOf(v)]; ok {
 		return captureSource(format, reflect.ValueOf(v).String())
 	}
 	if r := reflect.ValueOf(v); r.Kind() == reflect.Pointer && r.IsNil() {
@@ -96,22 +96,8 @@ func capture(v any, depth int) Picture {
 	return Picture{Text: pretty.Value(v)}
 }
 
-// sourceFormat knows widgets.Markdown and widgets.HTML by name, because that
-// package imports this one.
-func sourceFormat(v any) (format Format, ok bool) {
-	t := reflect.TypeOf(v)
-	if t == nil || t.PkgPath() != pretty.WidgetsPath {
-		return Text, false
-	}
-	switch t.Name() {
-	case "Markdown":
-		return Markdown, true
-	case "HTML":
-		return HTML, true
-	default:
-		return Text, false
-	}
-}
+// SourceFormats has the types of string that are shown as markup. Package widgets, which imports this one, fills it.
+var SourceFormats = map[reflect.Type]Format{}
 
 func captureSource(format Format, source string) Picture {
 	return Picture{Format: format, Text: pretty.Cut(source, maxTextBytes)}

@@ -134,6 +134,14 @@ func isReady(cells int) string {
 		!/\| (?!Idle|Busy)/.test(document.querySelector("#jp-main-statusbar")?.textContent) && !document.querySelector("#jupyterlab-splash")`, cells)
 }
 
+// leaveBy runs JavaScript that leaves the page, which may be gone before it has answered.
+func (b *tab) leaveBy(statement string) {
+	b.t.Helper()
+	if _, err := b.Eval("() => { " + statement + " }"); err != nil && !strings.Contains(err.Error(), "navigated or closed") {
+		b.t.Fatal(err)
+	}
+}
+
 // await waits until a JavaScript expression is true.
 func (b *tab) await(what, expression string) {
 	b.t.Helper()

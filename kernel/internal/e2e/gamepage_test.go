@@ -40,7 +40,7 @@ func TestTheMenuIsAnArcade(t *testing.T) {
 			p.screenshot(fmt.Sprint("arcade-", size.width, "-", name))
 		}
 		p.expectNoError()
-		p.MustNavigateBack()
+		p.leaveBy("history.back()")
 		p.await("the menu", `document.title === "The arcade"`)
 		p.MustClose()
 	}

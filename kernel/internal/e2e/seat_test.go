@@ -54,11 +54,11 @@ func TestAGuestKeepsItsSeat(t *testing.T) {
 	}
 	goesBackAndForward := func(guest, other *tab, name string, wantCached bool) {
 		t.Helper()
-		guest.MustEval(`() => { window.isCached = true; history.back() }`)
+		guest.leaveBy("window.isCached = true; history.back()")
 		other.awaitText("Paused until " + name)
 		// A page that follows within a second has always had the last one's origin.
 		guest.await("a while on the page before", `location.protocol === "data:" && (window.since ??= Date.now()) < Date.now() - 1100`)
-		guest.MustEval(`() => history.forward()`)
+		guest.leaveBy("history.forward()")
 		other.awaitText("Playing")
 		guest.await("the game", `document.querySelector("[data-joined]")`)
 		guest.expect(fmt.Sprint("a page from the cache: ", wantCached), fmt.Sprint("Boolean(window.isCached) === ", wantCached))

@@ -242,7 +242,7 @@ func TestTheArcadeBuildsBothWays(t *testing.T) {
 			menuLink := fmt.Sprintf(`document.querySelector('a[href$="%s.html"]')`, name)
 			p.await("the menu's link to "+name, menuLink+` && [...document.images].every((image) => image.naturalWidth > 0)`)
 			p.screenshot(kind + "-menu")
-			p.MustEval("() => " + menuLink + ".click()")
+			p.leaveBy(menuLink + ".click()")
 			p.passEntrance()
 			p.await(name+" in the "+kind, gamePicture)
 			p.expectNoError()

@@ -21,7 +21,7 @@ var (
 	// JavaScript, where pip does not look.
 	pipPackages = []string{"jupyterlab>=4.6,<5", "jupyter-collaboration>=5,<6", "anywidget>=0.11,<0.12"}
 	// imported are the others that server.py uses. JupyterLab decides their versions.
-	imported = []string{"jupyter_server", "nbformat", "traitlets"}
+	imported = []string{"jupyter_server", "jupyter_server_terminals", "nbformat", "traitlets"}
 )
 
 func condaCommands(conda string, env environment) [][]string {

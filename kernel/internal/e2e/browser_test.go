@@ -173,7 +173,7 @@ func (b *tab) in(id, selector string) string {
 
 func (b *tab) scrollTo(id string) {
 	b.t.Helper()
-	b.MustEval(fmt.Sprintf(`() => { dispatchEvent(new WheelEvent("wheel")); %s.scrollIntoView({block: "center"}) }`, b.cell(id)))
+	b.await("the cell "+id, fmt.Sprintf(`(dispatchEvent(new WheelEvent("wheel")), %s.scrollIntoView({block: "center"}), true)`, b.cell(id)))
 }
 
 func (b *tab) click(id, selector string) {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/proto"
@@ -58,10 +59,13 @@ func (b *tab) joinAs(name string) {
 // makeRoom returns the invitation.
 func (b *tab) makeRoom() string {
 	b.t.Helper()
-	labtest.Await(b.t, "a click on New room", func() bool { // A page that is starting may draw the button anew.
-		return b.MustElementR("button", "New room").Click(proto.InputMouseButtonLeft, 1) == nil
+	const isInRoom = `location.hash.startsWith("#room=")`
+	labtest.Await(b.t, "a click on New room", func() bool {
+		// A page that is starting may draw the button anew, and a click would wait for ever for the old one to show.
+		button, err := b.Timeout(10*time.Second).ElementR("button", "New room")
+		return err == nil && button.Click(proto.InputMouseButtonLeft, 1) == nil || b.MustEval("() => "+isInRoom).Bool()
 	})
-	b.await("a code in the address", `location.hash.startsWith("#room=")`)
+	b.await("a code in the address", isInRoom)
 	return b.MustInfo().URL
 }
 

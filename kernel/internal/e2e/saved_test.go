@@ -25,7 +25,7 @@ func TestSavedNotebooksOpenAsTheirPictures(t *testing.T) {
 
 	for _, name := range []string{"old", "new"} {
 		link := lab.URL()
-		link.Path = "/lab/tree/" + name + ".ipynb"
+		link.Path = "/lab/workspaces/" + name + "/tree/" + name + ".ipynb" // A shared workspace would first show the last one again.
 		tab := lab.open(link.String(), readNotebook(t, firstRelease))
 		for _, want := range []struct{ cell, selector, text string }{
 			{"scene", "img", ""},

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-rod/rod"
 	"github.com/go-rod/rod/lib/proto"
@@ -156,11 +157,37 @@ func (p player) sees(text string) {
 }
 
 // control returns the button, the input or the clickable shape with that label.
-func (p player) control(label string) *rod.Element {
+func (p player) control(label string) control {
 	p.t.Helper()
 	found := fmt.Sprintf(`[...%s.querySelectorAll("button, [aria-label]")].find((e) => (e.getAttribute("aria-label") ?? e.textContent) === %q)`, gameOutput, label)
 	p.await("the control "+label, found)
-	return p.MustElementByJS("() => " + found)
+	return control{p.MustElementByJS("() => " + found), func() control { return p.control(label) }, p.t}
+}
+
+// A control is found again if a moving picture replaces its element before it is pressed.
+type control struct {
+	*rod.Element
+	again func() control
+	t     testing.TB
+}
+
+func (c control) MustTap() { c.press((*rod.Element).Tap) }
+
+func (c control) MustClick() {
+	c.press(func(e *rod.Element) error { return e.Click(proto.InputMouseButtonLeft, 1) })
+}
+
+func (c control) press(how func(*rod.Element) error) {
+	c.t.Helper()
+	labtest.Await(c.t, "a press on a control", func() bool {
+		err := how(c.Timeout(20 * time.Second)) // It would wait for ever for a replaced element to show.
+		if err != nil && !c.MustEval("function () { return this.isConnected }").Bool() {
+			c = c.again()
+			return false
+		}
+		must(c.t, err)
+		return true
+	})
 }
 
 // at brings the game's picture into view, and returns where a point of it lies in the window.

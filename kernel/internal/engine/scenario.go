@@ -25,6 +25,7 @@ import (
 // In a transcript, standard output stands as it is, and anything else starts
 // with its kind, as in "[result] 3". What goes to an earlier cell starts with
 // "[in ID] ". In want, "..." matches the rest of a line or any part of it.
+// A cell with the comment "// held up" may get the notice of a slow message, or not.
 
 // patience is how long a scenario waits for what a goroutine is to print.
 const patience = 30 * time.Second
@@ -81,8 +82,7 @@ type transcript struct {
 
 	mu      sync.Mutex
 	text    string
-	current int    // the count of the cell that is running
-	want    string // of that cell
+	current int // the count of the cell that is running
 	onReady func()
 }
 
@@ -90,7 +90,7 @@ func (t *transcript) run(ctx context.Context, e *Engine, c Cell, interrupt bool,
 	cellCtx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	t.mu.Lock()
-	t.current, t.want, t.onReady = c.Count, want, func() {}
+	t.current, t.onReady = c.Count, func() {}
 	if interrupt {
 		t.onReady = cancel
 	}
@@ -132,7 +132,7 @@ func (o transcribed) add(kind, text string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	// A message that a scenario holds up takes as long as the machine needs for the cells meanwhile.
-	if slow := "on one message"; strings.Contains(text, slow) && !strings.Contains(o.want, slow) {
+	if strings.Contains(o.cell.Code, "// held up") && strings.Contains(text, "on one message") {
 		return
 	}
 	if o.cell.Count != o.current {

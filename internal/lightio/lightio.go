@@ -26,7 +26,7 @@ type File interface {
 type Stream struct {
 	file File
 	raw  syscall.RawConn // nil if the file is closed
-	// isSocket says that no write blocks. A pipe may be set to by any process that has it.
+	// isSocket says that no write blocks. Any process that has a pipe can make that one block.
 	isSocket bool
 }
 

@@ -8,8 +8,10 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"log"
 	"net"
 	"net/http"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -122,6 +124,11 @@ func (w smallBuffers) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 
 // host serves a guest until its connection ends.
 func (p *Page) host(g *guest, page *tabs.Page) {
+	defer func() { // As in a handler of net/http, a panic ends one connection and not the game.
+		if cause := recover(); cause != nil {
+			log.Printf("panic while serving a guest: %v\n%s", cause, debug.Stack())
+		}
+	}()
 	defer func() { _ = g.conn.CloseNow() }() // It may be closed already.
 	g.ctx, g.hangUp = context.WithCancel(context.Background())
 	defer g.hangUp()

@@ -10,12 +10,30 @@ import (
 	"unsafe"
 )
 
-// HasRoom reports whether a write of up to MaxWrite bytes is known not to wait.
-func (s Stream) HasRoom() (has bool) {
-	if s.raw != nil {
-		_ = s.raw.Control(func(fd uintptr) { has = hasRoom(fd) }) // A closed file has none.
+// The functions that a RawConn calls are made once, with their variables, or each call would allocate them.
+
+func writerNow(file io.Writer) func([]byte) int {
+	raw := rawOf(file)
+	_, isPipe := file.(*os.File) // No socket of Go's blocks, but any process that has a pipe can make that one.
+	var data []byte
+	var written int
+	write := func(fd uintptr) {
+		if isPipe && !hasRoom(fd) {
+			return
+		}
+		if n, _, errno := syscall.RawSyscall(syscall.SYS_WRITE, fd, uintptr(unsafe.Pointer(&data[0])), uintptr(len(data))); errno == 0 {
+			written = int(n)
+		}
 	}
-	return has
+	return func(p []byte) int {
+		if raw == nil || len(p) == 0 || len(p) > MaxWrite {
+			return 0
+		}
+		data, written = p, 0
+		_ = raw.Control(write) // Any error comes again on the ordinary way.
+		data = nil
+		return written
+	}
 }
 
 func hasRoom(fd uintptr) bool {
@@ -29,46 +47,39 @@ func hasRoom(fd uintptr) bool {
 	return request.granted == writable
 }
 
-func (s Stream) Write(p []byte) (int, error) {
-	written := 0
-	if s.raw != nil && len(p) > 0 && len(p) <= MaxWrite {
-		_ = s.raw.Control(func(fd uintptr) { // Any error comes again below.
-			if !s.isSocket && !hasRoom(fd) {
-				return
-			}
-			if n, _, errno := syscall.RawSyscall(syscall.SYS_WRITE, fd, uintptr(unsafe.Pointer(&p[0])), uintptr(len(p))); errno == 0 {
-				written = int(n)
-			}
-		})
-	}
-	if written == len(p) {
-		return written, nil
-	}
-	n, err := s.file.Write(p[written:])
-	return written + n, err
-}
+type readerFunc func([]byte) (int, error)
 
-func (s Stream) Read(p []byte) (int, error) {
-	if s.raw == nil || len(p) == 0 {
-		return s.file.Read(p)
-	}
+func (read readerFunc) Read(p []byte) (int, error) { return read(p) }
+
+// NewReader wraps a pipe or a socket that does not block. Reads must not overlap.
+func NewReader(file io.Reader) io.Reader {
+	raw := rawOf(file)
+	var buffer []byte
 	var n uintptr
 	var errno syscall.Errno
-	err := s.raw.Read(func(fd uintptr) (isDone bool) {
-		n, _, errno = syscall.RawSyscall(syscall.SYS_READ, fd, uintptr(unsafe.Pointer(&p[0])), uintptr(len(p)))
+	read := func(fd uintptr) (isDone bool) {
+		n, _, errno = syscall.RawSyscall(syscall.SYS_READ, fd, uintptr(unsafe.Pointer(&buffer[0])), uintptr(len(buffer)))
 		return errno != syscall.EAGAIN
-	})
-	switch {
-	case err != nil:
-		return 0, err
-	case errno == syscall.EINTR:
-		return s.file.Read(p)
-	case errno != 0:
-		return 0, os.NewSyscallError("read", errno)
-	case n == 0:
-		return 0, io.EOF
 	}
-	return int(n), nil
+	return readerFunc(func(p []byte) (int, error) {
+		if raw == nil || len(p) == 0 {
+			return file.Read(p)
+		}
+		buffer = p
+		err := raw.Read(read)
+		buffer = nil
+		switch {
+		case err != nil:
+			return 0, err
+		case errno == syscall.EINTR:
+			return file.Read(p)
+		case errno != 0:
+			return 0, os.NewSyscallError("read", errno)
+		case n == 0:
+			return 0, io.EOF
+		}
+		return int(n), nil
+	})
 }
 
 // NewAlarm returns nil if the system has none to give.
@@ -79,15 +90,19 @@ func NewAlarm() *Alarm {
 		return nil
 	}
 	file := os.NewFile(fd, "alarm")
-	return &Alarm{file, NewStream(file)}
-}
-
-// Set makes the next Sleep end after d, which must be positive.
-func (a *Alarm) Set(d time.Duration) {
-	setting := struct{ period, first syscall.Timespec }{first: syscall.NsecToTimespec(int64(d))}
-	// These fail only once it is closed, and then Sleep returns at once.
-	_ = a.file.SetReadDeadline(time.Time{})
-	_ = a.stream.raw.Control(func(fd uintptr) {
-		_, _, _ = syscall.RawSyscall6(syscall.SYS_TIMERFD_SETTIME, fd, 0, uintptr(unsafe.Pointer(&setting)), 0, 0, 0)
-	})
+	raw := rawOf(file)
+	var due time.Time
+	// The timer is never read, as setting it also empties it. Go may report an earlier ring late, hence the clock.
+	set := func(fd uintptr) (isDone bool) {
+		rest := time.Until(due)
+		if rest > 0 {
+			setting := struct{ period, first syscall.Timespec }{first: syscall.NsecToTimespec(int64(rest))}
+			_, _, _ = syscall.RawSyscall6(syscall.SYS_TIMERFD_SETTIME, fd, 0, uintptr(unsafe.Pointer(&setting)), 0, 0, 0)
+		}
+		return rest <= 0
+	}
+	return &Alarm{file, func(until time.Time) {
+		due = until
+		_ = raw.Read(set) // An error is an interruption.
+	}}
 }

@@ -2,16 +2,12 @@
 
 package lightio
 
-import "time"
+import "io"
 
-// HasRoom reports whether a write of up to MaxWrite bytes is known not to wait.
-func (Stream) HasRoom() bool { return false }
+func writerNow(io.Writer) func([]byte) int { return func([]byte) int { return 0 } }
 
-func (s Stream) Read(p []byte) (int, error)  { return s.file.Read(p) }
-func (s Stream) Write(p []byte) (int, error) { return s.file.Write(p) }
+// NewReader wraps a pipe or a socket that does not block. Reads must not overlap.
+func NewReader(file io.Reader) io.Reader { return file }
 
 // NewAlarm returns nil if the system has none to give.
 func NewAlarm() *Alarm { return nil }
-
-// Set makes the next Sleep end after d, which must be positive.
-func (*Alarm) Set(time.Duration) {}

@@ -50,14 +50,18 @@ func (r *reader) text(old string) string {
 	return old[:start] + string(r.bytes(r.count())) + old[len(old)-end:]
 }
 
-func readList[T any](r *reader, old []T, read func(old T) T) (next []T, sources []int) {
+// readList undoes writeList.
+func readList[T any](r *reader, old []T, read func(old T) T, from func(source int)) []T {
 	length := r.count()
-	room := min(length, len(old)+len(r.rest))
-	next, sources = make([]T, 0, room), make([]int, 0, room)
+	next := make([]T, 0, min(length, len(old)+len(r.rest)))
+	if from == nil {
+		from = func(int) {}
+	}
 	for i := 0; len(next) < length; {
 		keep, drop, add := r.count(), r.count(), r.count()
 		for end := i + keep; i < end; i++ {
-			next, sources = append(next, old[i]), append(sources, i)
+			next = append(next, old[i])
+			from(i)
 		}
 		for n := range add {
 			var like T
@@ -65,22 +69,23 @@ func readList[T any](r *reader, old []T, read func(old T) T) (next []T, sources 
 			if n < drop {
 				like, source = old[i+n], i+n
 			}
-			next, sources = append(next, read(like)), append(sources, source)
+			next = append(next, read(like))
+			from(source)
 		}
 		i += drop
 	}
-	return next, sources
+	return next
 }
 
 func (r *reader) picture(p Picture) Picture {
 	p.Gone = r.text(p.Gone)
-	p.Views, _ = readList(r, p.Views, r.view)
+	p.Views = readList(r, p.Views, r.view, nil)
 	return p
 }
 
 func (r *reader) view(v View) View {
-	v.Origins, _ = readList(r, v.Origins, r.text)
-	v.Parts, _ = readList(r, v.Parts, r.part)
+	v.Origins = readList(r, v.Origins, r.text, nil)
+	v.Parts = readList(r, v.Parts, r.part, nil)
 	return v
 }
 
@@ -109,12 +114,13 @@ func (r *reader) scene(old *drawing.List) *drawing.List {
 		next.W = math.Float64frombits(binary.LittleEndian.Uint64(r.bytes(8)))
 		next.H = math.Float64frombits(binary.LittleEndian.Uint64(r.bytes(8)))
 	}
-	next.Forms, _ = readList(r, old.Forms, func(old drawing.Form) drawing.Form {
+	next.Forms = readList(r, old.Forms, func(old drawing.Form) drawing.Form {
 		return drawing.NewForm(drawing.Role(r.count()), r.text(old.Markup))
-	})
+	}, nil)
 	if !isWhole {
 		var sources []int
-		next.Shapes, sources = readList(r, shapesIn(old, next.Forms), func(uint32) uint32 { return uint32(r.count()) })
+		next.Shapes = readList(r, shapesIn(old, next.Forms),
+			func(uint32) uint32 { return uint32(r.count()) }, func(source int) { sources = append(sources, source) })
 		next.Numbers = r.numbers(numbersFrom(old, next, sources))
 		return next
 	}

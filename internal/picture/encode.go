@@ -34,7 +34,7 @@ const (
 func AppendDifference(out []byte, old, next Picture) []byte {
 	w := writer{out}
 	w.text(old.Gone, next.Gone)
-	writeList(&w, old.Views, next.Views, View.Equal, w.view)
+	writeList(&w, old.Views, next.Views, View.Equal, w.view, nil)
 	return w.out
 }
 
@@ -72,14 +72,16 @@ func (w *writer) text(old, next string) {
 	w.out = append(w.out, next[start:len(next)-end]...)
 }
 
-// writeList returns for each item the index of the old one that it is or comes from, or -1.
-func writeList[T any](w *writer, old, next []T, same func(old, next T) bool, write func(old, next T)) (sources []int) {
+// writeList tells from, unless that is nil, the index of the old item that each is or comes from, or -1.
+func writeList[T any](w *writer, old, next []T, same func(old, next T) bool, write func(old, next T), from func(source int)) {
 	w.counts(len(next))
-	sources = make([]int, 0, len(next))
+	if from == nil {
+		from = func(int) {}
+	}
 	for i := 0; len(next) > 0; {
 		keep := 0
 		for ; i < len(old) && keep < len(next) && same(old[i], next[keep]); i, keep = i+1, keep+1 {
-			sources = append(sources, i)
+			from(i)
 		}
 		next = next[keep:]
 		drop, add := untilSame(old[i:], next, same)
@@ -91,11 +93,10 @@ func writeList[T any](w *writer, old, next []T, same func(old, next T) bool, wri
 				like, source = old[i+n], i+n
 			}
 			write(like, item)
-			sources = append(sources, source)
+			from(source)
 		}
 		i, next = i+drop, next[add:]
 	}
-	return sources
 }
 
 // untilSame returns how many items to pass over in each list for them to match again.
@@ -116,8 +117,8 @@ func untilSame[T any](old, next []T, same func(old, next T) bool) (drop, add int
 func equal[T comparable](a, b T) bool { return a == b }
 
 func (w *writer) view(old, next View) {
-	writeList(w, old.Origins, next.Origins, equal, w.text)
-	writeList(w, old.Parts, next.Parts, Part.Equal, w.part)
+	writeList(w, old.Origins, next.Origins, equal, w.text, nil)
+	writeList(w, old.Parts, next.Parts, Part.Equal, w.part, nil)
 }
 
 func (w *writer) part(old, next Part) {
@@ -156,7 +157,7 @@ func (w *writer) scene(old, next *drawing.List) {
 	writeList(w, old.Forms, next.Forms, equal, func(old, next drawing.Form) {
 		w.counts(int(next.Role))
 		w.text(old.Markup, next.Markup)
-	})
+	}, nil)
 	if isWhole {
 		w.wholeShapes(next)
 		return
@@ -166,7 +167,9 @@ func (w *writer) scene(old, next *drawing.List) {
 		w.numbers(old.Numbers, next.Numbers)
 		return
 	}
-	sources := writeList(w, shapesIn(old, next.Forms), next.Shapes, equal, func(_, index uint32) { w.counts(int(index)) })
+	sources := make([]int, 0, len(next.Shapes))
+	writeList(w, shapesIn(old, next.Forms), next.Shapes, equal,
+		func(_, index uint32) { w.counts(int(index)) }, func(source int) { sources = append(sources, source) })
 	w.numbers(numbersFrom(old, next, sources), next.Numbers)
 }
 
@@ -219,7 +222,10 @@ func numbersFrom(old, next *drawing.List, sources []int) (numbers []drawing.Numb
 }
 
 func (w *writer) numbers(old, next []drawing.Number) {
-	out := slices.Grow(w.out, 2*len(next))
+	out := w.out
+	if len(next) > 64 { // A few numbers are mostly still, and fit the room that there is.
+		out = slices.Grow(out, 2*len(next))
+	}
 	for at := 0; at < len(next); at += 8 {
 		mask := len(out)
 		out = append(out, 0)

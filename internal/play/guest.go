@@ -1,7 +1,6 @@
 package play
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"crypto/hmac"
@@ -9,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"log"
-	"net"
 	"net/http"
 	"runtime/debug"
 	"sync"
@@ -27,12 +25,6 @@ const (
 	maxMessageBytes   = 2048
 	messagesPerSecond = 200
 	minSecretBytes    = 16
-	maxEagerBytes     = lightio.MaxWrite / 2
-
-	// A guest is sent at most two windows that it has not acknowledged. Without
-	// this, the buffers on the way would hold a backlog of many seconds.
-	windowMessages = 16
-	windowBytes    = 256 << 10
 
 	beatTime  = 5 * time.Second
 	stallTime = 15 * time.Second
@@ -45,7 +37,7 @@ const (
 // A guest is one WebSocket, as a tabs.Transport. The browser's side is socket.js.
 type guest struct {
 	conn   *websocket.Conn
-	stream lightio.Stream // beneath conn
+	writer *lightio.Writer // beneath conn
 	tab    *tabs.Tab
 	ctx    context.Context // done when the connection is
 	hangUp func()
@@ -55,14 +47,14 @@ type guest struct {
 	from          string // its address, unless that is this machine's
 	isRelayed     bool
 
-	route     atomic.Pointer[Route] // where it is to be relayed, once leaveHere is called
-	leaveHere func()
-	holder    atomic.Pointer[websocket.Conn] // to the process that it is relayed to
+	joined chan struct{}                  // closed once it has a tab here, or has been refused one
+	holder atomic.Pointer[websocket.Conn] // to the process that it is relayed to
 
 	sending         sync.Mutex    // for a relay, which takes over from the tab
 	messages, bytes int           // in this window
+	frames          []byte        // kept for the next TrySend
 	isPingDue       atomic.Bool   // however empty the window is
-	acknowledged    chan struct{} // holds a value unless a ping is under way
+	acknowledged    chan struct{} // holds a value unless a window's ping is under way
 	stalled         *time.Timer
 
 	mu      sync.Mutex
@@ -97,29 +89,17 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	g := &guest{origin: origin, from: p.addressOf(r), query: r.URL.RawQuery, isRelayed: isRelayed(r), acknowledged: make(chan struct{}, 1)}
 	g.acknowledged <- struct{}{}
-	conn, err := websocket.Accept(smallBuffers{w}, r, &websocket.AcceptOptions{
+	conn, err := websocket.Accept(hijacker{w, g}, r, &websocket.AcceptOptions{
 		InsecureSkipVerify: true, // The handler has checked the Origin, knowing of the proxy.
-		OnPongReceived:     func(context.Context, []byte) { g.hear() },
+		OnPongReceived:     g.hearPong,
 	})
 	if err != nil {
 		return // Accept has answered.
 	}
 	conn.SetReadLimit(maxMessageBytes)
 	g.conn = conn
-	g.stream, _ = r.Context().Value(streamKey{}).(lightio.Stream) // One without never has room.
 	// The request, and the deep stack that has read it, take more memory than the guest.
 	p.server.connections.Go(func() { p.host(g, page) })
-}
-
-// smallBuffers suits a socket whose messages are nearly all short. The server's own take 8 KiB.
-type smallBuffers struct{ http.ResponseWriter }
-
-func (w smallBuffers) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	conn, buffers, err := http.NewResponseController(w.ResponseWriter).Hijack()
-	if err == nil && buffers.Reader.Buffered() == 0 {
-		buffers = bufio.NewReadWriter(bufio.NewReaderSize(conn, 256), bufio.NewWriterSize(conn, maxEagerBytes))
-	}
-	return conn, buffers, err
 }
 
 // host serves a guest until its connection ends.
@@ -129,9 +109,9 @@ func (p *Page) host(g *guest, page *tabs.Page) {
 			log.Printf("panic while serving a guest: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	defer func() { _ = g.conn.CloseNow() }() // It may be closed already.
 	g.ctx, g.hangUp = context.WithCancel(context.Background())
 	defer g.hangUp()
+	context.AfterFunc(g.ctx, func() { _ = g.conn.CloseNow() }) // A context for each read or write would cost more than it.
 	g.stalled = time.AfterFunc(stallTime, g.hangUp)
 	defer g.stalled.Stop()
 	route := Route{Context: g.ctx}
@@ -145,17 +125,15 @@ func (p *Page) host(g *guest, page *tabs.Page) {
 		}
 	} else {
 		defer context.AfterFunc(route.Context, g.hangUp)()
-		here, leaveHere := context.WithCancel(g.ctx)
-		defer leaveHere()
-		g.leaveHere = leaveHere
+		g.joined = make(chan struct{})
 		p.guests.Store(g.origin, g)
 		defer p.guests.CompareAndDelete(g.origin, g)
 		g.tab = page.Join(g.origin, g)
+		close(g.joined)
 		if g.tab == nil {
 			return
 		}
 		defer g.tab.Leave()
-		go p.serve(here, g)
 	}
 	g.every(beatTime, func() {
 		g.isPingDue.Store(true)
@@ -180,7 +158,7 @@ func (g *guest) read() {
 	limiter := rate.NewLimiter(messagesPerSecond, messagesPerSecond)
 	watch := sync.OnceFunc(func() { g.every(pulseTick, g.countSilence) })
 	for limiter.Wait(g.ctx) == nil {
-		_, data, err := g.conn.Read(g.ctx)
+		_, data, err := g.conn.Read(context.Background())
 		if err != nil {
 			return
 		}
@@ -203,42 +181,6 @@ func (g *guest) read() {
 			g.tab.Input(in.Widget, withAddress(in.Message, g.from))
 		}
 	}
-}
-
-// Send pings after each window, to find out how far the guest has read. One that has stalled is hung up on.
-func (g *guest) Send(m tabs.Message) error {
-	g.sending.Lock()
-	defer g.sending.Unlock()
-	kind := websocket.MessageBinary
-	if m.Widgets == nil {
-		kind = websocket.MessageText
-	}
-	// Hanging up ends this too, by way of read, and a context costs more than the write.
-	if err := g.conn.Write(context.Background(), kind, m.Data); err != nil {
-		return err
-	}
-	g.messages, g.bytes = g.messages+1, g.bytes+len(m.Data)
-	if !g.isPingDue.Swap(false) && g.messages < windowMessages && g.bytes < windowBytes {
-		return nil
-	}
-	g.messages, g.bytes = 0, 0
-	select {
-	case <-g.acknowledged:
-	case <-g.ctx.Done():
-		return g.ctx.Err()
-	}
-	go func() {
-		if g.conn.Ping(g.ctx) == nil {
-			g.stalled.Reset(stallTime)
-			g.acknowledged <- struct{}{}
-		}
-	}()
-	return nil
-}
-
-// TrySend takes a small message, if the socket has room and no acknowledgement is outstanding.
-func (g *guest) TrySend(m tabs.Message) bool {
-	return len(m.Data) < maxEagerBytes && len(g.acknowledged) > 0 && g.stream.HasRoom() && g.Send(m) == nil
 }
 
 // Close does not wait for the guest's answer.

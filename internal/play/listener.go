@@ -1,10 +1,11 @@
 package play
 
 import (
-	"context"
+	"io"
 	"net"
 	"net/netip"
 	"sync"
+	"syscall"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -47,7 +48,7 @@ func (l *limitedListener) Accept() (net.Conn, error) {
 		}
 		from := conn.RemoteAddr().(*net.TCPAddr).AddrPort().Addr()
 		if release, ok := l.admit(from); ok {
-			return &limitedConn{conn, lightio.NewStream(conn.(lightio.File)), rate.NewLimiter(bytesPerSecond, bytesPerSecond), sync.OnceFunc(release)}, nil
+			return &limitedConn{conn, lightio.NewReader(conn), rate.NewLimiter(bytesPerSecond, bytesPerSecond), sync.OnceFunc(release)}, nil
 		}
 		_ = conn.Close() // Nothing was written.
 	}
@@ -82,24 +83,20 @@ func (l *limitedListener) admit(from netip.Addr) (release func(), ok bool) {
 // such as pings and requests.
 type limitedConn struct {
 	net.Conn
-	stream  lightio.Stream
+	reader  io.Reader
 	reads   *rate.Limiter
 	release func()
 }
 
 func (c *limitedConn) Read(data []byte) (int, error) {
-	n, err := c.stream.Read(data[:min(len(data), maxRead)])
+	n, err := c.reader.Read(data[:min(len(data), maxRead)])
 	time.Sleep(c.reads.ReserveN(time.Now(), n).Delay())
 	return n, err
 }
 
-func (c *limitedConn) Write(data []byte) (int, error) { return c.stream.Write(data) }
-
-// streamKey finds the stream of a connection in the context of its requests.
-type streamKey struct{}
-
-func withStream(ctx context.Context, conn net.Conn) context.Context {
-	return context.WithValue(ctx, streamKey{}, conn.(*limitedConn).stream)
+// SyscallConn lets a lightio.Writer take the light way.
+func (c *limitedConn) SyscallConn() (syscall.RawConn, error) {
+	return c.Conn.(syscall.Conn).SyscallConn()
 }
 
 func (c *limitedConn) Close() error {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/gamebook/gamebook/internal/lightio"
 	"github.com/gamebook/gamebook/internal/tabs"
 )
 
@@ -43,9 +42,7 @@ func (p *Page) ListenForRelays(ip string) (addr string, err error) {
 	}
 	server := &http.Server{
 		ReadHeaderTimeout: requestTime, IdleTimeout: requestTime, MaxHeaderBytes: maxHeaderBytes, ErrorLog: log.New(io.Discard, "", 0),
-		ConnContext: func(ctx context.Context, conn net.Conn) context.Context {
-			return context.WithValue(context.WithValue(ctx, relayedKey{}, true), streamKey{}, lightio.NewStream(conn.(lightio.File)))
-		},
+		BaseContext: func(net.Listener) context.Context { return context.WithValue(context.Background(), relayedKey{}, true) },
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if !hmac.Equal([]byte(r.Header.Get(relayHeader)), []byte(p.relayProof())) {
 				http.Error(w, "This port is for other copies of the game.", http.StatusForbidden)
@@ -62,19 +59,17 @@ func isRelayed(r *http.Request) bool { return r.Context().Value(relayedKey{}) !=
 
 // Relay passes a guest on to another process.
 func (p *Page) Relay(origin string, to Route) {
-	if known, ok := p.guests.Load(origin); ok {
-		g := known.(*guest)
-		g.route.CompareAndSwap(nil, &to)
-		g.leaveHere()
-	}
-}
-
-// serve keeps the guest up to date from this process until here is done, and then from any that it is relayed to.
-func (p *Page) serve(here context.Context, g *guest) {
-	g.tab.Serve(here)
-	if to := g.route.Load(); to != nil {
-		g.tab.Leave()
-		p.relay(g, *to)
+	if known, ok := p.guests.LoadAndDelete(origin); ok {
+		go func(g *guest) {
+			<-g.joined
+			if g.tab == nil {
+				return
+			}
+			g.tab.Leave()
+			if g.tab.Flush() == nil { // so that nothing of this page comes after the other's
+				p.relay(g, to)
+			}
+		}(known.(*guest))
 	}
 }
 

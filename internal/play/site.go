@@ -59,7 +59,7 @@ func (s *Server) siteAt(addr string, hasProxy bool) (*site, error) {
 	}
 	t.host = net.JoinHostPort(name, strconv.Itoa(bound.Port))
 	t.server = &http.Server{
-		Handler: s.handler(t), ConnContext: withStream, ReadTimeout: requestTime, WriteTimeout: requestTime, MaxHeaderBytes: maxHeaderBytes,
+		Handler: s.handler(t), ReadTimeout: requestTime, WriteTimeout: requestTime, MaxHeaderBytes: maxHeaderBytes,
 		ErrorLog: log.New(io.Discard, "", 0), // What strangers send is not for the user's terminal.
 	}
 	go func() { _ = t.server.Serve(t.listener) }() // It ends when it is closed.

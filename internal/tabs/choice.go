@@ -81,7 +81,7 @@ func (c *choice) difference(old *choice) []byte {
 	defer c.mu.Unlock()
 	i := slices.IndexFunc(c.since, func(d difference) bool { return d.serial == old.serial })
 	if i < 0 {
-		i, c.since = len(c.since), append(c.since, difference{old.serial, picture.AppendDifference(make([]byte, 0, 64), old.Picture, c.Picture)})
+		i, c.since = len(c.since), append(c.since, difference{old.serial, picture.AppendDifference(make([]byte, 0, 48), old.Picture, c.Picture)})
 	}
 	return c.since[i].bytes
 }

@@ -2,14 +2,11 @@ package tabs
 
 import (
 	"cmp"
-	"context"
-	"encoding/binary"
 	"math/rand/v2"
 	"os"
 	"slices"
 	"sync"
-
-	"github.com/gamebook/gamebook/internal/picture"
+	"sync/atomic"
 )
 
 // MaxGuests is how many tabs a page takes, unless it is given another limit.
@@ -56,7 +53,7 @@ type Tab struct {
 	page      *Page
 	origin    string
 	transport Transport
-	wake      chan struct{}
+	wakeUps   atomic.Int64 // that are yet to be served
 
 	sending sync.Mutex // taken before the page's mu
 	waiting []Message
@@ -78,14 +75,6 @@ type sent struct {
 	picture        *choice
 }
 
-// An update is on its way to a tab.
-type update struct {
-	widget string
-	sent
-	old   *choice
-	files []picture.File
-}
-
 // SetMaxGuests replaces MaxGuests, unless it is given 0.
 func (p *Page) SetMaxGuests(n int) {
 	p.mu.Lock()
@@ -104,7 +93,8 @@ func (p *Page) hasRoom(origin string) bool {
 	return len(p.tabs) < cmp.Or(p.maxGuests, MaxGuests) || p.tabs[origin] != nil
 }
 
-// Join adds a tab, which must then be served. It returns nil if the page is full or has ended.
+// Join adds a tab, and keeps it up to date until it leaves or its transport fails. It
+// returns nil if the page is full or has ended.
 // The tab takes the place of one with its origin, which after a change of network may not look dead yet.
 func (p *Page) Join(origin string, transport Transport) *Tab {
 	p.mu.Lock()
@@ -117,7 +107,7 @@ func (p *Page) Join(origin string, transport Transport) *Tab {
 		p.game.GuestLeft(origin)
 	}
 	// Handles start anywhere, as one browser page may hear several kernels.
-	t := &Tab{page: p, origin: origin, transport: transport, wake: make(chan struct{}, 1), sent: map[string]*sent{}, lastHandle: rand.Uint64N(1 << 27)}
+	t := &Tab{page: p, origin: origin, transport: transport, sent: map[string]*sent{}, lastHandle: rand.Uint64N(1 << 27)}
 	t.files, t.asked = map[string]string{}, map[string]bool{}
 	p.tabs[origin] = t
 	t.arrive()
@@ -163,11 +153,13 @@ func (t *Tab) Back() {
 	t.Say(`{"type":"again"}`)
 }
 
-// Leave removes a guest from the page.
+// Leave removes a tab from the page.
 func (t *Tab) Leave() {
 	t.whileHere(func() {
 		delete(t.page.tabs, t.origin)
-		t.page.game.GuestLeft(t.origin)
+		if t.origin != Notebook {
+			t.page.game.GuestLeft(t.origin)
+		}
 	})
 }
 
@@ -190,144 +182,4 @@ func (t *Tab) Resend(widget string) {
 			t.wakeUp()
 		}
 	})
-}
-
-func (t *Tab) wakeUp() {
-	select {
-	case t.wake <- struct{}{}:
-	default:
-	}
-}
-
-// Serve sends what is new until ctx is done or the transport fails.
-func (t *Tab) Serve(ctx context.Context) {
-	for {
-		select {
-		case <-t.wake:
-		case <-ctx.Done():
-			return
-		}
-		if t.send() != nil {
-			return
-		}
-	}
-}
-
-func (t *Tab) send() error {
-	t.sending.Lock()
-	defer t.sending.Unlock()
-	for t.collect(); len(t.waiting) > 0; t.waiting = t.waiting[1:] {
-		if err := t.transport.Send(t.waiting[0]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// catchUp sends the news, or leaves them to Serve if that would mean waiting.
-func (t *Tab) catchUp() {
-	if !t.trySend() {
-		t.wakeUp()
-	}
-}
-
-// trySend reports whether the tab is now up to date.
-func (t *Tab) trySend() bool {
-	eager, ok := t.transport.(EagerTransport)
-	if !ok || !t.sending.TryLock() {
-		return false
-	}
-	defer t.sending.Unlock()
-	if len(t.waiting) > 0 {
-		return false
-	}
-	t.collect()
-	for len(t.waiting) > 0 && eager.TrySend(t.waiting[0]) {
-		t.waiting = t.waiting[1:]
-	}
-	return len(t.waiting) == 0
-}
-
-func (t *Tab) collect() {
-	messages, updates := t.news()
-	t.waiting = append(t.waiting, messages...)
-	if len(updates) > 0 {
-		t.waiting = append(t.waiting, messageOf(updates))
-	}
-}
-
-// news returns what t has yet to get, and counts it as sent.
-func (t *Tab) news() (messages []Message, updates []update) {
-	p := t.page
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.ended {
-		return nil, nil
-	}
-	for _, text := range t.remarks {
-		messages = append(messages, Message{Data: []byte(text)})
-	}
-	if p.layout.version > t.version {
-		messages = append(messages, Message{Data: p.layout.text})
-	}
-	for _, s := range p.sections {
-		if s.version > t.version {
-			messages = append(messages, Message{Data: s.text})
-		}
-	}
-	t.remarks, t.version = nil, p.version
-	for id, s := range t.sent {
-		if _, shows := p.widgets[id]; !shows {
-			delete(t.sent, id)
-			updates = append(updates, update{id, sent{s.handle, s.number + 1, nil}, nil, nil})
-		}
-	}
-	for id, choices := range p.widgets {
-		if choices == nil {
-			continue
-		}
-		if t.sent[id] == nil {
-			t.lastHandle++
-			t.sent[id] = &sent{handle: t.lastHandle, picture: nothing}
-		}
-		s, next := t.sent[id], p.through(choices.of(t.origin), t.origin)
-		old := s.picture
-		if old == next {
-			continue
-		}
-		files, isReady := t.filesFor(next)
-		if !isReady {
-			continue
-		}
-		s.picture = next
-		if len(files) > 0 || !old.Equal(next.Picture) {
-			s.number++
-			updates = append(updates, update{id, *s, old, files})
-		}
-	}
-	return messages, updates
-}
-
-// messageOf puts all updates in one message, so that their number meets no limit.
-func messageOf(updates []update) (m Message) {
-	for _, u := range updates {
-		for _, f := range u.files {
-			m.Data = appendFile(m.Data, f)
-		}
-		var id string
-		var difference []byte
-		switch {
-		case u.picture == nil:
-		case u.old == nothing || !Differences():
-			id, difference = u.widget, u.picture.difference(nothing)
-		default:
-			difference = u.picture.difference(u.old)
-		}
-		m.Data = slices.Grow(m.Data, 16+len(id)+len(difference))
-		for _, count := range [...]uint64{u.handle, u.number, uint64(len(difference)), uint64(len(id))} {
-			m.Data = binary.AppendUvarint(m.Data, count)
-		}
-		m.Data, m.Widgets = append(append(m.Data, id...), difference...), append(m.Widgets, u.widget)
-	}
-	return m
 }

@@ -31,7 +31,6 @@ func (port) Close(string) {}
 func join(t *testing.T, page *tabs.Page, origin string) (*tabs.Tab, port) {
 	p := port{t, make(chan tabs.Message), tabstest.Guest{}}
 	tab := page.Join(origin, p)
-	go tab.Serve(t.Context())
 	return tab, p
 }
 

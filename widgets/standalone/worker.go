@@ -53,7 +53,6 @@ func join(page *tabs.Page, to js.Value, secret string) map[string]any {
 			return
 		}
 		defer tab.Leave()
-		go tab.Serve(ctx)
 		for {
 			select {
 			case in := <-inputs:

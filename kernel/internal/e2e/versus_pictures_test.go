@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"context"
 	"encoding/base64"
 	"fmt"
 	"math"
@@ -60,9 +59,7 @@ func (counter) Close(string) {}
 func wireCost(b *testing.B, steps [2][]scene.Circle, pictures int) (c cost, messageBytes int) {
 	page, sizes := tabs.NewPage(nil), make(counter)
 	page.SetWidgets([]string{"frame"})
-	ctx, stop := context.WithCancel(b.Context())
-	defer stop()
-	go page.Join(tabs.Notebook, sizes).Serve(ctx)
+	defer page.Join(tabs.Notebook, sizes).Leave()
 
 	var pipe bytes.Buffer
 	var marshalled []byte

@@ -67,7 +67,7 @@ func New() *Host {
 	}
 	setup := h.next().Setup
 	h.hasTabs = setup.HasTabs
-	h.events = protocol.NewEncoder(lightio.NewStream(duplicate(syscall.Stdout)), setup.Marker)
+	h.events = protocol.NewEncoder(lightio.NewWriter(duplicate(syscall.Stdout)), setup.Marker)
 	h.errors = protocol.NewEncoder(duplicate(syscall.Stderr), setup.Marker)
 	// A cell may write to a pipe whose reader has gone.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)

@@ -104,7 +104,7 @@ func (p *Process) supervise(w *Workspace, stdout, stderr *os.File, marker []byte
 	var readers sync.WaitGroup
 	read := func(pipe *os.File, raw func([]byte), event func(*protocol.Event)) {
 		readers.Go(func() {
-			if err := protocol.Decode(lightio.NewStream(pipe), marker, raw, event); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
+			if err := protocol.Decode(lightio.NewReader(pipe), marker, raw, event); err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
 				p.Kill(err.Error())
 			}
 		})

@@ -83,7 +83,11 @@ func (s *server) run(ctx context.Context) {
 	for _, messages := range []<-chan *wire.Message{s.sockets.Shell(), s.sockets.Control()} {
 		workers.Go(func() { each(ctx, messages, func(m *wire.Message) { s.route(ctx, m) }) })
 	}
-	workers.Go(func() { s.widgets.tab.Serve(ctx) })
+	workers.Go(func() {
+		<-ctx.Done()
+		s.widgets.tab.Leave()
+		_ = s.widgets.tab.Flush() // The sockets must outlast the last message.
+	})
 	workers.Go(func() { each(ctx, s.sockets.Stdin(), s.answered) })
 	workers.Go(func() { each(ctx, s.lookups, func(m *wire.Message) { s.handle(ctx, m) }) })
 	workers.Go(func() { each(ctx, s.queue, func(m *wire.Message) { s.execute(ctx, m) }) })

@@ -74,7 +74,7 @@ func newNotebook(t *testing.T, displayed ...any) *notebook {
 	n := &notebook{t: t, host: fakehost.New()}
 	n.page = tabs.NewPage(nil)
 	all := n.page.Join(tabs.Notebook, n)
-	go all.Serve(t.Context())
+	t.Cleanup(all.Leave)
 	n.host.OnPublish = n.page.Publish
 	w := session.Attach(n.host)
 	mux := http.NewServeMux()

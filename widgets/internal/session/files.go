@@ -13,35 +13,37 @@ import (
 type fileState struct {
 	named     map[assets.Ref]*assets.File // by the last picture
 	published map[string]string           // the hash of each whose content the host has had, by name
+	ofView    []picture.File              // those of the view that is being made
 	isWatched bool
 }
 
-// withFiles returns p with URLs in place of the names of files, and adds those to the view.
-func (s *fileState) withFiles(p tree.Picture, view *picture.View) tree.Picture {
-	url := func(ref assets.Ref) string {
-		file := s.named[ref]
-		if file == nil {
-			if s.named == nil {
-				s.named = map[assets.Ref]*assets.File{}
-			}
-			file = assets.Get(ref)
-			s.named[ref] = file
-		}
-		if file.Err != nil {
-			return picture.FileScheme // which is no file, and tells a guest no name
-		}
-		if !slices.ContainsFunc(view.Files, func(f picture.File) bool { return f.Hash == file.Hash }) {
-			view.Files = append(view.Files, s.publish(file))
-		}
-		return picture.FileScheme + file.Hash
-	}
+// withFiles returns p with URLs in place of the names of files, and adds those to ofView.
+func (s *fileState) withFiles(p tree.Picture) tree.Picture {
 	if p.Scene != nil {
-		p.Scene = p.Scene.WithFiles(url)
+		p.Scene = p.Scene.WithFiles(s.url)
 	}
 	if state, ok := p.State.(tree.FileState); ok {
-		p.State = state.WithFiles(url)
+		p.State = state.WithFiles(s.url)
 	}
 	return p
+}
+
+func (s *fileState) url(ref assets.Ref) string {
+	file := s.named[ref]
+	if file == nil {
+		if s.named == nil {
+			s.named = map[assets.Ref]*assets.File{}
+		}
+		file = assets.Get(ref)
+		s.named[ref] = file
+	}
+	if file.Err != nil {
+		return picture.FileScheme // which is no file, and tells a guest no name
+	}
+	if !slices.ContainsFunc(s.ofView, func(f picture.File) bool { return f.Hash == file.Hash }) {
+		s.ofView = append(s.ofView, s.publish(file))
+	}
+	return picture.FileScheme + file.Hash
 }
 
 func (s *fileState) publish(file *assets.File) picture.File {

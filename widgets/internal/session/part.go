@@ -17,9 +17,13 @@ func (w *Widgets) pictureOf(c *channel, shared []tree.Picture, own map[string][]
 	viewOf := func(pictures []tree.Picture) (view picture.View) {
 		view.Parts = slices.Grow(view.Parts, len(pictures))
 		for _, p := range pictures {
-			view.Parts = append(view.Parts, w.partOf(c.files.withFiles(p, &view), c, encoded))
+			view.Parts = append(view.Parts, w.partOf(c.files.withFiles(p), c, encoded))
 		}
+		view.Files, c.files.ofView = c.files.ofView, nil
 		return view
+	}
+	if len(own) == 0 {
+		return picture.Picture{Widget: c.id, Views: []picture.View{viewOf(shared)}}
 	}
 	sources, views := [][]tree.Picture{shared}, []picture.View{viewOf(shared)}
 	for _, origin := range slices.Sorted(maps.Keys(own)) {
@@ -60,7 +64,11 @@ func (w *Widgets) partOf(p tree.Picture, c *channel, encoded map[tree.Picture]st
 		}
 		c.encoded[p] = part.Data
 	case tree.Nested:
-		part.Kind, part.Data, part.State = picture.Control, w.open(p.Widget).id, stateJSON(p.State)
+		control := w.open(p.Widget)
+		if control.state != p.State {
+			control.state, control.stateJSON = p.State, stateJSON(p.State)
+		}
+		part.Kind, part.Data, part.State = picture.Control, control.id, control.stateJSON
 	case tree.Open:
 		part.Kind, part.Data = picture.Open, p.Data
 		if p.Widget != nil {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"slices"
 	"time"
 	"weak"
 
@@ -29,9 +30,11 @@ type channel struct {
 	blank   []weak.Pointer[display] // still forms that wait for a first picture
 
 	// Guarded by sending.
-	sent    picture.Picture
-	encoded map[tree.Picture]string // the pixels in that
-	files   fileState
+	sent      picture.Picture
+	encoded   map[tree.Picture]string // the pixels in that
+	files     fileState
+	state     tree.State // of a control, as it was last seen in any picture
+	stateJSON string
 }
 
 func (w *Widgets) greet(id string) {
@@ -108,12 +111,13 @@ func (w *Widgets) flush() (pictures []picture.Picture) {
 	if passages != nil && w.host.HasTabs() {
 		pictures = append(pictures, picture.OfPassages(passages))
 	}
+	pictures = slices.Grow(pictures, len(dirty))
 	for _, c := range dirty {
 		if next, isNews := w.nextPicture(c); isNews {
 			pictures = append(pictures, next)
 		}
 	}
-	if pictures != nil {
+	if len(pictures) > 0 {
 		w.host.Publish(pictures)
 	}
 	return pictures

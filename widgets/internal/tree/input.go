@@ -91,9 +91,16 @@ func (w *Widget) Uncover(r Receiver) {
 	w.changed(map[*Widget]bool{})
 }
 
+// searched is the memory of Find, guarded by mu.
+var searched []Picture
+
 // Find returns the widget with that id if a tab that shows w can give it input.
 func (w *Widget) Find(origin, id string) *Widget {
-	for _, p := range w.PicturesFor(origin) {
+	mu.Lock()
+	defer mu.Unlock()
+	searched = w.flattenInto(searched, origin, false)
+	defer clear(searched)
+	for _, p := range searched {
 		for _, target := range []*Widget{p.Widget, p.Surface} {
 			if target != nil && target.id == id {
 				return target

@@ -86,9 +86,11 @@ func (p Picture) Live() *Widget {
 type flattener struct {
 	origin string
 	halts  bool // are marked
-	seen   map[*Widget]bool
 	out    []Picture
 }
+
+// flattenings counts them, so that a frame knows whether this one has met it. It is guarded by mu.
+var flattenings uint64
 
 // flatten never returns nil. The caller holds mu.
 func (w *Widget) flatten(origin string, halts bool) []Picture {
@@ -96,7 +98,8 @@ func (w *Widget) flatten(origin string, halts bool) []Picture {
 }
 
 func (w *Widget) flattenInto(buffer []Picture, origin string, halts bool) []Picture {
-	f := flattener{origin, halts, map[*Widget]bool{}, buffer[:0]}
+	flattenings++
+	f := flattener{origin, halts, buffer[:0]}
 	switch {
 	case w.control == nil:
 		f.frame(w, nil)
@@ -124,10 +127,10 @@ func (f *flattener) control(w *Widget) {
 
 // frame takes as surface the nearest covered frame around w, if any.
 func (f *flattener) frame(w, surface *Widget) {
-	if f.seen[w] {
+	if w.flattening == flattenings {
 		return
 	}
-	f.seen[w] = true
+	w.flattening = flattenings
 	if w.leads != nil {
 		f.portal(w)
 		return

@@ -80,9 +80,11 @@ func (w *Widget) PicturesFor(origin string) []Picture {
 func (w *Widget) Views(buffer []Picture) (shared []Picture, own map[string][]Picture) {
 	mu.Lock()
 	defer mu.Unlock()
-	own = map[string][]Picture{}
 	w.descend(map[*Widget]bool{}, func(within *Widget) {
 		for origin := range within.private {
+			if own == nil {
+				own = map[string][]Picture{}
+			}
 			if own[origin] == nil {
 				own[origin] = w.flatten(origin, true)
 			}

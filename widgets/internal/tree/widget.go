@@ -38,6 +38,7 @@ type Widget struct {
 	covers     []Receiver // replaced, never changed in place
 	halt       string
 	flatLength int                // of the last snapshot, which the next is likely to have
+	flattening uint64             // the last that has met it
 	leads      map[string]*Widget // by a guest's origin; nil unless it is a portal
 
 	successor    *Widget

@@ -12,11 +12,14 @@ import (
 
 // Events share a pipe with whatever libraries and child processes print, which
 // keeps the two in order. An event is cut into frames: the marker, two bytes
-// for the length and whether more follows, and the data.
+// for the length and two flags, and the data. That is gob, but for an event of
+// Pictures, which come so often that they go as they are.
 const (
-	maxFrame   = 4096 // PIPE_BUF: no other writer's bytes can land inside a write of this size
-	headerSize = 2
-	moreFlag   = 1 << 15
+	maxFrame     = 4096 // PIPE_BUF: no other writer's bytes can land inside a write of this size
+	headerSize   = 2
+	moreFlag     = 1 << 15
+	picturesFlag = 1 << 14
+	sizeMask     = picturesFlag - 1
 )
 
 // NewMarker returns bytes that no output holds. The first is never in UTF-8,
@@ -44,13 +47,22 @@ func NewEncoder(pipe io.Writer, marker []byte) *Encoder {
 func (e *Encoder) Encode(event *Event) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if event.Pictures != nil {
+		return e.write(event.Pictures, picturesFlag)
+	}
+	e.encoded.Reset()
 	if err := e.gob.Encode(event); err != nil {
 		return err
 	}
-	for e.encoded.Len() > 0 {
-		data := e.encoded.Next(maxFrame - len(e.marker) - headerSize)
-		header := uint16(len(data))
-		if e.encoded.Len() > 0 {
+	return e.write(e.encoded.Bytes(), 0)
+}
+
+func (e *Encoder) write(rest []byte, flags uint16) error {
+	for len(rest) > 0 {
+		data := rest[:min(len(rest), maxFrame-len(e.marker)-headerSize)]
+		rest = rest[len(data):]
+		header := flags | uint16(len(data))
+		if len(rest) > 0 {
 			header |= moreFlag
 		}
 		e.frame = append(binary.BigEndian.AppendUint16(append(e.frame[:0], e.marker...), header), data...)
@@ -62,7 +74,7 @@ func (e *Encoder) Encode(event *Event) error {
 }
 
 // Decode reads pipe to its end, and passes on its events and the bytes between
-// them in order. raw must not keep its argument.
+// them in order. raw must not keep its argument, nor event any Pictures.
 func Decode(pipe io.Reader, marker []byte, raw func([]byte), event func(*Event)) error {
 	var encoded bytes.Buffer
 	decoder := gob.NewDecoder(&encoded)
@@ -76,17 +88,19 @@ func Decode(pipe io.Reader, marker []byte, raw func([]byte), event func(*Event))
 				raw(rest[:start])
 			}
 			rest = rest[start:]
-			data, more, whole := cutFrame(rest, len(marker))
+			data, header, whole := cutFrame(rest, len(marker))
 			if !whole {
 				break
 			}
 			encoded.Write(data)
 			rest = rest[len(marker)+headerSize+len(data):]
-			if more {
+			if header&moreFlag != 0 {
 				continue
 			}
 			next := &Event{}
-			if err := decoder.Decode(next); err != nil {
+			if header&picturesFlag != 0 {
+				next.Pictures = encoded.Next(encoded.Len())
+			} else if err := decoder.Decode(next); err != nil {
 				return fmt.Errorf("reading from the host: %w", err)
 			}
 			event(next)
@@ -111,13 +125,13 @@ func frameStart(data, marker []byte) int {
 	return len(data)
 }
 
-func cutFrame(frame []byte, markerSize int) (data []byte, more, whole bool) {
+func cutFrame(frame []byte, markerSize int) (data []byte, header uint16, whole bool) {
 	if len(frame) < markerSize+headerSize {
-		return nil, false, false
+		return nil, 0, false
 	}
-	header, data := binary.BigEndian.Uint16(frame[markerSize:]), frame[markerSize+headerSize:]
-	if size := int(header &^ moreFlag); size <= len(data) {
-		return data[:size], header&moreFlag != 0, true
+	header, data = binary.BigEndian.Uint16(frame[markerSize:]), frame[markerSize+headerSize:]
+	if size := int(header & sizeMask); size <= len(data) {
+		return data[:size], header, true
 	}
-	return nil, false, false
+	return nil, 0, false
 }

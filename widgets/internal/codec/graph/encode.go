@@ -41,7 +41,7 @@ func isGenerator(t reflect.Type) bool {
 type encoder struct {
 	*Codec
 	plain codec.Encoder
-	// The first pass finds what pointers lead to, and what lies within other values.
+	// The first pass finds what pointers lead to. A second is needed if any of that lies within another value.
 	surveying bool
 	ids       map[place]json.Number
 	within    map[place]bool
@@ -52,16 +52,21 @@ type encoder struct {
 
 // Encode returns the tree of what pointer points to, which clone must be able to copy.
 func (c *Codec) Encode(pointer any) (tree any, err error) {
-	e := &encoder{Codec: c, ids: map[place]json.Number{}, within: map[place]bool{}}
+	e := &encoder{Codec: c, surveying: true, ids: map[place]json.Number{}, within: map[place]bool{}, written: map[place]bool{}}
 	e.plain.Special = e.special
-	for _, e.surveying = range []bool{true, false} {
-		e.written = map[place]bool{}
-		tree, err = e.plain.Encode(reflect.ValueOf(pointer).Elem())
-		if err != nil || len(e.ids) == 0 {
-			break
+	tree, err = e.plain.Encode(reflect.ValueOf(pointer).Elem())
+	for _, inner := range c.inner {
+		if _, isTarget := e.ids[inner]; isTarget {
+			e.within[inner] = true
 		}
 	}
-	return tree, err
+	clear(c.inner)
+	c.inner = c.inner[:0]
+	if err != nil || len(e.within) == 0 {
+		return tree, err
+	}
+	e.surveying, e.written = false, map[place]bool{}
+	return e.plain.Encode(reflect.ValueOf(pointer).Elem())
 }
 
 func (e *encoder) special(v reflect.Value) (tree any, taken bool, err error) {
@@ -72,7 +77,7 @@ func (e *encoder) special(v reflect.Value) (tree any, taken bool, err error) {
 	}
 	here := target(v.Addr())
 	if e.surveying && !next.byPointer && v.Type().Size() > 0 {
-		e.within[here] = true
+		e.inner = append(e.inner, here)
 	}
 	tree, err = e.content(v)
 	if id, isTarget := e.ids[here]; isTarget {

@@ -55,6 +55,7 @@ type Codec struct {
 	types     map[string]reflect.Type
 	functions map[string]reflect.Value
 	names     map[reflect.Type]string
+	inner     []place // that Encode has met within other values; kept for its memory
 }
 
 // NewCodec returns a codec for a state, and the actor's random numbers.

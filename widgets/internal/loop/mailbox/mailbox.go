@@ -74,8 +74,9 @@ type Mailbox struct {
 	// View is set, before any Subscribe, if the reader is an actor.
 	View *tree.Widget
 
-	wake   chan struct{}
-	closed chan struct{}
+	wake      chan struct{}
+	closed    chan struct{}
+	tickTimer *time.Timer // the reader's own
 
 	subscribing sync.Mutex // taken before a feed's lock, which is taken before mu
 	feeds       []Feed
@@ -124,14 +125,7 @@ func (m *Mailbox) Close() {
 // Closed is closed by Close.
 func (m *Mailbox) Closed() <-chan struct{} { return m.closed }
 
-func (m *Mailbox) isClosed() bool {
-	select {
-	case <-m.closed:
-		return true
-	default:
-		return false
-	}
-}
+func (m *Mailbox) isClosed() bool { return isClosed(m.closed) }
 
 // signal wakes the reader. The caller holds mu.
 func (m *Mailbox) signal() {

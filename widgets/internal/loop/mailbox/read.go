@@ -3,62 +3,7 @@ package mailbox
 import (
 	"slices"
 	"time"
-
-	"github.com/gamebook/gamebook/internal/lightio"
-	"github.com/gamebook/gamebook/internal/scope"
 )
-
-// Wait returns true once there is an item to take, and false once the mailbox
-// or done is closed.
-func (m *Mailbox) Wait(done <-chan struct{}) bool {
-	for {
-		select {
-		case <-done:
-			return false
-		case <-m.closed:
-			return false
-		default:
-		}
-		m.mu.Lock()
-		next, found := m.next()
-		isSet := found && next.interval != nil && m.setAlarm(next.stamp.at)
-		m.mu.Unlock()
-		if isSet {
-			m.alarm.Sleep()
-			continue
-		}
-		var alarm <-chan time.Time
-		if found {
-			wait := time.Until(next.stamp.at)
-			if wait <= 0 {
-				return true
-			}
-			alarm = time.After(wait)
-		}
-		select {
-		case <-m.wake:
-		case <-alarm:
-		case <-done:
-		case <-m.closed:
-		}
-	}
-}
-
-// setAlarm reports whether the reader can sleep on the alarm, which costs less than a
-// timer. That is only for services, as their mailboxes close when they are done.
-func (m *Mailbox) setAlarm(at time.Time) bool {
-	now := time.Now()
-	if m.Ended == nil || scope.InBubble() || !at.After(now) || m.isClosed() {
-		return false
-	}
-	if m.alarm == nil {
-		m.alarm = lightio.NewAlarm()
-	}
-	if m.alarm != nil {
-		m.alarm.Set(at.Sub(now))
-	}
-	return m.alarm != nil
-}
 
 // IsDue reports whether there is an item to take.
 func (m *Mailbox) IsDue() bool {

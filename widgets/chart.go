@@ -62,13 +62,12 @@ func (c *Chart) Add(values ...float64) {
 func (c *Chart) Clear() { c.update(func() { c.samples = nil }) }
 
 func (c *Chart) update(change func()) {
-	if scope.Current().IsReplay() {
-		return
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	change()
-	c.draw()
+	scope.Effect(func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		change()
+		c.draw()
+	})
 }
 
 func (c *Chart) draw() {

@@ -23,42 +23,40 @@ func NewFrame() *Frame { return &Frame{tree.RefTo(tree.NewFrame())} }
 // Render replaces what the frame shows with v, or with nothing if v is nil. A tab
 // that has a picture from [Frame.RenderTo] keeps that.
 func (f *Frame) Render(v any) {
-	switch {
-	case scope.Current().IsReplay():
-	case v == nil:
-		f.drawnInto().Set()
-	default:
-		f.drawnInto().Set(tree.Capture(v))
-	}
+	scope.Effect(func() {
+		if v == nil {
+			f.drawnInto().Set()
+		} else {
+			f.drawnInto().Set(tree.Capture(v))
+		}
+	})
 }
 
 // RenderTo shows v to one tab in place of what the others see, until it is called
 // with a nil v. The picture is sent to no other guest of [Share], and is not
 // saved. An empty origin, such as that of a tick or a bot, names no tab.
 func (f *Frame) RenderTo(origin Origin, v any) {
-	switch {
-	case origin == "", scope.Current().IsReplay():
-	case v == nil:
-		tree.Of(f).SetPrivate(string(origin), nil)
-	default:
-		p := tree.Capture(v)
-		f.drawnInto().SetPrivate(string(origin), &p)
-	}
+	scope.Effect(func() {
+		switch {
+		case origin == "":
+		case v == nil:
+			tree.Of(f).SetPrivate(string(origin), nil)
+		default:
+			p := tree.Capture(v)
+			f.drawnInto().SetPrivate(string(origin), &p)
+		}
+	})
 }
 
 // Append shows v below what is there. The frame keeps the newest 1,000 values,
 // or as many as fit in 32 MiB.
 func (f *Frame) Append(v any) {
-	if !scope.Current().IsReplay() {
-		f.drawnInto().Append(tree.Capture(v))
-	}
+	scope.Effect(func() { f.drawnInto().Append(tree.Capture(v)) })
 }
 
 // Clear empties the frame in every tab.
 func (f *Frame) Clear() {
-	if !scope.Current().IsReplay() {
-		f.drawnInto().Replace(nil, nil)
-	}
+	scope.Effect(func() { f.drawnInto().Replace(nil, nil) })
 }
 
 // drawnInto returns the frame, whose picture now lives and ends with the caller's actor, listener or stream.

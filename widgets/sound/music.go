@@ -101,18 +101,17 @@ func (s *Speaker) trackIndex(name string) int {
 
 // changeMusic also changes the speakers that have taken the place of s.
 func (s *Speaker) changeMusic(change func(*Speaker)) {
-	if scope.Current().IsReplay() {
-		return
-	}
-	if next := tree.Of(s).Successor(); next != nil {
-		next.Receivers()[0].(deaf).speaker.changeMusic(change)
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	before := slices.Clone(s.tracks)
-	if change(s); !slices.Equal(before, s.tracks) {
-		s.publish()
-	}
+	scope.Effect(func() {
+		if next := tree.Of(s).Successor(); next != nil {
+			next.Receivers()[0].(deaf).speaker.changeMusic(change)
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		before := slices.Clone(s.tracks)
+		if change(s); !slices.Equal(before, s.tracks) {
+			s.publish()
+		}
+	})
 }
 
 func (s *Speaker) refresh() {

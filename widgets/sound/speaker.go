@@ -97,20 +97,22 @@ func notesOf(sounds []Sound) []note {
 }
 
 func (s *Speaker) play(t tune) {
-	if len(t.Notes) == 0 || scope.Current().IsReplay() {
-		return
-	}
-	// A game may hold a speaker whose cell has run again, and which tabs no longer show.
-	if next := tree.Of(s).Successor(); next != nil {
-		next.Receivers()[0].(deaf).speaker.play(t)
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.played++
-	t.Serial = s.played
-	s.recent = append(s.recent[max(0, len(s.recent)+1-maxRecent):], t)
-	s.publish()
-	time.AfterFunc(freshness, func() { s.expire(t.Serial) })
+	scope.Effect(func() {
+		if len(t.Notes) == 0 {
+			return
+		}
+		// A game may hold a speaker whose cell has run again, and which tabs no longer show.
+		if next := tree.Of(s).Successor(); next != nil {
+			next.Receivers()[0].(deaf).speaker.play(t)
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.played++
+		t.Serial = s.played
+		s.recent = append(s.recent[max(0, len(s.recent)+1-maxRecent):], t)
+		s.publish()
+		time.AfterFunc(freshness, func() { s.expire(t.Serial) })
+	})
 }
 
 func (s *Speaker) expire(serial int) {

@@ -30,26 +30,24 @@ func Attach(f FrontEnd) (detach func()) {
 
 // Show displays p in the attached front end, or as plain text without one.
 func Show(p Picture) {
-	if scope.Current().IsReplay() {
-		return
-	}
-	if f := frontEnd.Load(); f != nil {
-		f.Show(p)
-		return
-	}
-	bridge.Current().Display(map[string]string{"text/plain": p.Plain()}, false)
+	scope.Effect(func() {
+		if f := frontEnd.Load(); f != nil {
+			f.Show(p)
+			return
+		}
+		bridge.Current().Display(map[string]string{"text/plain": p.Plain()}, false)
+	})
 }
 
 // Share displays a link to the pictures, or says why there is none.
 func Share(pictures []Picture) {
-	if scope.Current().IsReplay() {
-		return
-	}
-	if f := frontEnd.Load(); f != nil && bridge.Current().HasTabs() {
-		f.Share(pictures)
-		return
-	}
-	bridge.Current().Notice("Share makes a link only in Jupyter and under gamebook play.")
+	scope.Effect(func() {
+		if f := frontEnd.Load(); f != nil && bridge.Current().HasTabs() {
+			f.Share(pictures)
+			return
+		}
+		bridge.Current().Notice("Share makes a link only in Jupyter and under gamebook play.")
+	})
 }
 
 // Publish calls change, which must not block, and saves a goroutine if what it does to widgets is quick to send.

@@ -31,6 +31,8 @@ type field struct {
 	clicks int
 	own    map[string]edited // by origin; nil while no tab has made a private edit
 	common edited            // what the other tabs show meanwhile
+	// These say that a room must save them. Otherwise a new build may have another first value.
+	isValueSet, isDisabledSet bool
 }
 
 // edited is the part of a state that a tab changes.
@@ -74,6 +76,7 @@ func newLabelled(state fieldState, accept func(Origin, string) (string, Event)) 
 	f := &field{state: state, accept: accept}
 	f.control = tree.NewControl(state.kind, "", f)
 	f.publish()
+	tree.Keep(state.kind+" "+state.Label, f)
 	return labelled{tree.RefTo(f.control), mailbox.RefTo(f)}
 }
 
@@ -81,9 +84,10 @@ func (l labelled) field() *field { return mailbox.FeedOf(l.source).(*field) }
 
 // SetEnabled says whether tabs can use the control. They can at first.
 func (l labelled) SetEnabled(enabled bool) {
-	l.field().change(func(s *fieldState) bool {
+	f := l.field()
+	f.change(func(s *fieldState) bool {
 		was := s.Disabled
-		s.Disabled = !enabled
+		s.Disabled, f.isDisabledSet = !enabled, true
 		return s.Disabled != was
 	})
 }
@@ -112,14 +116,13 @@ func (f *field) publish() {
 }
 
 func (f *field) change(edit func(*fieldState) (changed bool)) {
-	if scope.Current().IsReplay() {
-		return
-	}
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if edit(&f.state) {
-		f.publish()
-	}
+	scope.Effect(func() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if edit(&f.state) {
+			f.publish()
+		}
+	})
 }
 
 func (f *field) value() string {
@@ -131,8 +134,37 @@ func (f *field) value() string {
 func (f *field) set(value string) {
 	f.change(func(s *fieldState) bool {
 		changed := value != s.Value || f.own != nil
-		s.Value, f.own = value, nil
+		s.Value, f.own, f.isValueSet = value, nil, true
 		return changed
+	})
+}
+
+// Setting leaves out private edits.
+func (f *field) Setting() tree.Setting {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	s := tree.Setting{Clicks: f.clicks}
+	if f.isValueSet {
+		s.Value = new(f.common.value)
+	}
+	if f.isDisabledSet {
+		s.Disabled = new(f.state.Disabled)
+	}
+	return s
+}
+
+func (f *field) Restore(saved tree.Setting) {
+	f.change(func(s *fieldState) bool {
+		f.clicks = saved.Clicks
+		if saved.Disabled != nil {
+			s.Disabled, f.isDisabledSet = *saved.Disabled, true
+		}
+		if saved.Value != nil && f.accept != nil {
+			if value, e := f.accept("", *saved.Value); e != nil {
+				s.Value, f.own, f.isValueSet = value, nil, true
+			}
+		}
+		return true
 	})
 }
 
@@ -177,7 +209,7 @@ func (f *field) edit(in tree.Input) (accepted bool) {
 	f.state.Edit = in.Edit
 	switch {
 	case !f.control.IsPrivate():
-		f.own = nil
+		f.own, f.isValueSet = nil, f.isValueSet || accepted
 	case f.own == nil:
 		f.own = map[string]edited{in.Origin: {value, in.Edit}}
 	case isOwn || len(f.own) < tree.MaxTabs:

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gamebook/gamebook/internal/scope"
 	"github.com/gamebook/gamebook/widgets"
 	"github.com/gamebook/gamebook/widgets/internal/loop"
 	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
@@ -38,11 +39,13 @@ type scrubber struct {
 type nextFrame struct{}
 
 func newScrubber() *scrubber {
-	s := &scrubber{
-		frame: tree.NewInertFrame(), time: widgets.NewSlider("Time", 0, notches, notches),
-		pause: widgets.NewButton("Pause"), resume: widgets.NewButton("Resume"),
-		back: widgets.NewButton("Back"), step: widgets.NewButton("Step"), play: widgets.NewButton("Replay"),
-	}
+	s := &scrubber{frame: tree.NewInertFrame()}
+	// A room saves no recording, so it must not save where these stand.
+	scope.Current().With(func(settings *scope.Settings) { settings.Room = nil }).Run(func() {
+		s.time = widgets.NewSlider("Time", 0, notches, notches)
+		s.pause, s.resume = widgets.NewButton("Pause"), widgets.NewButton("Resume")
+		s.back, s.step, s.play = widgets.NewButton("Back"), widgets.NewButton("Step"), widgets.NewButton("Replay")
+	})
 	s.listener = loop.New("timeline", nil, mailbox.FeedsOf([]widgets.Source{s.time, s.pause, s.resume, s.back, s.step, s.play}))
 	s.draw("")
 	return s

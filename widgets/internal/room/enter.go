@@ -180,13 +180,14 @@ func (h *Hall) load(r *opened, mode keep.Mode, address string) (*tree.Widget, er
 	}
 	life, end := context.WithCancel(h.life)
 	r.end = end
-	r.lines, r.failure = split(data)
+	r.lines, r.savedSettings, r.failure = split(data)
 	var frame *tree.Widget
 	isOpen := r.failure == nil && h.inTurn(func() { r.run(life, func() { frame = h.furnish(r.code) }) })
 
 	r.mu.Lock()
 	failure := r.failure
 	r.isOpening = false
+	r.finishControls()
 	var batch *keep.Batch
 	if isOpen && failure == nil {
 		r.lease = lease // Only now, so that half a room is never written.

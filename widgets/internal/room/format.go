@@ -2,6 +2,7 @@ package room
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -14,23 +15,39 @@ import (
 //	{"lastTimer":0,"random":"…","standing":null,"state":{"@type":"*Pong","@value":…},"ticks":…,"timers":…}
 //
 // The JSON is a savedActor as package graph writes it, or null for an actor that could not be saved.
+// If any control has been changed, a last line has the settings:
+//
+//	controls {"button Hit":{"disabled":true},"slider Speed":{"value":"7"}}
 const (
-	format = 1
-	header = "gamebook room %d %x"
+	format         = 1
+	header         = "gamebook room %d %x"
+	settingsPrefix = "controls "
 )
 
-var unsaved = []byte("null\n")
+var (
+	unsaved    = []byte("null\n")
+	errDamaged = errors.New("what was saved is damaged")
+)
+
+// line is empty if there are no settings.
+func (s settings) line() string {
+	if len(s) == 0 {
+		return ""
+	}
+	text, _ := json.Marshal(s) // Strings, numbers and booleans always encode.
+	return settingsPrefix + string(text) + "\n"
+}
 
 // join takes lines that each end in a newline.
-func join(actors [][]byte) []byte {
-	body := bytes.Join(actors, nil)
+func join(actors [][]byte, settingsLine string) []byte {
+	body := append(bytes.Join(actors, nil), settingsLine...)
 	return append(fmt.Appendf(nil, header+"\n", format, crc32.ChecksumIEEE(body)), body...)
 }
 
 // split undoes join. A room that was never written has no actors.
-func split(data []byte) (actors [][]byte, err error) {
+func split(data []byte) (actors [][]byte, controls settings, err error) {
 	if len(data) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
 	first, body, _ := bytes.Cut(data, []byte("\n"))
 	var version int
@@ -38,12 +55,16 @@ func split(data []byte) (actors [][]byte, err error) {
 	_, err = fmt.Sscanf(string(first), header, &version, &sum)
 	switch {
 	case version > format:
-		return nil, fmt.Errorf("it has format %d, and this Gamebook reads format %d", version, format)
+		return nil, nil, fmt.Errorf("it has format %d, and this Gamebook reads format %d", version, format)
 	case err != nil || version != format || sum != crc32.ChecksumIEEE(body):
-		return nil, errors.New("what was saved is damaged")
+		return nil, nil, errDamaged
 	}
 	for line := range bytes.Lines(body) {
-		actors = append(actors, line)
+		if text, isSettings := bytes.CutPrefix(line, []byte(settingsPrefix)); !isSettings {
+			actors = append(actors, line)
+		} else if json.Unmarshal(text, &controls) != nil {
+			return nil, nil, errDamaged
+		}
 	}
-	return actors, nil
+	return actors, controls, nil
 }

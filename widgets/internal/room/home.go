@@ -43,12 +43,13 @@ func NewHome(store *keep.Store, name string, relay func(origin string, to *keep.
 
 // load returns a line for each actor.
 func (h *Home) load(data []byte) [][]byte {
-	lines, err := split(data)
+	lines, controls, err := split(data)
 	h.mu.Lock()
 	for len(lines) < len(h.savers) {
 		lines = append(lines, unsaved)
 	}
-	h.lines, h.saved = slices.Clone(lines), data
+	h.lines, h.savedSettings, h.saved = slices.Clone(lines), controls, data
+	h.restoreControls()
 	h.mu.Unlock()
 	if err != nil {
 		h.fail(err)
@@ -81,6 +82,9 @@ func (h *Home) addHall(hall *Hall) {
 	h.taking.Lock()
 	defer h.taking.Unlock()
 	i := slices.IndexFunc(h.halls, func(other *Hall) bool { return other.life.Err() != nil })
+	if h.relay != nil && slices.ContainsFunc(h.halls, func(other *Hall) bool { return other.life.Err() == nil }) {
+		h.report.say("This page has more than one hall. With Redis a tab is served by one copy, so it cannot be in rooms that two copies run. Give each hall a notebook of its own.")
+	}
 	if i < 0 {
 		i, h.halls = len(h.halls), append(h.halls, nil)
 	}
@@ -115,6 +119,9 @@ func (h *Home) CellsRan() {
 	h.taking.Lock()
 	defer h.taking.Unlock()
 	h.hasRun = true
+	h.mu.Lock()
+	h.finishControls()
+	h.mu.Unlock()
 	h.doze()
 }
 
@@ -138,6 +145,9 @@ func (h *Home) hold() error {
 		return keep.ErrNotNow
 	}
 	h.mu.Lock()
+	if h.hasRun {
+		h.savedSettings = nil
+	}
 	h.lease = lease
 	batch := h.put()
 	h.mu.Unlock()

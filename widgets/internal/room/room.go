@@ -14,6 +14,7 @@ import (
 	"github.com/gamebook/gamebook/widgets/internal/loop/mailbox"
 	"github.com/gamebook/gamebook/widgets/internal/rewind/probe"
 	"github.com/gamebook/gamebook/widgets/internal/room/keep"
+	"github.com/gamebook/gamebook/widgets/internal/tree"
 )
 
 // patience is how long a room waits for an actor that may be stuck.
@@ -39,6 +40,10 @@ type room struct {
 	failure   error             // of restoring; nothing is written after one
 	unsaved   int               // actors with a move that tabs must not see yet
 	waiting   map[string]func() // by widget
+
+	controls      map[string]tree.Settable
+	savedSettings settings // until the room is open
+	settingsLine  string   // as it was last put
 }
 
 // run calls f in the room. What f starts ends with life.
@@ -60,10 +65,7 @@ func (r *room) Adopt(service *loop.Loop) {
 func (r *room) AdoptActor(a *probe.Actor) probe.Saver {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	// What a message starts would not be started again.
-	starter := scope.Role[*loop.Loop]()
-	isInInit := slices.ContainsFunc(r.savers, func(s *saver) bool { return s.actor.Service == starter && !s.hasBegun })
-	if !r.isOpening || starter != nil && !isInInit {
+	if !r.wouldRunAgain() {
 		r.isPinned = true
 		if r.isDurable {
 			go r.report.say("An actor that is started by a message is not saved. Start it with the others, or in an Init.")
@@ -76,6 +78,15 @@ func (r *room) AdoptActor(a *probe.Actor) probe.Saver {
 		r.lines = append(r.lines, unsaved)
 	}
 	return s
+}
+
+// wouldRunAgain reports whether restoring the room repeats what the caller is doing, as it does no message. It needs the lock.
+func (r *room) wouldRunAgain() bool {
+	if !r.isOpening {
+		return false
+	}
+	starter := scope.Role[*loop.Loop]()
+	return starter == nil || slices.ContainsFunc(r.savers, func(s *saver) bool { return s.actor.Service == starter && !s.hasBegun })
 }
 
 // NameLobby returns a name that the next lobby has again when the room is restored.
@@ -144,7 +155,8 @@ func (r *room) put() *keep.Batch {
 	if r.failure != nil || r.lease.Context == nil {
 		return nil
 	}
-	return r.store.Put(r.lease, join(r.lines))
+	r.settingsLine = r.settings().line()
+	return r.store.Put(r.lease, join(r.lines, r.settingsLine))
 }
 
 // wrote reports the outcome of a write.

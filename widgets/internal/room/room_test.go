@@ -238,8 +238,8 @@ func TestARoomThatCannotBeRestoredIsKept(t *testing.T) {
 		t.Fatal(err)
 	}
 	changed := func(old, text string) []byte {
-		lines, _ := split(good)
-		return join([][]byte{bytes.Replace(lines[0], []byte(old), []byte(text), 1)})
+		lines, _, _ := split(good)
+		return join([][]byte{bytes.Replace(lines[0], []byte(old), []byte(text), 1)}, "")
 	}
 	for cause, saved := range map[string][]byte{
 		"what was saved is damaged":    good[:len(good)-9],

@@ -34,6 +34,7 @@ func (s *saver) Begun() {
 	s.room.mu.Lock()
 	line := s.room.lines[s.place]
 	s.hasBegun = true
+	s.room.restoreControls()
 	s.room.mu.Unlock()
 	s.restore(line)
 	// A hall writes its rooms once they are open. A notebook's own is seen as it starts.
@@ -72,11 +73,12 @@ func (s *saver) note() (isNews bool) {
 
 // save returns nil if there is nothing to write.
 func (s *saver) save() *keep.Batch {
-	if !s.note() {
-		return nil
-	}
+	isNews := s.note()
 	s.room.mu.Lock()
 	defer s.room.mu.Unlock()
+	if !isNews && s.room.settings().line() == s.room.settingsLine {
+		return nil
+	}
 	return s.room.put()
 }
 

@@ -16,7 +16,7 @@ services:
   two: *game
 
   proxy:
-    image: caddy:2.10-alpine
+    image: caddy:2.11-alpine
     configs: [{ source: caddyfile, target: /etc/caddy/Caddyfile }]
     ports: ["127.0.0.1:8900:8900"]
     restart: unless-stopped
@@ -35,6 +35,9 @@ configs:
         reverse_proxy one:8900 two:8900 {
           lb_try_duration 3s
           fail_duration 5s
+          health_uri /healthz
+          health_interval 500ms
+          health_timeout 1s
         }
       }
 

@@ -82,6 +82,9 @@ func (p *Page) serveSocket(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, fmt.Sprintf("This page has %d guests, which is the limit.", cmp.Or(p.server.MaxGuests, tabs.MaxGuests)), http.StatusServiceUnavailable)
 		return
 	case r.Method == http.MethodHead: // A page that asks why it was refused.
+		if p.hasCopies.Load() {
+			w.Header().Set("Gamebook-Copies", "true")
+		}
 		return
 	case len(secret) < minSecretBytes:
 		http.Error(w, fmt.Sprintf("The socket needs ?tab= and a secret of at least %d characters.", minSecretBytes), http.StatusBadRequest)

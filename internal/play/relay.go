@@ -51,6 +51,7 @@ func (p *Page) ListenForRelays(ip string) (addr string, err error) {
 			p.serveSocket(w, r)
 		}),
 	}
+	p.hasCopies.Store(true)
 	go func() { _ = server.Serve(listener) }() // It ends with the process.
 	return listener.Addr().String(), nil
 }

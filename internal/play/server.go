@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gamebook/gamebook/internal/picture"
@@ -33,12 +34,13 @@ type Place struct {
 // A Page is what one link shows.
 type Page struct {
 	*tabs.Page
-	site   *site
-	public *url.URL // nil without a proxy
-	token  string
-	secret []byte // from which origins are made
-	server *Server
-	guests sync.Map // by origin
+	site      *site
+	public    *url.URL // nil without a proxy
+	token     string
+	secret    []byte // from which origins are made
+	server    *Server
+	guests    sync.Map    // by origin
+	hasCopies atomic.Bool // other processes may serve its link
 
 	mu        sync.Mutex // taken after the server's
 	head      Head

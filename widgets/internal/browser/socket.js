@@ -13,6 +13,7 @@ const lastRetryMs = 3000;
 /** A tab that plays sends a pulse this often, and the server answers each. Without them it pauses the match. */
 const pulseMs = 1000;
 const patientPulses = 2;
+const forgetMoveMs = 60_000;
 
 const troubles = {
   silent: "Waiting for the network…",
@@ -37,10 +38,19 @@ const finalClose = 4000;
 /** The socket of this page, of those under its link. The name is escaped already. */
 const address = `socket?page=${location.pathname.split("/").at(-1)}`;
 
+const ask = () => fetch(address, { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout?.(lastRetryMs) });
+
+/** Reports whether the link is served by several copies of the game, of which one answers now. */
+const hasLiveCopy = () =>
+  ask().then(
+    (response) => response.headers.has("Gamebook-Copies"),
+    () => false,
+  );
+
 /** Asks why there is no connection, which a socket does not tell. */
 async function diagnose() {
   try {
-    const response = await fetch(address, { method: "HEAD", cache: "no-store", signal: AbortSignal.timeout?.(lastRetryMs) });
+    const response = await ask();
     if (response.status === 404) return troubles.ended;
     if (response.headers.has("Gamebook-Full")) return troubles.full;
     return response.ok ? troubles.closed : troubles.unreachable;
@@ -70,6 +80,9 @@ export function connect(listener) {
   let watchdog = 0;
   let pulses = 0;
   let unanswered = 0;
+  /** A large file on a slow line is silent too, so each move to another copy soon after the last takes more silence. */
+  let pulsesToMove = patientPulses;
+  let movedAt = 0;
 
   /** @param {string} text */
   function report(text) {
@@ -85,8 +98,20 @@ export function connect(listener) {
 
   function pulse() {
     if (unanswered >= patientPulses) report(troubles.silent);
+    if (performance.now() - movedAt > forgetMoveMs) pulsesToMove = patientPulses;
+    if (unanswered >= pulsesToMove) moveOn();
     unanswered++;
     socket.send('{"pulse":true}');
+  }
+
+  /** Leaves a copy of the game that stands still with the connection open. */
+  async function moveOn() {
+    const silent = socket;
+    if (!(await hasLiveCopy()) || socket !== silent || !pulses || unanswered < pulsesToMove) return;
+    pulsesToMove *= 2;
+    movedAt = performance.now();
+    close();
+    open();
   }
 
   function open() {

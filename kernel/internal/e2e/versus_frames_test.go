@@ -85,7 +85,9 @@ func BenchmarkVersusPongProcessorTime(b *testing.B) {
 	run(b, moduleRoot, nil, "sh", "-c", fmt.Sprintf("git archive %s | tar -x -C %s", release, dir))
 	run(b, dir, nil, "go", "build", "-o", "gamebook", ".")
 	var micros [2][]float64
+	var bare []float64
 	for range 3 {
+		bare = append(bare, bareTime(b, 1, 2).Seconds()*1e6/60)
 		for i, program := range []string{gamebook(b), filepath.Join(dir, "gamebook")} {
 			cmd := exec.Command(program, "play", "--no-browser", "testdata/rally.md")
 			play := labtest.Start(b, cmd)
@@ -101,6 +103,7 @@ func BenchmarkVersusPongProcessorTime(b *testing.B) {
 		}
 	}
 	versus(b, comparison{work: "Processor time of a displayed Pong frame", peer: release, unit: "µs", ours: micros[0], theirs: micros[1], limit: 0.33})
+	figure(b, "That of two processes that only pass a frame's bytes on", median(bare), "µs")
 }
 
 // BenchmarkVersusFiftyGames gives each game of one notebook a link and a guest of its own.

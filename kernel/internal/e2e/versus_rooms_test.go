@@ -210,8 +210,9 @@ func BenchmarkVersusRooms(b *testing.B) {
 	cpu := comparison{work: "Processor time for a room of Pong, saved", peer: "Colyseus", unit: "ms/s", limit: 0.5}
 	memory := comparison{work: "Memory for that room", peer: "Colyseus", unit: "KiB", limit: 0.5}
 	pace := comparison{work: "Pictures for each of its players", peer: "Colyseus", unit: "/s", least: 0.95}
-	var onTime []float64
+	var onTime, bare []float64
 	for range 3 {
+		bare = append(bare, bareTime(b, 2*busyRooms, 1).Seconds()*1000/busyRooms)
 		ours, share := loadOfOurs(b, program, "--data", b.TempDir())
 		theirs := loadOfColyseus(b, dir)
 		cpu.ours, cpu.theirs = append(cpu.ours, ours.cpu), append(cpu.theirs, theirs.cpu)
@@ -222,6 +223,7 @@ func BenchmarkVersusRooms(b *testing.B) {
 	versus(b, cpu)
 	versus(b, memory)
 	versus(b, pace)
+	figure(b, "Processor time of only writing a room's bytes to its players", median(bare), "ms/s")
 	figure(b, "Ticks of 100 rooms within one tick of their time", median(onTime), "%")
 }
 

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/go-rod/rod/lib/input"
@@ -23,12 +24,21 @@ import (
 )
 
 // freeAddr returns a loopback address on which nothing listens just now.
+var portsTried atomic.Int64
+
+// freeAddr has a port below those that Linux gives out, so no other socket takes it before its server has started.
 func freeAddr(t testing.TB) string {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	must(t, listener.Close())
-	return listener.Addr().String()
+	const first, count = 20_000, 10_000
+	for range count {
+		port := first + (int64(os.Getpid())*100+portsTried.Add(1))%count
+		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
+			must(t, listener.Close())
+			return listener.Addr().String()
+		}
+	}
+	t.Fatal("no port is free")
+	return ""
 }
 
 func serveTLS(t testing.TB, handler http.Handler) (link string) {

@@ -81,6 +81,7 @@ func TestAGameComesFirstAndHasTheKeys(t *testing.T) {
 	phone.control("Keyboard").MustTap()
 	phone.await("the game above a pad", gameInSight+` && `+gamePicture+`.getBoundingClientRect().bottom < document.querySelector(".gamebook-pad").getBoundingClientRect().top`)
 	phone.screenshot("pad-upright")
+	phone.MustEval(`() => { document.querySelector("main").style.marginBottom = "300px"; scrollTo(0, 200) }`)
 	phone.MustSetViewport(740, 360, 2, true)
 	phone.await("the game beside the pad", gameInSight)
 	phone.screenshot("pad-sideways")

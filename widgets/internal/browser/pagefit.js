@@ -10,6 +10,7 @@ const halvings = 9;
  */
 export function keepFitted(main) {
   let request = 0;
+  let width = 0;
 
   function fit() {
     request = 0;
@@ -30,6 +31,9 @@ export function keepFitted(main) {
     }
     main.style.setProperty("--scale", String(fits));
     if (scrollY !== scrolled) scrollTo(0, scrolled);
+    // A phone that is turned would keep a scroll that suited its other shape.
+    if (width !== 0 && width !== main.clientWidth) pictures[0].scrollIntoView({ block: "nearest" });
+    width = main.clientWidth;
   }
 
   function fitSoon() {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/go-rod/rod/lib/input"
 	"github.com/go-rod/rod/lib/proto"
@@ -109,6 +110,7 @@ func playSnakeTwice(game *arcade) {
 	phone.clickScene(210, 25)
 	labtest.Await(game.t, "the snake to bite itself", func() bool {
 		phone.Keyboard.MustType(input.KeyF, input.ArrowDown, input.ArrowLeft, input.ArrowUp, input.ArrowRight)
+		time.Sleep(100 * time.Millisecond) // Keys past a guest's rate would queue, and all later input behind them.
 		return phone.MustEval(`() => ` + gameOutput + `.textContent.includes("A new high score!")`).Bool()
 	})
 	phone.sees("Game over")

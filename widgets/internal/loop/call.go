@@ -42,7 +42,7 @@ func (s *Loop) Call(f func() error) error {
 		return fmt.Errorf("actor: the call was given up: %w", context.Cause(ctx))
 	case <-s.Box.Closed():
 	}
-	if isClosed(started) { // f itself may have stopped the service
+	if mailbox.IsClosed(started) { // f itself may have stopped the service
 		select {
 		case <-task.Done:
 			return err
@@ -74,7 +74,7 @@ func (s *Loop) recordWait(over <-chan struct{}) (forget func(), ok bool) {
 		if next == caller {
 			return nil, false
 		}
-		if isClosed(next.waiting.over) {
+		if mailbox.IsClosed(next.waiting.over) {
 			break
 		}
 	}
@@ -84,13 +84,4 @@ func (s *Loop) recordWait(over <-chan struct{}) (forget func(), ok bool) {
 		defer waits.Unlock()
 		caller.waiting = wait{}
 	}, true
-}
-
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
 }

@@ -55,7 +55,7 @@ func (r *room) run(life context.Context, f func()) {
 func (r *room) Adopt(service *loop.Loop) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.loops = append(slices.DeleteFunc(r.loops, func(l *loop.Loop) bool { return isClosed(l.Box.Closed()) }), service)
+	r.loops = append(slices.DeleteFunc(r.loops, func(l *loop.Loop) bool { return mailbox.IsClosed(l.Box.Closed()) }), service)
 	service.Box.Freeze(r.isAsleep)
 	// A listener keeps its state in variables that the room cannot see.
 	r.isPinned = r.isPinned || service.Box.View == nil

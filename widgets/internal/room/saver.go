@@ -103,7 +103,7 @@ func (s *saver) saveAtLeisure() {
 }
 
 func (s *saver) Changed() {
-	hasStopped := s.isDue && isClosed(s.actor.Service.Box.Closed())
+	hasStopped := s.isDue && mailbox.IsClosed(s.actor.Service.Box.Closed())
 	if !s.isHolding && !hasStopped {
 		return
 	}

@@ -81,7 +81,7 @@ func encode(a *probe.Actor) ([]byte, error) {
 	state, env, box := partsOf(a)
 	var schedule mailbox.Schedule
 	box.ReadSchedule(box.Now(), &schedule)
-	saved := savedActor{state: *state, random: env.Generator, lastTimer: schedule.LastTimer, standing: a.Standing, stopped: isClosed(box.Closed())}
+	saved := savedActor{state: *state, random: env.Generator, lastTimer: schedule.LastTimer, standing: a.Standing, stopped: mailbox.IsClosed(box.Closed())}
 	for _, t := range schedule.Ticks {
 		saved.ticks = append(saved.ticks, savedTicks{t.Every, t.Due, t.N})
 	}
@@ -166,13 +166,4 @@ func named(err error, state actor.Handler) error {
 		field.Problem = problem + ", which this game does not have"
 	}
 	return field
-}
-
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
 }

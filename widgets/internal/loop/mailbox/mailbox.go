@@ -125,7 +125,17 @@ func (m *Mailbox) Close() {
 // Closed is closed by Close.
 func (m *Mailbox) Closed() <-chan struct{} { return m.closed }
 
-func (m *Mailbox) isClosed() bool { return isClosed(m.closed) }
+func (m *Mailbox) isClosed() bool { return IsClosed(m.closed) }
+
+// IsClosed is for a channel on which nothing is sent. It does not wait.
+func IsClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
 
 // signal wakes the reader. The caller holds mu.
 func (m *Mailbox) signal() {

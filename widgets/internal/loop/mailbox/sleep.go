@@ -23,7 +23,7 @@ var (
 // Wait returns true once there is an item to take, and false once the mailbox
 // or done is closed.
 func (m *Mailbox) Wait(done <-chan struct{}) bool {
-	for !isClosed(done) && !m.isClosed() {
+	for !IsClosed(done) && !m.isClosed() {
 		m.mu.Lock()
 		next, found := m.next()
 		m.mu.Unlock()
@@ -85,13 +85,4 @@ func (m *Mailbox) sleepOnAlarm(until time.Time) bool {
 		alarm.Sleep(until)
 	}
 	return true
-}
-
-func isClosed(c <-chan struct{}) bool {
-	select {
-	case <-c:
-		return true
-	default:
-		return false
-	}
 }

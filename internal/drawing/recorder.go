@@ -17,7 +17,8 @@ type Recorder struct {
 	known      map[string]*knownForm // by markup
 	knownBytes int
 	finished   int // lists
-	last       List
+	lastForms  []Form
+	lastShapes []uint32
 }
 
 // A knownForm has that index in the last list that has used it, counted from 1.
@@ -59,8 +60,8 @@ func (r *Recorder) Repeat(numbers []float64) {
 
 // Finish returns the shapes so far as a list of that size, and starts anew.
 func (r *Recorder) Finish(w, h float64) *List {
-	l := &List{w, h, sharedCopy(r.forms, r.last.Forms), sharedCopy(r.shapes, r.last.Shapes), slices.Clone(r.numbers)}
-	r.last.Forms, r.last.Shapes = l.Forms, l.Shapes
+	r.lastForms, r.lastShapes = sharedCopy(r.forms, r.lastForms), sharedCopy(r.shapes, r.lastShapes)
+	l := &List{w, h, r.lastForms, r.lastShapes, slices.Clone(r.numbers)}
 	r.finished++
 	if r.knownBytes > maxKnownBytes {
 		clear(r.known)

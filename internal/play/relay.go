@@ -61,16 +61,19 @@ func isRelayed(r *http.Request) bool { return r.Context().Value(relayedKey{}) !=
 // Relay passes a guest on to another process.
 func (p *Page) Relay(origin string, to Route) {
 	if known, ok := p.guests.LoadAndDelete(origin); ok {
-		go func(g *guest) {
-			<-g.joined
-			if g.tab == nil {
-				return
-			}
-			g.tab.Leave()
-			if g.tab.Flush() == nil { // so that nothing of this page comes after the other's
-				p.relay(g, to)
-			}
-		}(known.(*guest))
+		go p.handOver(known.(*guest), to)
+	}
+}
+
+// handOver relays a guest that has been served here.
+func (p *Page) handOver(g *guest, to Route) {
+	<-g.joined
+	if g.tab == nil {
+		return
+	}
+	g.tab.Leave()
+	if g.tab.Flush() == nil { // so that nothing of this page comes after the other's
+		p.relay(g, to)
 	}
 }
 

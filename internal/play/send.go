@@ -67,7 +67,7 @@ func (g *guest) Send(m tabs.Message) error {
 		return err
 	}
 	if !g.endsWindow(m) {
-		g.messages, g.bytes = g.messages+1, g.bytes+len(m.Data)
+		g.count(m, false)
 		return nil
 	}
 	select {
@@ -75,14 +75,18 @@ func (g *guest) Send(m tabs.Message) error {
 	case <-g.ctx.Done():
 		return g.ctx.Err()
 	}
-	g.beginWindow()
+	g.count(m, true)
 	_, err := g.writer.Write([]byte(windowPing))
 	return err
 }
 
-func (g *guest) beginWindow() {
-	g.messages, g.bytes = 0, 0
-	g.isPingDue.Store(false)
+// count adds a message that has been sent to the window, or begins the next.
+func (g *guest) count(m tabs.Message, endsWindow bool) {
+	g.messages, g.bytes = g.messages+1, g.bytes+len(m.Data)
+	if endsWindow {
+		g.messages, g.bytes = 0, 0
+		g.isPingDue.Store(false)
+	}
 }
 
 // TrySend takes a small message, if the socket has room and the window allows. It writes the frame
@@ -93,23 +97,22 @@ func (g *guest) TrySend(m tabs.Message) bool {
 	}
 	defer g.sending.Unlock()
 	g.frames = appendFrame(g.frames[:0], m)
-	if !g.endsWindow(m) {
-		isSent := g.writer.TryWrite(g.frames)
-		if isSent {
-			g.messages, g.bytes = g.messages+1, g.bytes+len(m.Data)
+	endsWindow := g.endsWindow(m)
+	if endsWindow {
+		select {
+		case <-g.acknowledged: // before the write, as the pong may come at once
+		default:
+			return false
 		}
-		return isSent
+		g.frames = append(g.frames, windowPing...)
 	}
-	select {
-	case <-g.acknowledged:
-	default:
+	if !g.writer.TryWrite(g.frames) {
+		if endsWindow {
+			g.acknowledge()
+		}
 		return false
 	}
-	if g.frames = append(g.frames, windowPing...); !g.writer.TryWrite(g.frames) {
-		g.acknowledge()
-		return false
-	}
-	g.beginWindow()
+	g.count(m, endsWindow)
 	return true
 }
 

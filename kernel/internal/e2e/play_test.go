@@ -23,10 +23,10 @@ import (
 	"github.com/gamebook/gamebook/kernel/internal/lab/labtest"
 )
 
-// freeAddr returns a loopback address on which nothing listens just now.
 var portsTried atomic.Int64
 
-// freeAddr has a port below those that Linux gives out, so no other socket takes it before its server has started.
+// freeAddr returns a loopback address on which nothing listens just now. Its port is below
+// those that Linux gives out, so no other socket takes it before its server has started.
 func freeAddr(t testing.TB) string {
 	t.Helper()
 	const first, count = 20_000, 10_000
